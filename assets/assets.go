@@ -1,0 +1,35 @@
+// Package assets holds the data that is built into the program.
+package assets
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// Version is the app's release. A test holds FyneApp.toml to it.
+const Version = "0.1.0"
+
+// Files holds the stacks' recipes and locks, and each framework's description and Python.
+//
+//go:embed stacks locks miniforge.toml frameworks/*/*.toml frameworks/*/*.py python/*.py
+var Files embed.FS
+
+// PipSettings is a script that prints pip's network settings as JSON.
+//
+//go:embed python/pip_settings.py
+var PipSettings string
+
+// DecodeTOML reads one of Files. A key that value has no field for is an error.
+func DecodeTOML(path string, value any) error {
+	data, err := Files.ReadFile(path)
+	if err == nil {
+		err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(value)
+	}
+	if err != nil {
+		return fmt.Errorf("built-in file %s: %w", path, err)
+	}
+	return nil
+}

@@ -1,0 +1,133 @@
+// Package conda has mamba, micromamba or conda link locked packages, offline.
+package conda
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"metalready/installer/store"
+	"metalready/probes/child"
+	"metalready/probes/lockfile"
+)
+
+// Linker links conda packages.
+type Linker struct {
+	Run      child.Runner
+	Tool     string // mamba 2, micromamba or conda
+	Platform string
+	Channel  string // conda-forge's address, for the packages' records
+}
+
+// Link installs stored files into prefix. The package cache is made in scratch and thrown
+// away with it, so that no two environments share a file through a hard link.
+func (l Linker) Link(ctx context.Context, from store.Store, files []lockfile.File, prefix, scratch string) error {
+	list := "@EXPLICIT\n"
+	for _, file := range files {
+		path, err := from.LinkInto(filepath.Join(scratch, "conda-forge", file.Subdir), file.File, file.SHA256)
+		if err != nil {
+			return err
+		}
+		list += (&url.URL{Scheme: "file", Path: path, Fragment: file.SHA256}).String() + "\n"
+	}
+	listPath, home := filepath.Join(scratch, "conda.txt"), filepath.Join(scratch, "home")
+	err := errors.Join(
+		os.WriteFile(listPath, []byte(list), 0o644),
+		os.MkdirAll(home, 0o755),
+		os.MkdirAll(filepath.Join(prefix, "conda-meta"), 0o755),
+		os.WriteFile(filepath.Join(prefix, "conda-meta", "history"), nil, 0o644),
+	)
+	if err != nil {
+		return err
+	}
+	args := []string{"install", "--yes", "--quiet", "--offline", "--prefix", prefix, "--file", listPath}
+	if filepath.Base(l.Tool) != "conda" {
+		args = append(args, "--no-rc", "--no-pyc", "--platform", l.Platform)
+	}
+	// An empty home keeps the user's channels and default packages out.
+	env := []string{
+		"HOME=" + home, "XDG_CONFIG_HOME=" + home, "CONDARC=" + filepath.Join(home, "none"), "MAMBA_ROOT_PREFIX=" + home,
+		"CONDA_PKGS_DIRS=" + filepath.Join(scratch, "pkgs"), "CONDA_SUBDIR=" + l.Platform,
+		"CONDA_ALWAYS_SOFTLINK=false", "CONDA_ALLOW_SOFTLINKS=false", "CONDA_NO_PLUGINS=true", "CONDA_SOLVER=classic", "PYTHONNOUSERSITE=1",
+	}
+	if err := l.Run.Run(ctx, child.Command{Path: l.Tool, Args: args, Dir: scratch, Env: env, Timeout: 30 * time.Minute}); err != nil {
+		return err
+	}
+	for _, file := range files {
+		if err := l.relabel(prefix, file); err != nil {
+			return fmt.Errorf("%s was not linked: %w", file.File, err)
+		}
+	}
+	return l.rewriteHistory(prefix, files)
+}
+
+// relabel records the channel in place of the scratch folder, so that `conda list`,
+// `conda install` and `conda env export` see an ordinary conda-forge package.
+func (l Linker) relabel(prefix string, file lockfile.File) error {
+	path := filepath.Join(prefix, "conda-meta", distName(file)+".json")
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var record map[string]json.RawMessage
+	if err := json.Unmarshal(data, &record); err != nil {
+		return err
+	}
+	channel := l.Channel + "/" + file.Subdir
+	record["channel"], _ = json.Marshal(channel)
+	record["url"], _ = json.Marshal(channel + "/" + file.File)
+	for _, key := range []string{"link", "extracted_package_dir", "package_tarball_full_path"} {
+		delete(record, key)
+	}
+	if data, err = json.Marshal(record); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o644)
+}
+
+func (l Linker) rewriteHistory(prefix string, files []lockfile.File) error {
+	history := fmt.Sprintf("==> %s <==\n# cmd: metalready setup\n", time.Now().Format(time.DateTime))
+	var asked []string
+	for _, file := range files {
+		history += "+conda-forge/" + file.Subdir + "::" + distName(file) + "\n"
+		if slices.Contains([]string{"python", "pip", "conda", "mamba"}, file.Name) {
+			asked = append(asked, "'"+file.Name+"'")
+		}
+	}
+	history += "# update specs: [" + strings.Join(asked, ", ") + "]\n"
+	return os.WriteFile(filepath.Join(prefix, "conda-meta", "history"), []byte(history), 0o644)
+}
+
+func distName(file lockfile.File) string { return file.Name + "-" + file.Version + "-" + file.Build }
+
+// Register adds prefix to the list from which every conda answers `conda env list`.
+func Register(userHome, prefix string) error {
+	path := filepath.Join(userHome, ".conda", "environments.txt")
+	known, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if slices.Contains(strings.Split(string(known), "\n"), prefix) {
+		return nil
+	}
+	if len(known) > 0 && known[len(known)-1] != '\n' {
+		prefix = "\n" + prefix
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(prefix + "\n")
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,86 @@
+// Package miniforge finds a usable Miniforge, or installs one.
+package miniforge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"metalready/probes/child"
+	"metalready/probes/machine"
+	"metalready/probes/pep508"
+	"metalready/probes/pyenv"
+)
+
+// oldestConda is the first release that checks SHA-256 in an explicit list.
+const oldestConda = "24.9"
+
+// Base is a working Miniforge.
+type Base struct {
+	Prefix string
+	Tool   string // its mamba, or its conda where mamba 2 is absent or broken
+}
+
+// Python is the base's own interpreter, which has pip.
+func (b Base) Python() string { return pyenv.Interpreter(b.Prefix) }
+
+// Candidates lists the installations of conda in their usual places, likeliest first.
+func Candidates(userHome string) []string {
+	candidates := pyenv.CondaBases(userHome)
+	onPath, _ := exec.LookPath("conda")
+	for _, conda := range []string{os.Getenv("CONDA_EXE"), onPath} {
+		if real, err := filepath.EvalSymlinks(conda); err == nil && filepath.IsAbs(real) {
+			candidates = append(candidates, filepath.Dir(filepath.Dir(real)))
+		}
+	}
+	return candidates
+}
+
+var fromConda = regexp.MustCompile(`(^|/)conda-forge(/|$)`)
+
+// Inspect gives the base at prefix, or an error that completes "It is left alone, because ...".
+// It runs nothing until the files show a native, recent Miniforge.
+func Inspect(ctx context.Context, run child.Runner, prefix, platform string) (Base, error) {
+	conda, python := pyenv.ReadCondaPackage(prefix, "conda"), pyenv.ReadCondaPackage(prefix, "python")
+	switch {
+	case conda == nil || python == nil:
+		return Base{}, errors.New("it is not a complete conda installation")
+	case python.Subdir != platform:
+		return Base{}, fmt.Errorf("it is built for %s", machine.PlatformName(python.Subdir))
+	case !fromConda.MatchString(conda.Channel) || pyenv.ReadCondaPackage(prefix, "conda-anaconda-tos") != nil:
+		return Base{}, errors.New("it is Anaconda or Miniconda, not Miniforge")
+	case !pep508.Meets(conda.Version, ">="+oldestConda):
+		return Base{}, fmt.Errorf("its conda %s is older than %s and cannot check SHA-256", conda.Version, oldestConda)
+	case !SafeForPrefix(prefix):
+		return Base{}, errors.New("its path has a space or a quote, which conda cannot work with")
+	}
+	base := Base{Prefix: prefix, Tool: filepath.Join(prefix, "bin", "conda")}
+	run.Log = nil
+	try := func(path string, args ...string) error {
+		env := []string{"PYTHONNOUSERSITE=1", "PYTHONDONTWRITEBYTECODE=1"}
+		return run.Run(ctx, child.Command{Path: path, Args: args, Dir: "/", Env: env, Timeout: time.Minute})
+	}
+	pip := make(chan error, 1)
+	go func() { pip <- try(base.Python(), "-c", "import pip, ssl") }()
+	condaErr := try(base.Tool, "--version")
+	if failure, ok := errors.AsType[*child.Error](errors.Join(condaErr, <-pip)); ok {
+		return Base{}, fmt.Errorf("it is broken: its %s %s", filepath.Base(failure.Program), failure.Ending())
+	}
+	mamba := filepath.Join(prefix, "bin", "mamba")
+	if pkg := pyenv.ReadCondaPackage(prefix, "mamba"); pkg != nil && pep508.Meets(pkg.Version, ">=2") && try(mamba, "--version") == nil {
+		base.Tool = mamba
+	}
+	return base, context.Cause(ctx)
+}
+
+// SafeForPrefix reports whether conda can work under a path. It writes the prefix,
+// unquoted, into shebangs and shell scripts.
+func SafeForPrefix(path string) bool {
+	return !strings.ContainsAny(path, " \t\n\r\"'`$\\:;&|<>()*?[]{}#%!")
+}

@@ -1,0 +1,95 @@
+// Package store keeps downloaded files by SHA-256. It is the only cache: installs, retries
+// and repairs all work from it, and a file is hashed each time before it is used.
+package store
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"metalready/probes/pyenv"
+)
+
+// Store is a folder of files named by their hashes.
+type Store struct {
+	Dir string
+	// Stall is how long a download may deliver nothing. Zero means 45 seconds.
+	Stall time.Duration
+}
+
+// Item is a file to have in the store.
+type Item struct {
+	Name   string
+	Size   int64 // 0 if it is not published
+	SHA256 string
+	// Locate is called only when the file has to be downloaded.
+	Locate func(context.Context) (Location, error)
+}
+
+// Location is where a file can be had: http, https or file addresses, best first.
+type Location struct {
+	Client *http.Client
+	URLs   []string
+}
+
+// Path is where the file with that hash is kept.
+func (s Store) Path(sha256 string) string { return filepath.Join(s.Dir, sha256) }
+
+// Has reports whether a file seems present, without reading it. It is for estimates.
+func (s Store) Has(sha256 string, size int64) bool {
+	info, err := os.Stat(s.Path(sha256))
+	return err == nil && (size == 0 || info.Size() == size)
+}
+
+// Ensure returns once the store holds a file with the item's hash. It calls onSize with
+// the number of the item's bytes that are on disk.
+func (s Store) Ensure(ctx context.Context, item Item, onSize func(int64)) error {
+	path := s.Path(item.SHA256)
+	if sum, _ := pyenv.HashFile(path); sum == item.SHA256 {
+		return nil
+	}
+	if err := errors.Join(os.RemoveAll(path), os.MkdirAll(s.Dir, 0o755)); err != nil {
+		return err
+	}
+	var location Location
+	err := Retry(ctx, func() (err error) {
+		location, err = item.Locate(ctx)
+		return err
+	})
+	if err != nil {
+		return describe(ctx, item, err)
+	}
+	var first error
+	for _, address := range location.URLs {
+		transfer := download{item: item, client: location.Client, address: address, path: path, stall: s.stall(), onSize: onSize}
+		if err = transfer.run(ctx); err == nil {
+			return nil
+		}
+		if first == nil {
+			first = err
+		}
+	}
+	if first == nil {
+		first = ErrNotOffered
+	}
+	return describe(ctx, item, first)
+}
+
+func (s Store) stall() time.Duration {
+	if s.Stall == 0 {
+		return 45 * time.Second
+	}
+	return s.Stall
+}
+
+// LinkInto gives a stored file its real name inside dir, for a client to install from.
+func (s Store) LinkInto(dir, name, sha256 string) (string, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, name)
+	return path, os.Symlink(s.Path(sha256), path)
+}

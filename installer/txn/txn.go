@@ -1,0 +1,246 @@
+// Package txn replaces a folder so that, however the process ends, the next launch finds
+// the whole old state or the whole new one. Conda prefixes cannot be moved, so the old
+// folder is renamed aside and the new one is built at the final path.
+package txn
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"metalready/installer/tree"
+	"metalready/probes/stored"
+)
+
+// keptFolder stands beside a target, on its file system, and holds its old states.
+const keptFolder = ".metalready-kept"
+
+// Manager runs one transaction at a time. The caller holds the Lock.
+type Manager struct {
+	Journal string // path of the journal file
+	// AfterStep, if set, is called after each durable step. Tests stop there.
+	AfterStep func(step string)
+}
+
+// Intent is what a transaction will do.
+type Intent struct {
+	Operation string `json:"operation"` // in words, such as "repair of tensorflow"
+	Target    string `json:"target"`
+	// Restore is an old state to put at Target. With Vacate, Target ends up absent.
+	// With neither, Target starts as an empty folder for the caller to fill.
+	Restore string `json:"restore,omitempty"`
+	Vacate  bool   `json:"vacate,omitempty"`
+	// Carry names a child of the old folder that moves into the new one.
+	Carry string `json:"carry,omitempty"`
+}
+
+// Effects happen exactly when the transaction commits.
+type Effects struct {
+	Write  map[string][]byte `json:"write,omitempty"`
+	Delete []string          `json:"delete,omitempty"` // paths that the app made and recorded
+}
+
+// Txn is a transaction under way, as its journal records it.
+type Txn struct {
+	stored.Header
+	Intent
+	ID      string   `json:"id"`
+	Effects *Effects `json:"effects,omitempty"` // set once committed
+
+	manager Manager
+}
+
+// Aside is where the old state is, if there was one.
+func (t *Txn) Aside() string { return t.beside(filepath.Base(t.Target) + "-" + t.ID) }
+
+// Scratch is a folder on the target's file system that is deleted when the transaction ends.
+func (t *Txn) Scratch() string { return t.beside("work-" + t.ID) }
+
+func (t *Txn) beside(name string) string {
+	return filepath.Join(filepath.Dir(t.Target), keptFolder, name)
+}
+
+// IsKept reports whether path has the form of a state that was set aside from target.
+func IsKept(target, path string) bool {
+	return filepath.Dir(path) == filepath.Join(filepath.Dir(target), keptFolder) &&
+		strings.HasPrefix(filepath.Base(path), filepath.Base(target)+"-")
+}
+
+// markerPath holds the id of the transaction that made a folder.
+func markerPath(folder string) string { return filepath.Join(folder, ".metalready", "id") }
+
+// MadeBy gives the id of the transaction that made a folder, or "".
+func MadeBy(folder string) string {
+	id, _ := os.ReadFile(markerPath(folder))
+	return string(id)
+}
+
+func present(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Begin journals the intent, sets the old state aside and puts the new one in its place.
+// After an error nothing has changed.
+func (m Manager) Begin(intent Intent) (*Txn, error) {
+	if present(m.Journal) {
+		return nil, errors.New("an earlier change has not been recovered")
+	}
+	if intent.Restore != "" && !present(intent.Restore) {
+		return nil, fmt.Errorf("the kept state %s is gone", intent.Restore)
+	}
+	t := &Txn{Header: stored.Current(), Intent: intent, ID: strings.ToLower(rand.Text()[:10]), manager: m}
+	if err := t.steps(step{"journal", t.save}, step{"scratch", t.makeScratch}, step{"aside", t.setAside}, step{"place", t.place}); err != nil {
+		return nil, errors.Join(err, t.Rollback())
+	}
+	return t, nil
+}
+
+// Commit makes the new state the true one. If it fails before that point it rolls back.
+func (t *Txn) Commit(effects Effects) error {
+	t.Effects = &effects
+	if err := t.steps(step{"carry", t.carry}, step{"commit", t.save}); err != nil {
+		t.Effects = nil
+		return errors.Join(err, t.Rollback())
+	}
+	return t.finish()
+}
+
+// Rollback restores the old state. It needs no free space, and may itself be interrupted.
+func (t *Txn) Rollback() error {
+	return t.steps(step{"withdraw", t.withdraw}, step{"return", t.bringBack}, step{"sweep", t.sweep}, step{"close", t.close})
+}
+
+func (t *Txn) finish() error {
+	return t.steps(step{"effects", t.applyEffects}, step{"sweep", t.sweep}, step{"close", t.close})
+}
+
+// Recover completes or takes back an interrupted transaction, and says what it did.
+func (m Manager) Recover() (string, error) {
+	t := &Txn{manager: m}
+	switch err := stored.Read(m.Journal, t); {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", nil
+	case err != nil:
+		return "", err
+	case !filepath.IsAbs(t.Target) || t.ID == "" || strings.ContainsAny(t.ID, "./"):
+		return "", fmt.Errorf("the journal %s is malformed", m.Journal)
+	case t.Effects != nil:
+		return "The " + t.Operation + " was interrupted at its very end, and has now been completed.", t.finish()
+	}
+	return "The " + t.Operation + " was interrupted. Everything is back as it was before it.", t.Rollback()
+}
+
+type step struct {
+	name string
+	do   func() error
+}
+
+func (t *Txn) steps(steps ...step) error {
+	for _, s := range steps {
+		if err := s.do(); err != nil {
+			return err
+		}
+		if t.manager.AfterStep != nil {
+			t.manager.AfterStep(s.name)
+		}
+	}
+	return nil
+}
+
+func (t *Txn) save() error { return stored.Write(t.manager.Journal, t) }
+
+func (t *Txn) makeScratch() error { return os.MkdirAll(t.Scratch(), 0o755) }
+
+func (t *Txn) setAside() error { return moveIfPresent(t.Target, t.Aside()) }
+
+func (t *Txn) place() error {
+	switch {
+	case t.Vacate:
+		return nil
+	case t.Restore != "":
+		return os.Rename(t.Restore, t.Target)
+	}
+	// Marked before it appears, so that a rollback can tell it from a folder of the user's.
+	fresh := filepath.Join(t.Scratch(), "new")
+	if err := stored.WriteBytes(markerPath(fresh), []byte(t.ID)); err != nil {
+		return err
+	}
+	return os.Rename(fresh, t.Target)
+}
+
+func (t *Txn) carry() error {
+	old := filepath.Join(t.Aside(), t.Carry)
+	if t.Carry == "" || !present(old) {
+		return nil
+	}
+	carried := filepath.Join(t.Target, t.Carry)
+	if err := moveIfPresent(carried, filepath.Join(t.Scratch(), "replaced")); err != nil {
+		return err
+	}
+	return os.Rename(old, carried)
+}
+
+// withdraw takes the new state away from the target.
+func (t *Txn) withdraw() error {
+	if t.Restore != "" && !present(t.Restore) {
+		return moveIfPresent(t.Target, t.Restore)
+	}
+	if MadeBy(t.Target) != t.ID {
+		return nil
+	}
+	if old := filepath.Join(t.Aside(), t.Carry); t.Carry != "" && present(t.Aside()) && !present(old) {
+		if err := moveIfPresent(filepath.Join(t.Target, t.Carry), old); err != nil {
+			return err
+		}
+	}
+	if err := t.makeScratch(); err != nil {
+		return err
+	}
+	return os.Rename(t.Target, filepath.Join(t.Scratch(), "withdrawn"))
+}
+
+func (t *Txn) bringBack() error {
+	if present(t.Aside()) && present(t.Target) {
+		return fmt.Errorf("cannot put the earlier state back, because something else is now at %s; move that away and start MetalReady again", t.Target)
+	}
+	return moveIfPresent(t.Aside(), t.Target)
+}
+
+func (t *Txn) applyEffects() error {
+	for path, data := range t.Effects.Write {
+		if err := stored.WriteBytes(path, data); err != nil {
+			return err
+		}
+	}
+	for _, path := range t.Effects.Delete {
+		if err := tree.Remove(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Txn) sweep() error {
+	err := tree.Remove(t.Scratch())
+	_ = os.Remove(filepath.Dir(t.Scratch())) // only if no old state is kept there
+	return err
+}
+
+func (t *Txn) close() error {
+	if err := os.Remove(t.manager.Journal); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func moveIfPresent(from, to string) error {
+	if !present(from) {
+		return nil
+	}
+	return os.Rename(from, to)
+}

@@ -1,0 +1,94 @@
+// Package wheels has uv resolve and install wheels.
+package wheels
+
+import (
+	"archive/zip"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"metalready/installer/store"
+	"metalready/probes/child"
+	"metalready/probes/lockfile"
+	"metalready/probes/machine"
+	"metalready/probes/pyenv"
+)
+
+// UV is a uv program with a scratch folder for its cache.
+type UV struct {
+	Run     child.Runner
+	Path    string
+	Scratch string
+}
+
+// Unpack takes uv out of its stored wheel, so that it depends on nothing in an environment.
+func Unpack(run child.Runner, from store.Store, wheel lockfile.File, scratch string) (UV, error) {
+	uv := UV{Run: run, Path: filepath.Join(scratch, "uv"), Scratch: scratch}
+	archive, err := zip.OpenReader(from.Path(wheel.SHA256))
+	if err != nil {
+		return uv, err
+	}
+	defer archive.Close()
+	program, err := archive.Open("uv-" + wheel.Version + ".data/scripts/uv")
+	if err != nil {
+		return uv, err
+	}
+	defer program.Close()
+	file, err := os.OpenFile(uv.Path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755)
+	if err != nil {
+		return uv, err
+	}
+	_, err = io.Copy(file, program)
+	return uv, errors.Join(err, file.Close())
+}
+
+func (u UV) command(env []string, args ...string) child.Command {
+	// The cache goes with the scratch folder, so nothing shares the files linked from it.
+	args = append(args, "--no-config", "--no-progress", "--no-python-downloads", "--cache-dir", filepath.Join(u.Scratch, "uv-cache"))
+	return child.Command{Path: u.Path, Args: args, Dir: u.Scratch, Env: env, Timeout: 30 * time.Minute}
+}
+
+// Install puts stored wheels, already checked by hash, into an environment.
+func (u UV) Install(ctx context.Context, from store.Store, files []lockfile.File, prefix string) error {
+	return u.install(ctx, from, files, nil, "--python", pyenv.Interpreter(prefix))
+}
+
+// LayOut unpacks another platform's wheels into its site-packages, with this machine's python.
+func (u UV) LayOut(ctx context.Context, from store.Store, lock *lockfile.Lock, prefix, python string) error {
+	args, env := targetOf(lock)
+	args = append(args, "--python", python, "--target", filepath.Join(prefix, pyenv.SitePackagesOf(lock.Version("python"))))
+	return u.install(ctx, from, lock.Wheels, env, args...)
+}
+
+func (u UV) install(ctx context.Context, from store.Store, files []lockfile.File, env []string, where ...string) error {
+	if len(files) == 0 {
+		return nil
+	}
+	wheelhouse, err := os.MkdirTemp(u.Scratch, "wheels")
+	if err != nil {
+		return err
+	}
+	args := append([]string{"pip", "install", "--offline", "--no-index", "--no-deps", "--no-build", "--find-links", filepath.Base(wheelhouse)}, where...)
+	for _, file := range files {
+		if _, err := from.LinkInto(wheelhouse, file.File, file.SHA256); err != nil {
+			return err
+		}
+		args = append(args, file.Name+"=="+file.Version)
+	}
+	return u.Run.Run(ctx, u.command(env, args...))
+}
+
+// targetOf tells uv the tags and markers of a lock's machine and oldest system.
+func targetOf(lock *lockfile.Lock) (args, env []string) {
+	platform := map[string]string{
+		machine.AppleSiliconMac: "aarch64-apple-darwin", machine.IntelMac: "x86_64-apple-darwin", machine.IntelLinux: "x86_64-manylinux_2_28",
+	}[lock.Platform]
+	if strings.HasPrefix(lock.Platform, "osx") {
+		env = []string{"MACOSX_DEPLOYMENT_TARGET=" + lock.MinOS}
+	}
+	return []string{"--python-platform", platform, "--python-version", lock.Version("python")}, env
+}

@@ -1,0 +1,40 @@
+package child
+
+import (
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// SystemPath is a child's PATH. mamba finds sw_vers through it.
+const SystemPath = "/usr/bin:/bin:/usr/sbin:/sbin"
+
+// inherited are the variables that pass to a child: who the user is, and their network.
+var inherited = []string{
+	"HOME", "USER", "LOGNAME", "TMPDIR", "TZ", "XDG_CONFIG_HOME",
+	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy",
+	"SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE",
+	"PIP_CONFIG_FILE", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "PIP_NO_INDEX",
+	"PIP_PROXY", "PIP_CERT", "PIP_CLIENT_CERT",
+	"CONDARC", "MAMBARC", "CONDA_CHANNEL_ALIAS", "MAMBA_CHANNEL_ALIAS", "CONDA_SSL_VERIFY", "MAMBA_SSL_VERIFY",
+}
+
+// Environ is the environment that every child starts from.
+func Environ() []string {
+	locale := "C.UTF-8"
+	if runtime.GOOS == "darwin" {
+		locale = "en_US.UTF-8"
+	}
+	env := []string{
+		"PATH=" + SystemPath, "LANG=" + locale, "PYTHONUTF8=1", "PYTHONUNBUFFERED=1", "NO_COLOR=1",
+		"SYSTEM_VERSION_COMPAT=0", // or older Intel Pythons take macOS for 10.16
+	}
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		if slices.Contains(inherited, name) || strings.HasPrefix(name, "OPENBLAS_") {
+			env = append(env, entry)
+		}
+	}
+	return env
+}

@@ -1,0 +1,7 @@
+//go:build !darwin
+
+package machine
+
+import "errors"
+
+func rawSysctl(string) ([]byte, error) { return nil, errors.ErrUnsupported }

@@ -1,0 +1,109 @@
+// Package manifest records what the app installed, file by file. An environment is judged
+// against its manifest, never against metadata that may have been damaged along with it.
+package manifest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"metalready/probes/lockfile"
+	"metalready/probes/pyenv"
+	"metalready/probes/stored"
+)
+
+// The app's folder inside an environment, and the files in it.
+const (
+	Folder   = ".metalready"
+	LockCopy = Folder + "/lock.json"
+	OwnCopy  = Folder + "/manifest.json"
+)
+
+// App is the manager of the files that the app itself writes into an environment.
+const App = "metalready"
+
+// Manifest is one state of an environment.
+type Manifest struct {
+	stored.Header
+	Framework string          `json:"framework"`
+	Device    string          `json:"device"`
+	Lock      *lockfile.Lock  `json:"lock"`
+	Packages  []pyenv.Package `json:"packages"`
+}
+
+// Read reads a manifest and makes sure that its paths stay inside an environment.
+func Read(file string) (*Manifest, error) {
+	var m Manifest
+	if err := stored.Read(file, &m); err != nil {
+		return nil, err
+	}
+	if m.Lock == nil {
+		return nil, fmt.Errorf("%s holds no lock", file)
+	}
+	for _, pkg := range m.Packages {
+		if slices.ContainsFunc(pkg.Files, func(f pyenv.File) bool { return !filepath.IsLocal(f.Path) }) {
+			return nil, fmt.Errorf("%s names a file outside the environment", file)
+		}
+	}
+	return &m, m.Lock.Validate()
+}
+
+// Find gives a sealed package, or nil.
+func (m *Manifest) Find(manager, name string) *pyenv.Package {
+	return (&pyenv.Env{Packages: m.Packages}).Find(manager, name)
+}
+
+// Seal describes packages that were just unpacked from verified archives. A hash in their
+// metadata is kept; files that changed on installation are hashed as they stand.
+func Seal(ctx context.Context, prefix string, packages []pyenv.Package) ([]pyenv.Package, error) {
+	sealed := slices.Clone(packages)
+	errs := make([]error, len(sealed))
+	err := pyenv.InParallel(ctx, len(sealed), func(i int) {
+		pkg := &sealed[i]
+		files := make([]pyenv.File, 0, len(pkg.Files))
+		for _, file := range pkg.Files {
+			// Packages may list files that they never ship.
+			if err := sealFile(prefix, &file); err == nil {
+				files = append(files, file)
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				errs[i] = err
+			}
+		}
+		pkg.Files = files
+	})
+	return sealed, errors.Join(append(errs, err)...)
+}
+
+func sealFile(prefix string, file *pyenv.File) error {
+	full := filepath.Join(prefix, file.Path)
+	info, err := os.Lstat(full)
+	switch {
+	case err != nil:
+		return err
+	case info.Mode()&fs.ModeSymlink != 0:
+		*file = pyenv.File{Path: file.Path, Size: pyenv.UnknownSize}
+		file.Link, err = os.Readlink(full)
+	case info.IsDir():
+		*file = pyenv.File{Path: file.Path, Size: pyenv.UnknownSize}
+	default:
+		file.Exec = info.Mode()&0o100 != 0 && path.Dir(file.Path) == "bin"
+		if file.Size != info.Size() || file.SHA256 == "" {
+			file.Size = info.Size()
+			file.SHA256, err = pyenv.HashFile(full)
+		}
+	}
+	return err
+}
+
+// ManagerOf gives the package manager of a locked file.
+func ManagerOf(file lockfile.File) string {
+	if file.Subdir != "" {
+		return pyenv.Conda
+	}
+	return pyenv.Pip
+}

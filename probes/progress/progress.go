@@ -1,0 +1,54 @@
+// Package progress carries what a running job tells whoever is watching.
+package progress
+
+import (
+	"fmt"
+	"time"
+)
+
+// Event is one of Stage, Transfer, Training or Line.
+type Event interface{ isEvent() }
+
+// Stage says that a part of the job has begun.
+type Stage struct {
+	ID    string
+	Title string
+}
+
+// The stages, in the order in which a setup meets them.
+const (
+	StageMiniforge = "miniforge"
+	StageDownload  = "download"
+	StageInstall   = "install"
+	StageVerify    = "verify"
+	StageCheck     = "check"
+)
+
+// Transfer counts the bytes of the current stage's downloads.
+type Transfer struct{ Done, Total int64 }
+
+// Training is one finished training step.
+type Training struct {
+	Step, Steps     int
+	Loss            float64 // may be NaN
+	ImagesPerSecond float64 // 0 until a step after the first, which also compiles
+	Left            time.Duration
+	Device          string
+}
+
+// Line is a line of the log.
+type Line string
+
+func (Stage) isEvent()    {}
+func (Transfer) isEvent() {}
+func (Training) isEvent() {}
+func (Line) isEvent()     {}
+
+// Sink receives events, possibly from several goroutines.
+type Sink func(Event)
+
+// Discard is the sink of a job that nobody watches.
+func Discard(Event) {}
+
+// Logf sends a line.
+func (s Sink) Logf(format string, args ...any) { s(Line(fmt.Sprintf(format, args...))) }

@@ -1,0 +1,52 @@
+package pyenv
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+var homebrewPrefixes = []string{"/opt/homebrew", "/usr/local"}
+
+// CondaBases lists the conda installations that exist in their usual places.
+func CondaBases(userHome string) []string {
+	var places []string
+	for _, name := range []string{"miniforge3", "mambaforge", "miniforge", "miniconda3", "miniconda", "anaconda3", "anaconda"} {
+		places = append(places, filepath.Join(userHome, name), filepath.Join(userHome, "opt", name), filepath.Join("/opt", name))
+		for _, brew := range homebrewPrefixes {
+			places = append(places, filepath.Join(brew, name), filepath.Join(brew, "Caskroom", name, "base"))
+		}
+	}
+	places = append(places, children(filepath.Join(userHome, ".pyenv", "versions"))...)
+	var bases []string
+	for _, place := range places {
+		if exists(filepath.Join(place, "conda-meta")) {
+			bases = append(bases, place)
+		}
+	}
+	return bases
+}
+
+// ReadCondaPackage reads one conda record without the rest of the environment, or gives nil.
+func ReadCondaPackage(prefix, name string) *Package {
+	for _, path := range namesIn(prefix, "conda-meta", ".json") {
+		// The rest of the file's name is version-build.json.
+		if rest, ok := strings.CutPrefix(path, "conda-meta/"+name+"-"); ok && strings.Count(rest, "-") == 1 {
+			if pkg, err := readCondaRecord(prefix, path); err == nil {
+				return &pkg
+			}
+		}
+	}
+	return nil
+}
+
+func children(dir string) []string {
+	var paths []string
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".") {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}

@@ -1,0 +1,122 @@
+package pyenv
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/csv"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"metalready/probes/pep508"
+)
+
+// readDistribution reads a dist-info or egg-info. With an error it may still return the
+// package, if only its list of files is damaged.
+func readDistribution(prefix, folder string, fromConda bool) (Package, error) {
+	full := filepath.Join(prefix, folder)
+	isEgg := strings.HasSuffix(folder, ".egg-info")
+	metadata := filepath.Join(full, "METADATA")
+	if isEgg {
+		metadata = filepath.Join(full, "PKG-INFO")
+		if info, err := os.Stat(full); err == nil && !info.IsDir() {
+			metadata = full
+		}
+	}
+	data, err := readRegular(metadata)
+	if err != nil {
+		return Package{}, err
+	}
+	pkg := parseMetadata(data)
+	if pkg.Name == "" || pkg.Version == "" {
+		return Package{}, errors.New("its metadata has no name or version")
+	}
+	pkg.Metadata, pkg.FromConda = folder, fromConda
+	if pkg.FromConda || isEgg {
+		return pkg, nil
+	}
+	pkg.Direct = exists(filepath.Join(full, "direct_url.json"))
+	record, err := readRegular(filepath.Join(full, "RECORD"))
+	if errors.Is(err, fs.ErrNotExist) && !installedByPip(full) {
+		return pkg, nil // Homebrew and Debian leave it out on purpose
+	}
+	if err == nil {
+		pkg.Files, err = parseRecord(record, path.Dir(folder))
+	}
+	return pkg, err
+}
+
+func installedByPip(folder string) bool {
+	installer, _ := readRegular(filepath.Join(folder, "INSTALLER"))
+	name := strings.TrimSpace(string(installer))
+	return name == "pip" || name == "uv"
+}
+
+func parseMetadata(data []byte) Package {
+	pkg := Package{Manager: Pip}
+	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("\ufeff"))) {
+		if len(bytes.TrimRight(line, "\r\n")) == 0 {
+			break // the description follows
+		}
+		key, value, _ := strings.Cut(string(line), ":")
+		value = strings.TrimSpace(value)
+		switch strings.ToLower(key) {
+		case "name":
+			pkg.Name = pep508.Normalize(value)
+		case "version":
+			pkg.Version = value
+		case "requires-dist":
+			pkg.Requires = append(pkg.Requires, value)
+		case "requires-python":
+			pkg.RequiresPython = value
+		}
+	}
+	return pkg
+}
+
+func parseRecord(data []byte, sitePackages string) ([]File, error) {
+	reader := csv.NewReader(bytes.NewReader(data))
+	reader.FieldsPerRecord, reader.ReuseRecord, reader.LazyQuotes = 3, true, true
+	var files []File
+	for rows := 0; ; rows++ {
+		row, err := reader.Read()
+		switch {
+		case err == io.EOF && rows == 0:
+			return nil, errors.New("its RECORD is empty")
+		case err == io.EOF:
+			return files, nil
+		case err != nil:
+			return files, fmt.Errorf("its RECORD is damaged: %w", err)
+		}
+		file := File{Path: path.Join(sitePackages, row[0]), Size: UnknownSize}
+		if isBytecode(file.Path) || path.IsAbs(row[0]) || !filepath.IsLocal(file.Path) {
+			continue
+		}
+		if size, err := strconv.ParseInt(row[2], 10, 64); err == nil && size >= 0 {
+			file.Size = size
+		}
+		if digest, ok := strings.CutPrefix(row[1], "sha256="); ok {
+			file.SHA256 = hexDigest(digest)
+		}
+		files = append(files, file)
+	}
+}
+
+// hexDigest reads RECORD's base64, and the hex that some wheel builders write by mistake.
+func hexDigest(digest string) string {
+	if len(digest) == 64 {
+		return strings.ToLower(digest)
+	}
+	sum, err := base64.RawURLEncoding.DecodeString(strings.TrimRight(digest, "="))
+	if err != nil {
+		return ""
+	}
+	return hex.EncodeToString(sum)
+}

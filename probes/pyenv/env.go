@@ -1,0 +1,260 @@
+// Package pyenv reads a Python environment from its files. It runs nothing from it and
+// writes nothing to it, so a Mac's environment can be read on Linux.
+package pyenv
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"metalready/probes/pep508"
+)
+
+// Package managers.
+const (
+	Conda = "conda"
+	Pip   = "pip"
+)
+
+// Env is what an environment's metadata says. Paths other than Prefix are relative to it.
+type Env struct {
+	Prefix       string
+	Python       string // full version if known, else major.minor, else ""
+	SitePackages string // "" if there is none
+	// Packages holds conda's records, then Python distributions. A Python package from
+	// conda is in both, and its distribution has FromConda set.
+	Packages   []Package
+	Unreadable []Unreadable
+}
+
+// Package is one installed package.
+type Package struct {
+	Name           string   `json:"name"` // normalised, for a Python distribution
+	Version        string   `json:"version"`
+	Manager        string   `json:"manager"`
+	Build          string   `json:"build,omitempty"`
+	Metadata       string   `json:"metadata,omitempty"` // its conda-meta file or dist-info folder
+	Files          []File   `json:"files"`
+	Subdir         string   `json:"-"`
+	Channel        string   `json:"-"`
+	Requires       []string `json:"-"`
+	RequiresPython string   `json:"-"`
+	FromConda      bool     `json:"-"`
+	Direct         bool     `json:"-"` // editable, or installed from a path or address
+}
+
+func (p Package) String() string { return p.Name + " " + p.Version }
+
+// File is what a package says about one of its files.
+type File struct {
+	Path   string `json:"path"`
+	Size   int64  `json:"size"` // UnknownSize if not recorded, or changed on installation
+	SHA256 string `json:"sha256,omitempty"`
+	Link   string `json:"link,omitempty"` // a symbolic link's target, where it is known
+	Exec   bool   `json:"exec,omitempty"` // known to need its execute bit
+}
+
+// UnknownSize is the Size of a file that can only be checked for presence.
+const UnknownSize = -1
+
+// Unreadable is metadata that could not be read.
+type Unreadable struct {
+	Path   string
+	Reason string
+}
+
+// Interpreter gives the path of the environment's Python.
+func Interpreter(prefix string) string {
+	python := filepath.Join(prefix, "bin", "python")
+	if _, err := os.Lstat(python); err != nil && exists(python+"3") {
+		return python + "3"
+	}
+	return python
+}
+
+// IsEnv reports whether a folder looks like an environment, even a broken one.
+func IsEnv(prefix string) bool {
+	return exists(filepath.Join(prefix, "conda-meta")) || exists(filepath.Join(prefix, "pyvenv.cfg")) ||
+		len(sitePackagesFolders(prefix)) > 0
+}
+
+// Read reads an environment. Damage inside it is data, not an error.
+func Read(prefix string) *Env {
+	env := &Env{Prefix: prefix}
+	env.readAll(namesIn(prefix, "conda-meta", ".json"), readCondaRecord)
+	if python := env.Find(Conda, "python"); python != nil {
+		env.Python = python.Version
+	} else {
+		config := VenvConfig(prefix)
+		env.Python = versionNumber.FindString(cmp.Or(config["version"], config["version_info"]))
+	}
+	env.SitePackages = pickSitePackages(prefix, env.Python)
+	if env.SitePackages == "" {
+		return env
+	}
+	env.Python = cmp.Or(env.Python, versionNumber.FindString(env.SitePackages))
+
+	fromConda := env.condaMetadataFolders()
+	distributions := append(namesIn(prefix, env.SitePackages, ".dist-info"), namesIn(prefix, env.SitePackages, ".egg-info")...)
+	env.readAll(distributions, func(prefix, path string) (Package, error) {
+		return readDistribution(prefix, path, fromConda[path])
+	})
+	return env
+}
+
+func (e *Env) readAll(paths []string, read func(prefix, path string) (Package, error)) {
+	packages, errs := make([]Package, len(paths)), make([]error, len(paths))
+	var group errgroup.Group
+	group.SetLimit(runtime.NumCPU())
+	for i, path := range paths {
+		group.Go(func() error {
+			packages[i], errs[i] = read(e.Prefix, path)
+			return nil
+		})
+	}
+	_ = group.Wait()
+	for i, path := range paths {
+		if errs[i] != nil {
+			e.Unreadable = append(e.Unreadable, Unreadable{path, strings.ReplaceAll(errs[i].Error(), e.Prefix+"/", "")})
+		}
+		if packages[i].Name != "" {
+			e.Packages = append(e.Packages, packages[i])
+		}
+	}
+}
+
+// condaMetadataFolders gives the dist-info and egg-info paths that conda packages own.
+func (e *Env) condaMetadataFolders() map[string]bool {
+	owned := map[string]bool{}
+	for _, pkg := range e.Packages {
+		for _, file := range pkg.Files {
+			if at := strings.Index(file.Path, "-info"); at >= 0 {
+				owned[file.Path[:at+len("-info")]] = true
+			}
+		}
+	}
+	return owned
+}
+
+// Find gives a manager's package of that name, or nil.
+func (e *Env) Find(manager, name string) *Package {
+	if manager == Pip {
+		name = pep508.Normalize(name)
+	}
+	for i, pkg := range e.Packages {
+		if pkg.Manager == manager && pkg.Name == name {
+			return &e.Packages[i]
+		}
+	}
+	return nil
+}
+
+// Version gives a Python distribution's version, or "" if it is not installed.
+func (e *Env) Version(name string) string {
+	if pkg := e.Find(Pip, name); pkg != nil {
+		return pkg.Version
+	}
+	return ""
+}
+
+// Owners lists each package once, under the manager that installed its files.
+func (e *Env) Owners() []Package {
+	return slices.DeleteFunc(slices.Clone(e.Packages), func(p Package) bool { return p.FromConda })
+}
+
+// VenvConfig reads pyvenv.cfg; it is empty for other kinds of environment.
+func VenvConfig(prefix string) map[string]string {
+	config := map[string]string{}
+	data, _ := readRegular(filepath.Join(prefix, "pyvenv.cfg"))
+	for line := range strings.Lines(string(data)) {
+		if key, value, ok := strings.Cut(line, "="); ok {
+			config[strings.TrimSpace(key)] = strings.TrimSpace(value)
+		}
+	}
+	return config
+}
+
+var versionNumber = regexp.MustCompile(`\d+\.\d+(\.\d+)?`)
+
+// MinorVersion cuts 3.12.4 to 3.12.
+func MinorVersion(version string) string {
+	parts := strings.SplitN(version, ".", 3)
+	return strings.Join(parts[:min(2, len(parts))], ".")
+}
+
+// SitePackagesOf gives the site-packages folder of a Python version.
+func SitePackagesOf(python string) string {
+	return "lib/python" + MinorVersion(python) + "/site-packages"
+}
+
+func pickSitePackages(prefix, python string) string {
+	folders := sitePackagesFolders(prefix)
+	if python == "" {
+		target, _ := filepath.EvalSymlinks(Interpreter(prefix))
+		python = versionNumber.FindString(filepath.Base(target))
+	}
+	if own := SitePackagesOf(python); slices.Contains(folders, own) {
+		return own
+	}
+	if len(folders) == 0 {
+		return ""
+	}
+	return slices.MaxFunc(folders, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
+}
+
+func sitePackagesFolders(prefix string) []string {
+	var folders []string
+	entries, _ := os.ReadDir(filepath.Join(prefix, "lib"))
+	for _, entry := range entries {
+		folder := "lib/" + entry.Name() + "/site-packages"
+		// conda adds a link python3.1 beside python3.12.
+		if entry.IsDir() && strings.HasPrefix(entry.Name(), "python") && exists(filepath.Join(prefix, folder)) {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
+
+// namesIn lists a folder's entries by suffix. Globs would trip over [ and * in a path.
+func namesIn(prefix, folder, suffix string) []string {
+	var paths []string
+	entries, _ := os.ReadDir(filepath.Join(prefix, folder))
+	for _, entry := range entries {
+		// macOS leaves ._ files beside the real ones on foreign volumes.
+		if strings.HasSuffix(entry.Name(), suffix) && !strings.HasPrefix(entry.Name(), "._") {
+			paths = append(paths, folder+"/"+entry.Name())
+		}
+	}
+	return paths
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// readRegular refuses pipes and devices, on which a read would never end.
+func readRegular(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a file", path)
+	}
+	return os.ReadFile(path)
+}
+
+// Distributions gives the version of each Python distribution, by name.
+func (e *Env) Distributions() map[string]string {
+	versions := map[string]string{}
+	for _, pkg := range e.Packages {
+		if pkg.Manager == Pip {
+			versions[pkg.Name] = pkg.Version
+		}
+	}
+	return versions
+}

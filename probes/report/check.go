@@ -1,0 +1,62 @@
+package report
+
+// Status is the result of one check.
+type Status string
+
+// Statuses. Limited is a known limit of Metal; Errored means that the check could not run.
+const (
+	Passed  Status = "pass"
+	Limited Status = "limited"
+	Failed  Status = "fail"
+	Skipped Status = "skipped"
+	Errored Status = "error"
+)
+
+// Devices.
+const (
+	GPU = "GPU"
+	CPU = "CPU"
+)
+
+// Check is one workload's result.
+type Check struct {
+	ID              string        `json:"id"`
+	Title           string        `json:"title,omitempty"`
+	Status          Status        `json:"status"`
+	Device          string        `json:"device,omitempty"` // the one that really ran it
+	Detail          string        `json:"detail,omitempty"`
+	Seconds         float64       `json:"seconds,omitempty"`
+	Losses          []float64     `json:"losses,omitempty"`
+	ImagesPerSecond float64       `json:"images_per_second,omitempty"`
+	Measurements    []Measurement `json:"measurements,omitempty"`
+	Timings         []Timing      `json:"timings,omitempty"`
+	Workaround      *Workaround   `json:"workaround,omitempty"` // only one that worked here
+}
+
+// Failed reports whether the check rules out a pass.
+func (c Check) Failed() bool { return c.Status == Failed || c.Status == Errored }
+
+// Measurement is one comparison with a reference.
+type Measurement struct {
+	Operation string   `json:"operation"`
+	Mode      string   `json:"mode"`            // eager or graph
+	Quantity  string   `json:"quantity"`        // output or gradient
+	Error     *float64 `json:"error,omitempty"` // absent if the result was not finite
+	Tolerance float64  `json:"tolerance"`
+}
+
+// OK reports whether the result is finite and within its tolerance.
+func (m Measurement) OK() bool { return m.Error != nil && *m.Error <= m.Tolerance }
+
+// Timing is one model's speed on one device.
+type Timing struct {
+	Model          string  `json:"model"`
+	Device         string  `json:"device"`
+	SecondsPerStep float64 `json:"seconds_per_step"`
+}
+
+// Workaround is code for the user to copy.
+type Workaround struct {
+	Title string `json:"title"`
+	Code  string `json:"code"`
+}

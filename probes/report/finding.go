@@ -1,0 +1,82 @@
+package report
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Kind says whose fault a finding is.
+type Kind string
+
+// Kinds.
+const (
+	Environment Kind = "environment"
+	Limitation  Kind = "limitation"
+	Code        Kind = "code"
+	Harmless    Kind = "harmless"
+)
+
+// Finding says what is wrong, how we know, and the one thing to do.
+type Finding struct {
+	ID       string   `json:"id"`
+	Kind     Kind     `json:"kind"`
+	Severity Verdict  `json:"severity"` // the verdict that it alone would give
+	Title    string   `json:"title"`
+	Cause    string   `json:"cause,omitempty"`
+	Evidence string   `json:"evidence"`
+	Fix      string   `json:"fix"`
+	Source   string   `json:"source,omitempty"`
+	Maybe    []string `json:"possible_causes,omitempty"` // when the evidence fits several
+}
+
+// Broken makes the finding of an environment that does not work.
+func Broken(id, title, evidence, fix string) Finding {
+	return Finding{ID: id, Kind: Environment, Severity: Fail, Title: title, Evidence: evidence, Fix: fix}
+}
+
+// Risky makes the finding of an environment that works, with a catch.
+func Risky(id, title, evidence, fix string) Finding {
+	return Finding{ID: id, Kind: Environment, Severity: Warn, Title: title, Evidence: evidence, Fix: fix}
+}
+
+// Problem is an error whose cause is known well enough to tell the user what to do.
+type Problem struct {
+	Finding
+	Usage bool // the request itself was wrong
+}
+
+// NewProblem makes the error of a job that could not run.
+func NewProblem(id, title, evidence, fix string) *Problem {
+	return &Problem{Finding: Broken(id, title, evidence, fix)}
+}
+
+// BadRequest makes the error of wrong usage.
+func BadRequest(title, fix string) *Problem {
+	problem := NewProblem("wrong-usage", title, "", fix)
+	problem.Kind, problem.Usage = Code, true
+	return problem
+}
+
+func (p *Problem) Error() string {
+	if p.Evidence == "" {
+		return p.Title
+	}
+	return p.Title + ": " + p.Evidence
+}
+
+// Few lists the first items and counts the rest.
+func Few(items []string) string {
+	const shown = 5
+	if len(items) <= shown {
+		return strings.Join(items, ", ")
+	}
+	return strings.Join(items[:shown], ", ") + " and " + strconv.Itoa(len(items)-shown) + " more"
+}
+
+// Count words an amount: "1 file", "2 files".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}

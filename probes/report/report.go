@@ -1,0 +1,141 @@
+// Package report is the one result that the window, the terminal, --json and the bundle
+// all render. Its JSON names are a contract: add to them, never change them.
+package report
+
+import (
+	"slices"
+	"time"
+
+	"metalready/probes/machine"
+)
+
+// Schema is the version of the JSON output.
+const Schema = 1
+
+// Verdict is the overall answer.
+type Verdict string
+
+// Verdicts.
+const (
+	Pass Verdict = "pass"
+	Warn Verdict = "warn"
+	Fail Verdict = "fail"
+)
+
+// Report has the parts that apply to its command.
+type Report struct {
+	Schema   int              `json:"schema"`
+	Verdict  Verdict          `json:"verdict,omitempty"`
+	Summary  string           `json:"summary,omitempty"` // the headline, in plain words
+	Machine  *machine.Machine `json:"machine,omitempty"`
+	Stacks   []Stack          `json:"stacks,omitempty"`
+	Plan     *Plan            `json:"plan,omitempty"`
+	Env      *Env             `json:"env,omitempty"`
+	Envs     []Env            `json:"envs,omitzero"`
+	Checks   []Check          `json:"checks,omitempty"`
+	Findings []Finding        `json:"findings,omitzero"` // root cause first
+	Before   []Finding        `json:"before,omitempty"`  // what a repair set out to fix
+	Next     []Action         `json:"next,omitempty"`    // best first
+	Notes    []string         `json:"notes,omitempty"`
+	Files    []string         `json:"files,omitempty"` // what the command wrote
+	Log      string           `json:"log,omitempty"`   // path of the saved log
+	Error    string           `json:"error,omitempty"` // why the command could not run
+}
+
+// New starts a report.
+func New(verdict Verdict, summary string) *Report {
+	return &Report{Schema: Schema, Verdict: verdict, Summary: summary}
+}
+
+// Stack is a stack as it stands to one machine.
+type Stack struct {
+	ID           string `json:"id"`
+	Framework    string `json:"framework"`
+	Title        string `json:"title"`
+	Suits        bool   `json:"suits"`
+	Default      bool   `json:"default"` // the pick of its framework
+	Experimental bool   `json:"experimental"`
+	Device       string `json:"device,omitempty"`
+	Reason       string `json:"reason"`
+}
+
+// Plan is a change, shown before it runs.
+type Plan struct {
+	Title         string    `json:"title"`
+	Stack         string    `json:"stack,omitempty"`
+	Why           string    `json:"why,omitempty"`
+	Device        string    `json:"device,omitempty"`
+	Experimental  bool      `json:"experimental,omitempty"`
+	Steps         []string  `json:"steps,omitempty"`
+	Warnings      []string  `json:"warnings,omitempty"`
+	Pins          []Package `json:"pins,omitempty"`     // the few that matter to people
+	Packages      []Package `json:"packages,omitempty"` // all of them
+	DownloadBytes int64     `json:"download_bytes"`
+	DiskBytes     int64     `json:"disk_bytes,omitempty"`
+	InUseBy       []Process `json:"in_use_by,omitempty"`
+}
+
+// Package is a name and a version.
+type Package struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+}
+
+// Process is a program that is using an environment.
+type Process struct {
+	PID     int    `json:"pid"`
+	Command string `json:"command"`
+}
+
+// Env is a Python environment.
+type Env struct {
+	Name      string     `json:"name"`
+	Path      string     `json:"path"`
+	Stack     string     `json:"stack,omitempty"`
+	Managed   bool       `json:"managed"`          // made by this app
+	Source    string     `json:"source,omitempty"` // where it was found
+	Python    string     `json:"python,omitempty"`
+	Packages  []Package  `json:"packages,omitempty"` // frameworks and plug-ins
+	Activate  string     `json:"activate,omitempty"` // a shell command
+	Guard     *bool      `json:"guard,omitempty"`    // absent where the stack has none
+	CanUndo   bool       `json:"can_undo,omitempty"`
+	LastCheck *LastCheck `json:"last_check,omitempty"`
+}
+
+// LastCheck is an environment's most recent result.
+type LastCheck struct {
+	Verdict         Verdict   `json:"verdict"`
+	Summary         string    `json:"summary"`
+	Time            time.Time `json:"time"`
+	ImagesPerSecond float64   `json:"images_per_second,omitempty"`
+	OutOfDate       string    `json:"out_of_date,omitempty"` // what has changed since
+}
+
+// Action is a next step that the window shows as a button and the terminal as a command.
+type Action struct {
+	ID      string `json:"id"`
+	Label   string `json:"label"`
+	Stack   string `json:"stack,omitempty"`
+	Command string `json:"command,omitempty"`
+}
+
+// Action ids.
+const (
+	ActionRepair = "repair"
+	ActionSetup  = "setup"
+	ActionBundle = "bundle"
+)
+
+// Judge gives the verdict that checks and findings amount to.
+func Judge(checks []Check, findings []Finding) Verdict {
+	has := func(severity Verdict) bool {
+		return slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == severity })
+	}
+	switch {
+	case has(Fail) || slices.ContainsFunc(checks, Check.Failed):
+		return Fail
+	case has(Warn):
+		return Warn
+	}
+	return Pass
+}

@@ -1,0 +1,80 @@
+// Package stored reads and writes the app's JSON files, each of which carries a format version.
+package stored
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+)
+
+// Format is the version that this release writes, and the newest that it reads.
+const Format = 1
+
+// ErrNewer marks a file from a later release. Such a file is never overwritten.
+var ErrNewer = errors.New("it was written by a newer MetalReady; update the app")
+
+// Header is embedded in every stored value.
+type Header struct {
+	Format int `json:"format"`
+}
+
+// Current is the header of a new value.
+func Current() Header { return Header{Format: Format} }
+
+func (h Header) version() int { return h.Format }
+
+// Value is a struct that embeds Header.
+type Value interface{ version() int }
+
+// Decode parses data into value and refuses formats that this release does not know.
+func Decode(data []byte, value Value) error {
+	err := json.Unmarshal(data, value)
+	switch {
+	case value.version() > Format:
+		return ErrNewer
+	case err != nil:
+		return err
+	case value.version() < 1:
+		return errors.New("it has no format version")
+	}
+	return nil
+}
+
+// Read decodes a file.
+func Read(path string, value Value) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := Decode(data, value); err != nil {
+		return fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	return nil
+}
+
+// Encode gives the bytes that Write stores.
+func Encode(value Value) ([]byte, error) {
+	data, err := json.MarshalIndent(value, "", " ")
+	return append(data, '\n'), err
+}
+
+// Write replaces a file atomically.
+func Write(path string, value Value) error {
+	data, err := Encode(value)
+	if err != nil {
+		return err
+	}
+	return WriteBytes(path, data)
+}
+
+// WriteBytes replaces a file atomically, making its folder first.
+func WriteBytes(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, data, 0o644, renameio.WithTempDir(filepath.Dir(path)))
+}
