@@ -14,7 +14,7 @@ const Version = "0.1.0"
 
 // Files holds the stacks' recipes and locks, and each framework's description and Python.
 //
-//go:embed stacks locks miniforge.toml frameworks/*/*.toml frameworks/*/*.py python/*.py
+//go:embed stacks locks *.toml frameworks/*/*.toml frameworks/*/*.py python/*.py
 var Files embed.FS
 
 // PipSettings is a script that prints pip's network settings as JSON.
@@ -33,3 +33,8 @@ func DecodeTOML(path string, value any) error {
 	}
 	return nil
 }
+
+// Icon is the icon at window size. `make icons` renders it, and the bundle's, from icon.svg.
+//
+//go:embed icon-128.png
+var Icon []byte

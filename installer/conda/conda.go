@@ -48,13 +48,15 @@ func (l Linker) Link(ctx context.Context, from store.Store, files []lockfile.Fil
 	if err != nil {
 		return err
 	}
-	args := []string{"install", "--yes", "--quiet", "--offline", "--prefix", prefix, "--file", listPath}
+	args := []string{"install", "--yes", "--offline", "--prefix", prefix, "--file", listPath}
 	if filepath.Base(l.Tool) != "conda" {
-		args = append(args, "--no-rc", "--no-pyc", "--platform", l.Platform)
+		args = append(args, "--no-rc", "--no-pyc", "--platform", l.Platform) // its --quiet would hide errors too
+	} else {
+		args = append(args, "--quiet")
 	}
 	// An empty home keeps the user's channels and default packages out.
 	env := []string{
-		"HOME=" + home, "XDG_CONFIG_HOME=" + home, "CONDARC=" + filepath.Join(home, "none"), "MAMBA_ROOT_PREFIX=" + home,
+		"HOME=" + home, "XDG_CONFIG_HOME=" + home, "CONDARC", "MAMBARC", "MAMBA_ROOT_PREFIX=" + home,
 		"CONDA_PKGS_DIRS=" + filepath.Join(scratch, "pkgs"), "CONDA_SUBDIR=" + l.Platform,
 		"CONDA_ALWAYS_SOFTLINK=false", "CONDA_ALLOW_SOFTLINKS=false", "CONDA_NO_PLUGINS=true", "CONDA_SOLVER=classic", "PYTHONNOUSERSITE=1",
 	}

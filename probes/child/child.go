@@ -32,7 +32,7 @@ type Command struct {
 	Path    string
 	Args    []string
 	Dir     string
-	Env     []string // added to Environ; later entries win
+	Env     []string // added to Environ; later entries win, and a bare name removes
 	Timeout time.Duration
 }
 
@@ -98,7 +98,7 @@ func (r Runner) supervised(ctx context.Context, c Command, stdout, stderr io.Wri
 
 	supervisor := &exec.Cmd{
 		Path: self, Args: append([]string{supervisorName}, r.argv(c)...),
-		Dir: c.Dir, Env: append(Environ(), c.Env...),
+		Dir: c.Dir, Env: environWith(c.Env),
 		Stdout: stdout, Stderr: stderr,
 		ExtraFiles:  []*os.File{lifelineEnd, endingsEnd, r.Hold},
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},

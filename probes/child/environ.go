@@ -38,3 +38,15 @@ func Environ() []string {
 	}
 	return env
 }
+
+func environWith(changes []string) []string {
+	env := Environ()
+	for _, change := range changes {
+		if strings.Contains(change, "=") {
+			env = append(env, change)
+		} else {
+			env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, change+"=") })
+		}
+	}
+	return env
+}

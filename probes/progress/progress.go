@@ -4,6 +4,8 @@ package progress
 import (
 	"fmt"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Event is one of Stage, Transfer, Training or Line.
@@ -52,3 +54,15 @@ func Discard(Event) {}
 
 // Logf sends a line.
 func (s Sink) Logf(format string, args ...any) { s(Line(fmt.Sprintf(format, args...))) }
+
+func (t Transfer) String() string {
+	return humanize.Bytes(uint64(t.Done)) + " of " + humanize.Bytes(uint64(t.Total))
+}
+
+func (t Training) String() string {
+	text := fmt.Sprintf("step %d of %d, loss %.3f", t.Step, t.Steps, t.Loss)
+	if t.ImagesPerSecond > 0 {
+		text += fmt.Sprintf(", %.0f images a second, %s left", t.ImagesPerSecond, t.Left.Round(time.Second))
+	}
+	return text
+}

@@ -1,0 +1,139 @@
+// Package cli is the command line: a thin view of the engine.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"metalready/app/engine"
+	"metalready/assets"
+	"metalready/probes/report"
+)
+
+// Exit statuses.
+const (
+	exitPass      = 0
+	exitFail      = 1
+	exitUsage     = 2
+	exitCouldNot  = 3
+	exitCancelled = 130
+)
+
+// Streams is where the command line reads and writes.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+	// Which of them are terminals.
+	InTerminal, OutTerminal, ErrTerminal bool
+}
+
+// app is one run of the command line.
+type app struct {
+	Streams
+	engine *engine.Engine
+	json   bool
+	notes  []string // what recovery did, for whichever report follows
+	status int
+}
+
+// Main runs the command line of this process and gives its exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	terminal := func(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+	return Run(ctx, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr, terminal(os.Stdin), terminal(os.Stdout), terminal(os.Stderr)})
+}
+
+// Run runs one command.
+func Run(ctx context.Context, args []string, streams Streams) int {
+	a := &app{Streams: streams}
+	root := a.root()
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(a.Out)
+	root.SetErr(a.Err)
+	if command, err := root.ExecuteContextC(ctx); err != nil {
+		a.json = a.json || slices.Contains(args, "--json") // parsing may have stopped before it
+		a.finish(nil, report.BadRequest(err.Error(), fmt.Sprintf("Run `%s --help`.", command.CommandPath())))
+	}
+	return a.status
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:     "metalready",
+		Short:   "Set up, check and repair a Mac's GPU machine-learning environment",
+		Version: assets.Version,
+		Example: `  metalready setup            install the best stack for this machine, and check it
+  metalready check            train a few steps, and say pass or fail`,
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
+	root.AddCommand(a.detectCommand(), a.stacksCommand(), a.setupCommand(), a.checkCommand())
+	return root
+}
+
+// action adapts a workflow to cobra. Errors that reach cobra are only those of usage.
+func (a *app) action(run func(ctx context.Context, args []string) (*report.Report, error)) func(*cobra.Command, []string) {
+	return func(command *cobra.Command, args []string) {
+		var err error
+		if a.engine, err = engine.New(); err != nil {
+			a.finish(nil, err)
+			return
+		}
+		// A failed recovery stops the next change, but must not stop a look or a bundle.
+		if note, err := a.engine.Recover(command.Context()); err != nil {
+			a.notes = []string{"An interrupted change could not be recovered: " + err.Error()}
+		} else if note != "" {
+			a.notes = []string{note}
+		}
+		a.finish(run(command.Context(), args))
+	}
+}
+
+// finish prints a command's result and sets the exit status.
+func (a *app) finish(result *report.Report, err error) {
+	if result == nil {
+		result = engine.Failure(err)
+	}
+	result.Notes = append(a.notes, result.Notes...)
+	a.status = statusOf(result, err)
+	switch {
+	case a.json:
+		encoder := json.NewEncoder(a.Out)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(result); err != nil {
+			fmt.Fprintln(a.Err, "cannot print the report:", err)
+			a.status = exitCouldNot
+		}
+	case err != nil:
+		newPrinter(a.Err, a.ErrTerminal).report(result)
+	default:
+		newPrinter(a.Out, a.OutTerminal).report(result)
+	}
+}
+
+func statusOf(result *report.Report, err error) int {
+	problem, known := errors.AsType[*report.Problem](err)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return exitCancelled
+	case known && problem.Usage:
+		return exitUsage
+	case err != nil:
+		return exitCouldNot
+	case result.Verdict == report.Fail:
+		return exitFail
+	}
+	return exitPass
+}

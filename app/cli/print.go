@@ -1,0 +1,190 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+
+	"metalready/probes/report"
+)
+
+// printer renders a report as text.
+type printer struct {
+	out    io.Writer
+	colour bool
+	begun  bool
+}
+
+// SGR codes.
+const (
+	bold   = "1"
+	red    = "1;31"
+	green  = "1;32"
+	yellow = "1;33"
+)
+
+var colours = map[string]string{"pass": green, "warn": yellow, "limited": yellow, "skipped": bold, "fail": red, "error": red}
+
+func newPrinter(out io.Writer, terminal bool) *printer {
+	return &printer{out: out, colour: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+func (p *printer) paint(code, text string) string {
+	if !p.colour {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+func (p *printer) line(format string, args ...any) {
+	p.begun = true
+	fmt.Fprintf(p.out, format+"\n", args...)
+}
+
+func (p *printer) gap() {
+	if p.begun {
+		p.line("")
+	}
+}
+
+// field prints a labelled value, unless it is empty. Values can quote logs, so they lose
+// their control characters.
+func (p *printer) field(label, value string) {
+	value = strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' {
+			return ' '
+		}
+		return r
+	}, value)
+	if value != "" {
+		p.line("  %-10s %s", label, strings.ReplaceAll(strings.TrimSpace(value), "\n", "\n"+strings.Repeat(" ", 13)))
+	}
+}
+
+func (p *printer) report(r *report.Report) {
+	isResult := r.Summary != ""
+	if r.Machine != nil && !isResult {
+		p.line("%s", p.paint(bold, "Your "+r.Machine.Noun()))
+		for _, fact := range r.Machine.Facts() {
+			p.field(fact.Label, fact.Value)
+		}
+	}
+	p.stacks(r.Stacks)
+	p.envs(r.Envs)
+	p.checks(r.Checks)
+	if len(r.Before) > 0 {
+		p.gap()
+		p.line("%s", p.paint(bold, "Before the repair"))
+		for _, finding := range r.Before {
+			p.line("  - %s", finding.Title)
+		}
+	}
+	for _, finding := range r.Findings {
+		p.finding(finding)
+	}
+	if r.Plan != nil && !isResult {
+		p.plan(r.Plan, r.Env)
+	}
+	for _, note := range r.Notes {
+		p.gap()
+		p.line("%s", note)
+	}
+	if isResult {
+		p.result(r)
+	}
+}
+
+func (p *printer) result(r *report.Report) {
+	if r.Error == "" {
+		p.gap()
+		p.line("%s %s", p.paint(colours[string(r.Verdict)], strings.ToUpper(r.Verdict.Word())), r.Summary)
+	} else if len(r.Findings) == 0 {
+		p.line("%s", r.Summary)
+	}
+	if r.Env != nil && r.Verdict != report.Fail && r.Log != "" {
+		p.field("Use it", r.Env.Activate)
+	}
+	for _, action := range r.Next {
+		p.field("Next", action.Command)
+	}
+	for _, file := range r.Files {
+		p.field("Wrote", file)
+	}
+	p.field("Log", r.Log)
+}
+
+func (p *printer) stacks(stacks []report.Stack) {
+	for _, stack := range stacks {
+		standing := map[bool]string{true: "suits", false: "does not suit"}[stack.Suits]
+		if stack.Default {
+			standing = p.paint(green, "the default for "+stack.Framework)
+		}
+		if stack.Experimental {
+			standing += ", experimental"
+		}
+		p.gap()
+		p.line("%s (%s): %s", p.paint(bold, stack.ID), stack.Title, standing)
+		p.line("  %s", stack.Reason)
+	}
+}
+
+func (p *printer) envs(envs []report.Env) {
+	for _, env := range envs {
+		p.gap()
+		p.line("%s (%s)", p.paint(bold, env.Name), env.Source)
+		p.field("Path", env.Path)
+		p.field("Python", env.Python)
+		p.field("Has", report.List(env.Packages))
+		if env.Managed {
+			p.field("Stack", env.Stack)
+			p.field("Check", env.Standing())
+		}
+	}
+}
+
+func (p *printer) plan(plan *report.Plan, env *report.Env) {
+	p.gap()
+	p.line("%s", p.paint(bold, "Plan: "+plan.Title))
+	p.field("Why", plan.Why)
+	p.field("Pins", report.List(plan.Pins))
+	p.field("Size", plan.Size())
+	if env != nil {
+		p.field("Location", env.Path)
+	}
+	for i, step := range plan.Steps {
+		p.line("  %d. %s", i+1, step)
+	}
+	for _, warning := range plan.Warnings {
+		p.line("  %s %s", p.paint(yellow, "!"), warning)
+	}
+	for _, process := range plan.InUseBy {
+		p.field("In use by", process.String())
+	}
+}
+
+func (p *printer) checks(checks []report.Check) {
+	if len(checks) > 0 {
+		p.gap()
+	}
+	for _, check := range checks {
+		p.line("%s %s: %s", p.paint(colours[string(check.Status)], fmt.Sprintf("%-8s", check.Status)), check.Heading(), check.Detail)
+		for _, m := range check.Measurements {
+			p.line("           %s %s", map[bool]string{true: "ok   ", false: p.paint(red, "WRONG")}[m.OK()], m)
+		}
+		if check.Workaround != nil {
+			p.field("Works here", check.Workaround.Title+":\n"+check.Workaround.Code)
+		}
+	}
+}
+
+func (p *printer) finding(f report.Finding) {
+	p.gap()
+	p.line("%s [%s, %s]", p.paint(colours[string(f.Severity)], f.Title), f.ID, f.Kind)
+	p.field("Why", f.Cause)
+	p.field("Maybe", strings.Join(f.Maybe, "\n"))
+	p.field("Evidence", f.Evidence)
+	p.field("Fix", f.Fix)
+	p.field("Source", f.Source)
+}

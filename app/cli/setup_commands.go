@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"metalready/app/engine"
+	"metalready/probes/report"
+)
+
+func fromFlag(command *cobra.Command, from *string) {
+	command.Flags().StringVar(from, "from", "", "use the machine recorded in `DIR`, not this one")
+	_ = command.MarkFlagDirname("from")
+}
+
+func envFlag(command *cobra.Command, env *string) {
+	command.Flags().StringVar(env, "env", "", "an environment's `name or path` (default: the one last set up)")
+	_ = command.RegisterFlagCompletionFunc("env", completion(func(e *engine.Engine) (names []string) {
+		envs, _ := e.Managed()
+		for _, env := range envs {
+			names = append(names, env.Name)
+		}
+		return names
+	}))
+}
+
+func completion(list func(*engine.Engine) []string) cobra.CompletionFunc {
+	return func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		e, err := engine.New()
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveError
+		}
+		return list(e), cobra.ShellCompDirectiveDefault
+	}
+}
+
+func (a *app) detectCommand() *cobra.Command {
+	var from string
+	command := &cobra.Command{
+		Use: "detect", Short: "Describe this machine, or a recorded one", Args: cobra.NoArgs,
+		Example: "  metalready detect\n  metalready detect --from bundle/machine --json",
+		Run:     a.action(func(context.Context, []string) (*report.Report, error) { return a.engine.Detect(from) }),
+	}
+	fromFlag(command, &from)
+	return command
+}
+
+func (a *app) stacksCommand() *cobra.Command {
+	var from string
+	command := &cobra.Command{
+		Use: "stacks", Short: "List the stacks, and why each does or does not suit this machine", Args: cobra.NoArgs,
+		Example: "  metalready stacks",
+		Run:     a.action(func(context.Context, []string) (*report.Report, error) { return a.engine.Survey(from) }),
+	}
+	fromFlag(command, &from)
+	return command
+}
+
+func (a *app) setupCommand() *cobra.Command {
+	var options engine.SetupOptions
+	command := &cobra.Command{
+		Use: "setup", Short: "Install a pinned environment, then check it", Args: cobra.NoArgs,
+		Example: "  metalready setup\n  metalready setup --stack tensorflow-cpu --name coursework --yes",
+	}
+	command.Flags().StringVar(&options.Stack, "stack", "", "a stack's `ID`, or a framework to get its best stack")
+	command.Flags().StringVar(&options.Name, "name", "", "the environment's `NAME` (default: the stack's id)")
+	command.Flags().BoolVar(&options.NoCheck, "no-check", false, "install only")
+	fromFlag(command, &options.From)
+	_ = command.RegisterFlagCompletionFunc("stack", completion(func(e *engine.Engine) (ids []string) {
+		for _, stack := range e.Stacks {
+			ids = append(ids, stack.ID)
+		}
+		return ids
+	}))
+	return a.changing(command, func(ctx context.Context, _ []string) (*engine.Change, error) {
+		if dryRun, _ := command.Flags().GetBool("dry-run"); options.From != "" && !dryRun {
+			return nil, report.BadRequest("A recorded machine cannot be set up", "Add --dry-run to see its plan.")
+		}
+		if command.Flags().Changed("name") && options.Name == "" {
+			return nil, report.BadRequest("The name is empty", "Give a name, or leave --name out.")
+		}
+		return a.engine.PlanSetup(ctx, options)
+	})
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	var options engine.CheckOptions
+	command := &cobra.Command{
+		Use: "check", Short: "Train ResNet50 in an environment, and say pass or fail", Args: cobra.NoArgs,
+		Example: "  metalready check\n  metalready check --env ~/venv-metal --full",
+		Run: a.action(func(ctx context.Context, _ []string) (*report.Report, error) {
+			meter := newMeter(a.Err, a.ErrTerminal)
+			defer meter.clear()
+			return a.engine.Check(ctx, options, meter.show)
+		}),
+	}
+	envFlag(command, &options.Env)
+	command.Flags().BoolVar(&options.Full, "full", false, "run Apple's whole sample: 5 epochs of CIFAR-100, a 169 MB download")
+	return command
+}

@@ -1,0 +1,12 @@
+// Command metalready-app is MetalReady's window.
+package main
+
+import (
+	"os"
+
+	"fyne.io/fyne/v2/app"
+
+	"metalready/app/gui"
+)
+
+func main() { os.Exit(gui.Main(app.NewWithID)) }

@@ -1,0 +1,164 @@
+package e2e
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"metalready/app/engine"
+	"metalready/probes/progress"
+	"metalready/probes/report"
+	"metalready/probes/sharedtest"
+)
+
+func TestSetupInAnEmptyHomeTrains(t *testing.T) {
+	i := sharedSetup(t)
+	trained := checkNamed(t, i.setup, "resnet50")
+	if i.setup.Verdict != report.Pass || trained.Device != "CPU" || trained.Losses[0] < 4 || slices.Min(trained.Losses) > 0.5 {
+		t.Errorf("got %s, %+v", i.setup.Verdict, trained)
+	}
+	conda := i.home + "/miniforge3/bin/conda"
+	if list := i.exec(t, conda, "env", "list"); !strings.Contains(list, i.prefix) {
+		t.Errorf("conda lists only %s", list)
+	}
+	if list := i.exec(t, conda, "list", "-n", "tensorflow-cpu", "^python$"); !strings.Contains(list, "conda-forge") || strings.Contains(list, "file:") {
+		t.Errorf("conda does not see an ordinary package: %s", list)
+	}
+	script := `. ~/miniforge3/etc/profile.d/conda.sh && conda activate tensorflow-cpu && command -v python && python -m pip check`
+	if out := i.exec(t, "/bin/bash", "-c", script); !strings.HasPrefix(out, i.python) {
+		t.Errorf("activation gave %s", out)
+	}
+	if !exists(i.prefix+"/.metalready/lock.json") || exists(i.home+"/leak") || exists(i.home+"/.bashrc") {
+		t.Error("the lock is missing, or something outside the environment was written")
+	}
+}
+
+func TestSetupAgainDownloadsNothing(t *testing.T) {
+	i := sharedSetup(t)
+	before, _ := os.Stat(i.python)
+	again := i.offline().run(t, 0, "setup", "--yes", "--no-check")
+	if after, _ := os.Stat(i.python); again.Plan.DownloadBytes != 0 || !os.SameFile(before, after) {
+		t.Errorf("got %+v", again.Plan)
+	}
+}
+
+func TestCrashesAndHangsAreNamed(t *testing.T) {
+	i := sharedSetup(t)
+	i.inject(t, "crash_while_building")
+	if got := i.run(t, 1, "check").Summary; !strings.Contains(got, "SIGSEGV") || !strings.Contains(got, "building ResNet50") {
+		t.Errorf("got %q", got)
+	}
+	i.inject(t, "hang_while_building")
+	if got := i.with("METALREADY_HANG_SECONDS=12").run(t, 1, "check"); got.Findings[0].ID != "python-hung" {
+		t.Errorf("got %q", got.Summary)
+	}
+	if left := processesOf(i.prefix); left != nil {
+		t.Errorf("still running: %q", left)
+	}
+}
+
+func TestNoNetworkLeavesNothing(t *testing.T) {
+	u := newUser(t)
+	result := u.offline().run(t, 3, "setup", "--yes")
+	if result.Findings[0].ID != "proxy-unreachable" || exists(u.home+"/miniforge3") {
+		t.Errorf("got %+v", result.Findings)
+	}
+}
+
+func TestCancelLeavesNoEnvironmentAndKeepsDownloads(t *testing.T) {
+	i := sharedSetup(t)
+	cmd := i.metalready("setup", "--yes", "--name", "cancelled")
+	stderr, err := cmd.StderrPipe()
+	must(t, err, cmd.Start())
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		if strings.Contains(lines.Text(), "→ Install the packages") {
+			must(t, cmd.Process.Signal(os.Interrupt))
+		}
+	}
+	_ = cmd.Wait()
+	path := filepath.Dir(i.prefix) + "/cancelled"
+	if cmd.ProcessState.ExitCode() != 130 || exists(path) || processesOf(path) != nil {
+		t.Errorf("%s; the folder exists: %v; running: %q", cmd.ProcessState, exists(path), processesOf(path))
+	}
+	if plan := i.run(t, 0, "setup", "--dry-run", "--name", "cancelled").Plan; plan.DownloadBytes != 0 {
+		t.Errorf("a retry would download %d bytes", plan.DownloadBytes)
+	}
+}
+
+func serveFile(t *testing.T, path string) (url, sum string, size int64) {
+	data, err := os.ReadFile(path)
+	must(t, err)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, path) }))
+	t.Cleanup(server.Close)
+	return server.URL, fmt.Sprintf("%x", sha256.Sum256(data)), int64(len(data))
+}
+
+// Most Macs take this way. The installer is built by the tool that builds the official
+// one, but without mamba, so that conda's own linking is tested too.
+func TestTheInstallerScriptAndConda(t *testing.T) {
+	i := sharedSetup(t)
+	u := newUser(t).with("PATH=/usr/bin:/bin")
+	builder, tools := newUser(t), filepath.Join(sharedtest.Root(), ".tools", "conda")
+	builder.write(t, "construct.yaml", "name: Miniforge3\nversion: '1'\ninstaller_filename: m.sh\nchannels: [conda-forge]\nspecs: [python=3.13, conda=26.1, pip]\n")
+	builder.exec(t, tools+"/bin/constructor", "--conda-exe", tools+"/standalone_conda/conda.exe", ".")
+	url, sum, _ := serveFile(t, builder.home+"/m.sh")
+	u.exec(t, "cp", "-al", i.home+"/.metalready/store", u.home+"/store")
+	must(t, os.Mkdir(u.home+"/.metalready", 0o755), os.Rename(u.home+"/store", u.home+"/.metalready/store"))
+
+	e := u.engine(t)
+	setUp := func() (*report.Report, error) {
+		change, err := e.PlanSetup(t.Context(), engine.SetupOptions{NoCheck: true})
+		must(t, err)
+		return e.Apply(t.Context(), change, progress.Discard)
+	}
+	e.Release.URL = url
+	if result, err := setUp(); err == nil || result.Findings[0].ID != "download-corrupt" || exists(u.home+"/miniforge3") {
+		t.Fatalf("an installer with another hash gave %+v", result)
+	}
+	e.Release.SHA256["linux-64"] = sum
+	result, err := setUp()
+	must(t, err)
+	if got := u.exec(t, result.Env.Path+"/bin/python", "-c", "import numpy; print(numpy.__version__)"); got != "2.0.2" {
+		t.Errorf("got NumPy %s", got)
+	}
+	if list := u.exec(t, u.home+"/miniforge3/bin/conda", "env", "list"); !strings.Contains(list, u.home+"/miniforge3/envs/tensorflow-cpu") {
+		t.Errorf("conda lists only %s", list)
+	}
+	must(t, os.RemoveAll(u.home), os.RemoveAll(builder.home))
+}
+
+const smallCIFAR = `
+import io, pickle, tarfile, numpy as np
+labels = [n % 4 for n in range(150)]
+data = np.random.default_rng(0).integers(0, 256, (4, 3072), dtype=np.uint8)[labels]
+train = pickle.dumps({b"data": data, b"fine_labels": labels})
+with tarfile.open("cifar.tar.gz", "w:gz") as tar:
+    member = tarfile.TarInfo("cifar-100-python/train")
+    member.size = len(train)
+    tar.addfile(member, io.BytesIO(train))
+`
+
+func TestTheWholeSampleDownloadsAndLoadsItsData(t *testing.T) {
+	i := sharedSetup(t)
+	i.exec(t, i.python, "-c", smallCIFAR)
+	i.inject(t, "small_model")
+	e := i.engine(t)
+	e.Dataset.URL, e.Dataset.SHA256, e.Dataset.Size = serveFile(t, i.home+"/cifar.tar.gz")
+	var steps []progress.Training
+	result, err := e.Check(t.Context(), engine.CheckOptions{Full: true}, func(event progress.Event) {
+		if step, ok := event.(progress.Training); ok {
+			steps = append(steps, step)
+		}
+	})
+	must(t, err)
+	if result.Verdict != report.Pass || len(steps) != 5*3 || steps[2].Left <= 0 || steps[14].Left != 0 {
+		t.Errorf("%s after steps %+v", result.Summary, steps)
+	}
+}

@@ -1,0 +1,190 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"metalready/app/state"
+	"metalready/installer/miniforge"
+	"metalready/installer/txn"
+	"metalready/probes/progress"
+	"metalready/probes/report"
+	"metalready/probes/stored"
+)
+
+// basePlan is the Miniforge that a job will use: one that works, or one to install.
+type basePlan struct {
+	miniforge.Base
+	installer     *miniforge.Installer // nil if it already works
+	rebuilds      bool                 // it is ours, and broken
+	step          string
+	leftAlone     []string // why each other installation is not used
+	downloadBytes int64
+}
+
+// planBase looks at preferred first, then in the usual places.
+func (e *Engine) planBase(ctx context.Context, platform, preferred string) (*basePlan, error) {
+	bases, err := e.State.Bases()
+	if err != nil {
+		return nil, err
+	}
+	candidates := append([]string{preferred}, miniforge.Candidates(e.UserHome)...)
+	for _, base := range bases.Made {
+		candidates = append(candidates, base.Path)
+	}
+	plan := &basePlan{}
+	for i, prefix := range candidates {
+		if !present(prefix) || slices.Contains(candidates[:i], prefix) {
+			continue
+		}
+		base, unusable := miniforge.Inspect(ctx, e.runner(), prefix, platform)
+		switch {
+		case ctx.Err() != nil:
+			return nil, context.Cause(ctx)
+		case unusable == nil:
+			plan.Base, plan.step = base, "Use the Miniforge in "+prefix
+			return plan, nil
+		case bases.Ours(prefix) != nil:
+			plan.rebuilds = true
+			err := plan.install(e, platform, prefix)
+			plan.step = fmt.Sprintf("Install Miniforge again in %s, keeping its environments, because %v", prefix, unusable)
+			return plan, err
+		}
+		plan.leftAlone = append(plan.leftAlone, fmt.Sprintf("%s is left alone, because %v.", prefix, unusable))
+	}
+	return plan, plan.install(e, platform, e.placeForBase())
+}
+
+func (p *basePlan) install(e *Engine, platform, prefix string) (err error) {
+	p.Prefix = prefix
+	p.installer = &miniforge.Installer{Release: e.Release, Platform: platform, Micromamba: miniforge.FindMicromamba(), Store: e.store()}
+	p.step, p.downloadBytes, err = p.installer.Describe(prefix)
+	return err
+}
+
+func (p *basePlan) diskBytes() int64 {
+	if p.installer == nil {
+		return 0
+	}
+	return p.installer.Release.DiskBytes
+}
+
+func (p *basePlan) stages() []string {
+	if p.installer == nil {
+		return nil
+	}
+	return []string{progress.StageMiniforge}
+}
+
+// placeForBase gives ~/miniforge3, or else a free place that conda can work in.
+func (e *Engine) placeForBase() string {
+	if usual := filepath.Join(e.UserHome, "miniforge3"); miniforge.SafeForPrefix(usual) && !present(usual) {
+		return usual
+	}
+	parent := string(e.State)
+	if !miniforge.SafeForPrefix(parent) {
+		parent = sharedFolder()
+	}
+	place := filepath.Join(parent, "miniforge3")
+	for n := 2; present(place); n++ {
+		place = filepath.Join(parent, "miniforge3-"+strconv.Itoa(n))
+	}
+	return place
+}
+
+// sharedFolder is for users whose own folders have a space in their path.
+func sharedFolder() string {
+	root := "/var/tmp"
+	if runtime.GOOS == "darwin" {
+		root = "/Users/Shared"
+	}
+	return filepath.Join(root, "metalready-"+strconv.Itoa(os.Getuid()))
+}
+
+// claimSharedFolder makes sure that no other user prepared the folder for us.
+func claimSharedFolder() error {
+	if err := os.Mkdir(sharedFolder(), 0o700); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	info, err := os.Lstat(sharedFolder())
+	if err == nil && (!info.IsDir() || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid()) {
+		return report.NewProblem("location-taken", "The place for Miniforge belongs to someone else", sharedFolder(),
+			"Set METALREADY_HOME to a folder of yours that has no space in its path.")
+	}
+	return err
+}
+
+// envsFolder is where a base's named environments go. conda itself turns to ~/.conda/envs
+// when the base is read-only.
+func (e *Engine) envsFolder(base string) string {
+	envs := filepath.Join(base, "envs")
+	for _, folder := range []string{envs, base} {
+		if err := unix.Access(folder, unix.W_OK); err == nil {
+			break
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			if own := filepath.Join(e.UserHome, ".conda", "envs"); miniforge.SafeForPrefix(own) {
+				return own
+			}
+		}
+	}
+	return envs
+}
+
+// ensureBase installs the planned Miniforge if it has to be.
+func (j *job) ensureBase(ctx context.Context, plan *basePlan) (miniforge.Base, error) {
+	if plan.installer == nil {
+		return plan.Base, nil
+	}
+	j.sink(progress.Stage{ID: progress.StageMiniforge, Title: "Install Miniforge"})
+	bases, err := j.State.Bases()
+	if err != nil {
+		return plan.Base, err
+	}
+	if plan.rebuilds != present(plan.Prefix) || plan.rebuilds && bases.Ours(plan.Prefix) == nil {
+		return plan.Base, errPlanStale
+	}
+	if filepath.Dir(plan.Prefix) == sharedFolder() {
+		if err := claimSharedFolder(); err != nil {
+			return plan.Base, err
+		}
+	}
+	var made state.Base
+	if earlier := bases.Ours(plan.Prefix); earlier != nil {
+		made = *earlier
+	}
+	var base miniforge.Base
+	intent := txn.Intent{Operation: "installation of Miniforge", Target: plan.Prefix, Carry: "envs"}
+	err = j.transact(ctx, intent, func(t *txn.Txn) (effects txn.Effects, err error) {
+		if err := plan.installer.Install(ctx, j.run, plan.Prefix, t.Scratch(), j.sink); err != nil {
+			return effects, err
+		}
+		if base, err = miniforge.Inspect(ctx, j.run, plan.Prefix, plan.installer.Platform); err != nil {
+			return effects, fmt.Errorf("the new Miniforge cannot be used: %w", err)
+		}
+		made.Path, made.ID = plan.Prefix, t.ID
+		if plan.rebuilds {
+			made.Kept = append(made.Kept, t.Aside())
+		}
+		bases.Put(made)
+		record, err := stored.Encode(bases)
+		return txn.Effects{Write: map[string][]byte{j.State.BasesPath(): record}}, err
+	})
+	return base, err
+}
+
+var errPlanStale = report.NewProblem("plan-out-of-date", "Things changed after the plan was made", "", "Start again, to see a new plan.")
+
+func present(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

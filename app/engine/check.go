@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"metalready/app/state"
+	"metalready/installer/store"
+	"metalready/probes/machine"
+	"metalready/probes/progress"
+	"metalready/probes/pyenv"
+	"metalready/probes/report"
+	"metalready/probes/workload"
+)
+
+// CheckOptions says what to check.
+type CheckOptions struct {
+	Env  string
+	Full bool // Apple's whole sample in place of a few steps
+
+	// afterChange proves what was just installed, so the user's site-packages stay out.
+	afterChange bool
+}
+
+// Check runs the workloads in an environment. Its report is never nil.
+func (e *Engine) Check(ctx context.Context, options CheckOptions, sink progress.Sink) (*report.Report, error) {
+	t, err := e.resolve(options.Env)
+	if err != nil {
+		return Failure(err), err
+	}
+	return e.work(ctx, "check of "+e.describeTarget(t).Name, sink, func(ctx context.Context, j *job) (*report.Report, error) {
+		t, err := j.resolve(t.path) // its record may have changed before the lock was ours
+		if err != nil {
+			return nil, err
+		}
+		return j.check(ctx, t, options)
+	})
+}
+
+func (j *job) check(ctx context.Context, t target, options CheckOptions) (*report.Report, error) {
+	subject, err := j.subject(t)
+	if err != nil {
+		return nil, err
+	}
+	subject.NoUserSite = options.afterChange
+	archive, err := j.fetchDataset(ctx, options.Full)
+	if err != nil {
+		return nil, err
+	}
+	j.sink(progress.Stage{ID: progress.StageCheck, Title: "Train ResNet50"})
+	trained, err := subject.ResNet50(ctx, archive)
+	if err != nil {
+		return nil, err
+	}
+	result := report.New("", "")
+	result.Checks, result.Findings = []report.Check{trained.Check}, trained.Findings
+	result.Verdict = report.Judge(result.Checks, result.Findings)
+	result.Summary = fmt.Sprintf("%s trains on the %s.", subject.Framework.Title, subject.Device)
+	if result.Verdict == report.Fail {
+		result.Summary, result.Next = result.Findings[0].Title, j.waysOut(t)
+	}
+	j.remember(t, result)
+	return result, nil
+}
+
+// subject says what to run in an environment, and on which device it has to run.
+func (j *job) subject(t target) (subject workload.Subject, err error) {
+	subject = workload.Subject{Run: j.run, Prefix: t.path, Sink: j.sink, ReadOnly: t.record == nil, Device: report.CPU}
+	if t.record != nil {
+		sealed, err := j.State.Manifest(t.record)
+		if err != nil {
+			return subject, err
+		}
+		subject.Device = sealed.Device
+		subject.Framework, err = workload.LoadFramework(sealed.Framework)
+		return subject, err
+	}
+	env := pyenv.Read(t.path)
+	if subject.Framework, err = frameworkOf(env); err != nil {
+		return subject, err
+	}
+	m, plugin := j.Machine(), subject.Framework.GPUPackage
+	hasGPU := m.Platform() == machine.AppleSiliconMac || m.OS == machine.MacOS && m.GPU(machine.AMD) != nil
+	if hasGPU && (plugin == "" || env.Version(plugin) != "") {
+		subject.Device = report.GPU
+	}
+	return subject, nil
+}
+
+// frameworkOf gives the first framework that an environment has, else the first of all,
+// whose failure to import then says what is missing.
+func frameworkOf(env *pyenv.Env) (*workload.Framework, error) {
+	frameworks, err := workload.Frameworks()
+	if err != nil {
+		return nil, err
+	}
+	return frameworks[max(0, slices.IndexFunc(frameworks, func(f *workload.Framework) bool { return f.In(env) }))], nil
+}
+
+func (j *job) fetchDataset(ctx context.Context, wanted bool) (string, error) {
+	if !wanted {
+		return "", nil
+	}
+	j.sink(progress.Stage{ID: progress.StageDownload, Title: "Download CIFAR-100"})
+	data := j.Dataset
+	item := store.Direct(j.run, data.Name, strings.TrimRight(data.URL, "/")+"/"+data.Name, data.SHA256, data.Size)
+	err := j.store().Ensure(ctx, item, func(size int64) { j.sink(progress.Transfer{Done: size, Total: data.Size}) })
+	return j.store().Path(data.SHA256), err
+}
+
+// waysOut lists the other stacks to try after a failure.
+func (e *Engine) waysOut(t target) []report.Action {
+	var actions []report.Action
+	if t.record == nil || e.Stacks.Get(t.record.Stack) == nil {
+		return actions
+	}
+	for _, id := range e.Stacks.Get(t.record.Stack).Fallbacks {
+		if choice, err := e.Stacks.Choose(id, e.Machine()); err == nil {
+			actions = append(actions, report.Action{ID: report.ActionSetup, Label: "Set up " + choice.Title, Stack: id, Command: "metalready setup --stack " + id})
+		}
+	}
+	return actions
+}
+
+// remember keeps a result for the home screen. Failing to does not change the result.
+func (j *job) remember(t target, result *report.Report) {
+	if t.record != nil {
+		t.record.LastCheck = &state.Result{
+			Time: time.Now(), Verdict: result.Verdict, Summary: result.Summary, Checks: result.Checks, Findings: result.Findings,
+		}
+		if err := j.State.Save(t.record); err != nil {
+			result.Notes = append(result.Notes, "The result could not be saved: "+err.Error())
+		}
+	}
+	result.Env = j.describeTarget(t)
+}

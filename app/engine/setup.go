@@ -1,0 +1,194 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"metalready/app/state"
+	"metalready/installer/sources"
+	"metalready/installer/stack"
+	"metalready/probes/lockfile"
+	"metalready/probes/machine"
+	"metalready/probes/progress"
+	"metalready/probes/report"
+	"metalready/probes/workload"
+)
+
+// SetupOptions says what to set up. Empty fields take their defaults.
+type SetupOptions struct {
+	Stack   string // a stack's id or a framework's name
+	Name    string
+	NoCheck bool
+	From    string // plan for a recorded machine; such a plan cannot be applied
+}
+
+// setup is a new environment, planned.
+type setup struct {
+	SetupOptions
+	choice    stack.Choice
+	framework *workload.Framework
+	lock      *lockfile.Lock
+	base      *basePlan
+	path      string
+}
+
+// PlanSetup plans a new environment. It downloads and changes nothing.
+func (e *Engine) PlanSetup(ctx context.Context, options SetupOptions) (*Change, error) {
+	m, err := e.MachineFrom(options.From)
+	if err != nil {
+		return nil, err
+	}
+	s, err := e.chooseSetup(options, m)
+	if err != nil {
+		return nil, err
+	}
+	if options.From != "" {
+		return s.change(e, m), nil
+	}
+	record, err := e.ownRecord(s.Name)
+	if err != nil {
+		return nil, err
+	}
+	if record == nil {
+		if err := s.locate(ctx, e); err != nil {
+			return nil, err
+		}
+		record = e.adoptable(s.path, s.base.Prefix)
+	}
+	if record != nil {
+		return e.planSetupAgain(ctx, s, record)
+	}
+	if err := e.requireFreeName(s.Name, s.path); err != nil {
+		return nil, err
+	}
+	return s.change(e, m), nil
+}
+
+func (e *Engine) chooseSetup(options SetupOptions, m machine.Machine) (s *setup, err error) {
+	s = &setup{SetupOptions: options}
+	if options.Name != "" {
+		if err := state.CheckName(options.Name); err != nil {
+			return nil, err
+		}
+	}
+	if s.choice, err = e.Stacks.Choose(options.Stack, m); err != nil {
+		return nil, err
+	}
+	s.Name = cmp.Or(options.Name, s.choice.ID)
+	if s.framework, err = workload.LoadFramework(s.choice.Framework); err != nil {
+		return nil, err
+	}
+	s.lock, err = s.choice.LoadLock()
+	return s, err
+}
+
+func (s *setup) locate(ctx context.Context, e *Engine) (err error) {
+	if s.base, err = e.planBase(ctx, s.lock.Platform, ""); err == nil {
+		s.path = filepath.Join(e.envsFolder(s.base.Prefix), s.Name)
+	}
+	return err
+}
+
+func nameTaken(name, where string) error {
+	return report.NewProblem("name-in-use", fmt.Sprintf("The name %s is in use", name), where,
+		"Choose another name. MetalReady never changes an environment that it did not make.")
+}
+
+// requireFreeName also looks where conda would find the name before or after ours.
+func (e *Engine) requireFreeName(name, path string) error {
+	for _, folder := range []string{filepath.Dir(path), filepath.Join(e.UserHome, ".conda", "envs")} {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			if strings.EqualFold(entry.Name(), name) {
+				return nameTaken(name, filepath.Join(folder, entry.Name())+" was not made by MetalReady")
+			}
+		}
+	}
+	return nil
+}
+
+func (s *setup) change(e *Engine, m machine.Machine) *Change {
+	plan := &report.Plan{
+		Title: s.choice.Title, Stack: s.choice.ID, Why: s.choice.Why, Device: s.choice.Device, Experimental: s.choice.Experimental,
+		Pins: s.choice.Pins(s.lock), Packages: packagesOf(s.lock), Warnings: s.warnings(m),
+	}
+	change := &Change{Report: report.New(report.Pass, ""), operation: "setup of " + s.Name}
+	change.Report.Machine, change.Report.Plan = &m, plan
+	change.Report.Env = &report.Env{Name: s.Name, Path: s.path, Stack: s.choice.ID, Managed: true}
+	if s.base == nil {
+		for _, file := range s.lock.Files() {
+			plan.DownloadBytes += file.Size
+		}
+		plan.Steps = []string{"Use that machine's Miniforge, or install it"}
+	} else {
+		plan.DownloadBytes = s.base.downloadBytes + sources.MissingBytes(e.store(), s.lock.Files())
+		plan.DiskBytes = s.base.diskBytes()
+		plan.Steps, change.Report.Notes = []string{s.base.step}, s.base.leftAlone
+		change.Stages = append(s.base.stages(), progress.StageDownload, progress.StageInstall, progress.StageVerify)
+		change.Ask, change.apply = true, func(ctx context.Context, j *job) (*report.Report, error) { return j.setUp(ctx, s, plan.DiskBytes) }
+	}
+	plan.DiskBytes += plan.DownloadBytes + s.choice.DiskMB*1e6
+	plan.Steps = append(plan.Steps, fmt.Sprintf("Install %d pinned packages, each checked by SHA-256, as the conda environment %s", len(plan.Packages), s.Name))
+	if !s.NoCheck {
+		plan.Steps = append(plan.Steps, "Train ResNet50 for a few steps on the "+s.choice.Device)
+		change.Stages = append(change.Stages, progress.StageCheck)
+	}
+	if s.base != nil {
+		if err := requireRoom(s.path, plan.DiskBytes); err != nil {
+			plan.Warnings = append(plan.Warnings, err.Error()+".")
+		}
+	}
+	return change
+}
+
+func (s *setup) warnings(m machine.Machine) []string {
+	var warnings []string
+	if s.choice.Device == report.CPU {
+		warnings = append(warnings, "CPU only: this environment will not use a GPU.")
+	} else if machine.Is(m.Virtual) {
+		warnings = append(warnings, "A virtual machine's GPU is not dependable, so the check may fail.")
+	}
+	if s.choice.Experimental {
+		warnings = append(warnings, "Experimental: few people have reported on this stack, and its makers no longer update it.")
+	}
+	if m.OS == machine.MacOS && m.OSVersion == "" {
+		warnings = append(warnings, "The macOS version is unknown. This stack needs "+s.choice.MinOS+" or later.")
+	}
+	return warnings
+}
+
+func packagesOf(lock *lockfile.Lock) []report.Package {
+	var packages []report.Package
+	for _, file := range lock.Packages() {
+		packages = append(packages, report.Package{Name: file.Name, Version: file.Version})
+	}
+	slices.SortFunc(packages, func(a, b report.Package) int { return strings.Compare(a.Name, b.Name) })
+	return packages
+}
+
+func requireRoom(path string, bytes int64) error {
+	if free, known := machine.FreeDisk(path); known && free < bytes {
+		return diskFull(fmt.Sprintf("this needs %s, and %s is free", humanize.Bytes(uint64(bytes)), humanize.Bytes(uint64(free))))
+	}
+	return nil
+}
+
+// FreeName suggests a name for a new environment of a stack or framework.
+func (e *Engine) FreeName(wanted string) string {
+	choice, err := e.Stacks.Choose(wanted, e.Machine())
+	if err != nil {
+		return ""
+	}
+	name := choice.ID
+	for n := 2; present(e.State.RecordPath(name)); n++ {
+		name = fmt.Sprintf("%s-%d", choice.ID, n)
+	}
+	return name
+}

@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"metalready/app/state"
+	"metalready/installer/build"
+	"metalready/installer/conda"
+	"metalready/installer/miniforge"
+	"metalready/installer/sources"
+	"metalready/installer/txn"
+	"metalready/probes/child"
+	"metalready/probes/manifest"
+	"metalready/probes/progress"
+	"metalready/probes/pyenv"
+	"metalready/probes/report"
+	"metalready/probes/stored"
+)
+
+func (j *job) builder(ctx context.Context, base miniforge.Base) build.Builder {
+	return build.Builder{Run: j.run, Base: base, Store: j.store(), Sink: j.sink, Sources: sources.New(ctx, j.run, base.Tool, base.Python())}
+}
+
+func (j *job) setUp(ctx context.Context, s *setup, diskBytes int64) (*report.Report, error) {
+	record, err := j.install(ctx, s, diskBytes)
+	if err != nil {
+		return nil, err
+	}
+	return j.conclude(ctx, record, s.NoCheck, record.Name+" is installed. It has not been checked yet.")
+}
+
+func (j *job) install(ctx context.Context, s *setup, diskBytes int64) (*state.Record, error) {
+	if err := cmp.Or(j.requireFreeName(s.Name, s.path), requireRoom(s.path, diskBytes)); err != nil {
+		return nil, err
+	}
+	base, err := j.ensureBase(ctx, s.base)
+	if err != nil {
+		return nil, err
+	}
+	record := &state.Record{Header: stored.Current(), Name: s.Name, Path: s.path, Stack: s.choice.ID, Base: base.Prefix, SetUp: time.Now()}
+	sealed := &manifest.Manifest{Header: stored.Current(), Framework: s.framework.ID, Device: s.choice.Device, Lock: s.lock}
+	err = j.transact(ctx, txn.Intent{Operation: "setup of " + s.Name, Target: s.path}, func(t *txn.Txn) (txn.Effects, error) {
+		order := build.Whole(s.lock)
+		if err := j.builder(ctx, base).FetchAndInstall(ctx, order, s.path, t.Scratch()); err != nil {
+			return txn.Effects{}, err
+		}
+		j.sink(progress.Stage{ID: progress.StageVerify, Title: "Verify the environment"})
+		if err := cmp.Or(build.Seal(ctx, sealed, order, s.path), j.requirePython(ctx, s.path)); err != nil {
+			return txn.Effects{}, err
+		}
+		return j.newState(ctx, t, record, sealed)
+	})
+	return record, err
+}
+
+// requirePython starts the new Python, since mamba ignores a failure to sign it.
+func (j *job) requirePython(ctx context.Context, prefix string) error {
+	args := []string{"-I", "-B", "-c", "import ctypes, sqlite3, ssl"}
+	return j.run.Run(ctx, child.Command{Path: pyenv.Interpreter(prefix), Args: args, Dir: prefix, Timeout: 5 * time.Minute})
+}
+
+// newState makes the folder that a transaction built the record's present state.
+func (j *job) newState(ctx context.Context, t *txn.Txn, record *state.Record, sealed *manifest.Manifest) (txn.Effects, error) {
+	if err := build.Finish(ctx, sealed, record.Path); err != nil {
+		return txn.Effects{}, err
+	}
+	record.State.ID, record.State.History = t.ID, state.HistoryHead(record.Path)
+	effects, err := j.recordEffects(record)
+	data, readErr := os.ReadFile(filepath.Join(record.Path, manifest.OwnCopy))
+	effects.Write[j.State.ManifestPath(t.ID)] = data
+	return effects, errors.Join(err, readErr)
+}
+
+// recordEffects writes a record when a transaction commits.
+func (j *job) recordEffects(record *state.Record) (txn.Effects, error) {
+	data, err := stored.Encode(record)
+	return txn.Effects{Write: map[string][]byte{j.State.RecordPath(record.Name): data}}, err
+}
+
+// conclude ends a change that committed: it makes the environment known to other programs
+// and checks it.
+func (j *job) conclude(ctx context.Context, record *state.Record, noCheck bool, summary string) (result *report.Report, err error) {
+	var notes []string
+	if err := conda.Register(j.UserHome, record.Path); err != nil {
+		notes = append(notes, fmt.Sprintf("The environment could not be added to conda's list: %v", err))
+	}
+	if noCheck {
+		result = report.New(report.Pass, summary)
+		result.Env = j.describe(record)
+	} else if result, err = j.check(ctx, target{path: record.Path, record: record}, CheckOptions{afterChange: true}); err != nil {
+		return nil, err
+	}
+	result.Notes = append(result.Notes, notes...)
+	return result, nil
+}
+
+// planSetupAgain handles a name that is already ours. The environment keeps its own lock,
+// so newer built-in pins change nothing.
+func (e *Engine) planSetupAgain(ctx context.Context, s *setup, record *state.Record) (*Change, error) {
+	if s.Stack != "" && s.Stack != record.Stack && record.Stack != s.choice.ID {
+		return nil, nameTaken(s.Name, "it is MetalReady's environment of the stack "+record.Stack)
+	}
+	sealed, err := e.State.Manifest(record)
+	if err != nil {
+		return nil, err
+	}
+	damage, err := pyenv.Verify(ctx, record.Path, sealed.Packages, false)
+	if err != nil {
+		return nil, err
+	}
+	if len(damage) > 0 {
+		return nil, nameTaken(s.Name, "its environment is damaged")
+	}
+	change := &Change{Report: report.New(report.Pass, ""), operation: "check of " + record.Name}
+	change.Report.Env = e.describe(record)
+	change.Report.Plan = &report.Plan{
+		Title: record.Name + " is already set up", Stack: record.Stack, Device: sealed.Device, Packages: packagesOf(sealed.Lock),
+		Steps: []string{"Keep it as it is, and download nothing"},
+	}
+	if !s.NoCheck {
+		change.Stages = []string{progress.StageCheck}
+	}
+	change.apply = func(ctx context.Context, j *job) (*report.Report, error) {
+		record.SetUp = time.Now()
+		if err := j.State.Save(record); err != nil {
+			return nil, err
+		}
+		return j.conclude(ctx, record, s.NoCheck, record.Name+" is already set up.")
+	}
+	return change, nil
+}
+
+// adoptable gives a record for an environment that the app made and has lost track of.
+func (e *Engine) adoptable(path, base string) *state.Record {
+	sealed, err := manifest.Read(filepath.Join(path, manifest.OwnCopy))
+	id := txn.MadeBy(path)
+	if err != nil || state.CheckName(id) != nil {
+		return nil
+	}
+	return &state.Record{
+		Header: stored.Current(), Name: filepath.Base(path), Path: path, Stack: sealed.Lock.Stack, Base: base,
+		State: state.State{ID: id, History: state.HistoryHead(path)},
+	}
+}

@@ -1,0 +1,105 @@
+package gui
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/test"
+	"fyne.io/fyne/v2/widget"
+
+	"metalready/app/engine"
+	"metalready/probes/progress"
+	"metalready/probes/report"
+)
+
+// scripted stands in for the minutes of installing and training. Planning stays real.
+type scripted func(context.Context, progress.Sink) (*report.Report, error)
+
+func (s scripted) Apply(ctx context.Context, _ *engine.Change, sink progress.Sink) (*report.Report, error) {
+	return s(ctx, sink)
+}
+
+func (s scripted) Check(ctx context.Context, _ engine.CheckOptions, sink progress.Sink) (*report.Report, error) {
+	return s(ctx, sink)
+}
+
+// driver plays the user, and the UI thread's loop.
+type driver struct {
+	*ui
+	t     testing.TB
+	queue chan func()
+}
+
+func newDriver(t testing.TB, w worker) *driver {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("METALREADY_HOME", "")
+	e, err := engine.New()
+	if err != nil {
+		t.Fatal(err)
+	}
+	d := &driver{t: t, queue: make(chan func(), 1000)}
+	d.ui = newUI(test.NewTempApp(t), e, w, func(f func()) { d.queue <- f })
+	t.Cleanup(d.stopAndWait)
+	return d
+}
+
+func (d *driver) objects() []fyne.CanvasObject {
+	if dialog := d.window.Canvas().Overlays().Top(); dialog != nil {
+		return test.LaidOutObjects(dialog)
+	}
+	return test.LaidOutObjects(d.window.Content())
+}
+
+func (d *driver) text() string {
+	var text []string
+	for _, object := range d.objects() {
+		switch object := object.(type) {
+		case *widget.RichText:
+			text = append(text, object.String())
+		case *canvas.Text:
+			if object.TextStyle.Monospace { // the log; other texts are parts of the above
+				text = append(text, object.Text)
+			}
+		}
+	}
+	return strings.Join(text, "\n")
+}
+
+// see runs the loop until the window shows the text.
+func (d *driver) see(text string) {
+	d.t.Helper()
+	for !strings.Contains(d.text(), text) {
+		select {
+		case f := <-d.queue:
+			f()
+		case <-time.After(time.Minute):
+			d.t.Fatalf("the window never showed %q, only:\n%s", text, d.text())
+		}
+	}
+}
+
+func (d *driver) tap(label string) {
+	d.t.Helper()
+	d.see(label)
+	for _, object := range d.objects() {
+		if button, ok := object.(*widget.Button); ok && button.Text == label {
+			test.Tap(button)
+			return
+		}
+	}
+	d.t.Fatalf("no button %q in:\n%s", label, d.text())
+}
+
+func (d *driver) key(name fyne.KeyName) { d.window.Canvas().OnTypedKey()(&fyne.KeyEvent{Name: name}) }
+
+func (d *driver) install() {
+	d.t.Helper()
+	d.start()
+	d.tap("Continue")
+	d.see("to download")
+	d.tap("Install")
+}

@@ -1,0 +1,68 @@
+package gui
+
+import (
+	"context"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"metalready/app/engine"
+	"metalready/probes/progress"
+	"metalready/probes/report"
+)
+
+// showHome lists the environments, or begins the guided path if there is none.
+func (u *ui) showHome() {
+	envs, err := u.engine.Managed()
+	if err != nil {
+		u.notices = append(u.notices, err.Error())
+	}
+	if len(envs) == 0 {
+		u.showMachine()
+		return
+	}
+	cards := u.takeNotices()
+	for _, env := range envs {
+		cards = append(cards, u.envCard(env))
+	}
+	u.log = nil
+	u.show(page{title: "Environments", body: scrolling(cards...)})
+}
+
+func (u *ui) homeButton() *widget.Button {
+	if envs, _ := u.engine.Managed(); len(envs) == 0 {
+		return nil
+	}
+	return widget.NewButton("Back", u.showHome)
+}
+
+func (u *ui) takeNotices() (shown []fyne.CanvasObject) {
+	for _, text := range u.notices {
+		shown = append(shown, notice("warn", text))
+	}
+	u.notices = nil
+	return shown
+}
+
+func (u *ui) envCard(env report.Env) fyne.CanvasObject {
+	status := "note"
+	if last := env.LastCheck; last != nil {
+		status = string(last.Verdict)
+	}
+	name := styled(env.Name, theme.SizeNameSubHeadingText, theme.ColorNameForeground, true)
+	check := widget.NewButton("Check", func() { u.check(engine.CheckOptions{Env: env.Path}) })
+	return card(marked(status, tight(name, paragraph(env.Standing()), muted(env.Path))), container.NewHBox(check))
+}
+
+func (u *ui) check(options engine.CheckOptions) {
+	stages := []string{progress.StageCheck}
+	if options.Full {
+		stages = []string{progress.StageDownload, progress.StageCheck}
+	}
+	f := flow{title: "Checking", again: func() { u.check(options) }}
+	u.work(f, stages, func(ctx context.Context, sink progress.Sink) (*report.Report, error) {
+		return u.worker.Check(ctx, options, sink)
+	})
+}

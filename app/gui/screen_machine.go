@@ -1,0 +1,82 @@
+package gui
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+
+	"metalready/app/engine"
+	"metalready/probes/report"
+	"metalready/probes/workload"
+)
+
+// showMachine begins the guided path.
+func (u *ui) showMachine() {
+	u.page.step = stepMachine
+	u.wait("Looking at the chip and the GPU…", func(context.Context) func() {
+		survey, err := u.engine.Survey("")
+		frameworks, loadErr := workload.Frameworks()
+		return func() {
+			if err := cmp.Or(err, loadErr); err != nil {
+				u.showResult(engine.Failure(err), flow{})
+				return
+			}
+			u.show(u.machinePage(survey, frameworks))
+		}
+	})
+}
+
+func (u *ui) machinePage(survey *report.Report, frameworks []*workload.Framework) page {
+	var pairs [][2]string
+	for _, fact := range survey.Machine.Facts() {
+		pairs = append(pairs, [2]string{fact.Label, fact.Value})
+	}
+	body := append(u.takeNotices(), card(facts(pairs...)))
+	p := page{step: stepMachine, title: machineTitle(), back: u.homeButton()}
+	for _, finding := range survey.Findings {
+		body = append(body, u.findingCard(finding))
+	}
+	if len(survey.Findings) == 0 {
+		chosen := frameworks[0].ID
+		body = append(body, frameworkPicker(survey.Stacks, frameworks, &chosen))
+		p.primary = primary("Continue", func() { u.planSetup(engine.SetupOptions{Stack: chosen}) })
+	}
+	p.body = scrolling(body...)
+	return p
+}
+
+func frameworkPicker(stacks []report.Stack, frameworks []*workload.Framework, chosen *string) fyne.CanvasObject {
+	rows := tight()
+	var radios []*widget.RadioGroup
+	for _, framework := range frameworks {
+		radio := &widget.RadioGroup{Options: []string{framework.Title}, Required: true}
+		radio.OnChanged = func(string) {
+			*chosen = framework.ID
+			for _, other := range radios {
+				if other != radio {
+					other.Selected = ""
+					other.Refresh()
+				}
+			}
+		}
+		if framework.ID == *chosen {
+			radio.Selected = framework.Title
+		}
+		sentence := framework.Sentence
+		ours := slices.DeleteFunc(slices.Clone(stacks), func(s report.Stack) bool { return s.Framework != framework.ID })
+		switch best := slices.IndexFunc(ours, func(s report.Stack) bool { return s.Default }); {
+		case best < 0:
+			radio.Disable()
+			sentence = "Not on this machine. " + ours[0].Reason
+		case ours[best].Device == report.CPU:
+			sentence += " On this machine: CPU only."
+		}
+		radios = append(radios, radio)
+		rows.Add(container.NewBorder(nil, nil, sized(container.NewVBox(radio), 140, 44), nil, muted(sentence)))
+	}
+	return card(strong("What do you want to work with?"), rows)
+}

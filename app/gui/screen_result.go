@@ -1,0 +1,103 @@
+package gui
+
+import (
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"metalready/app/engine"
+	"metalready/probes/report"
+)
+
+func (u *ui) showResult(result *report.Report, f flow) {
+	var body []fyne.CanvasObject
+	for _, finding := range result.Findings {
+		body = append(body, u.findingCard(finding))
+	}
+	if result.Env != nil && result.Env.Activate != "" && result.Verdict != report.Fail {
+		body = append(body, u.useCard(*result.Env))
+	}
+	for _, check := range result.Checks {
+		body = append(body, u.checkCard(check))
+	}
+	for _, note := range result.Notes {
+		body = append(body, notice("note", note))
+	}
+	content := scrolling(body...)
+	if u.log != nil && len(u.log.lines) > 0 {
+		content = container.NewAppTabs(container.NewTabItem("Details", inset(content, 4, 0)), container.NewTabItem("Log", inset(u.log.content, 4, 0)))
+	}
+	p := page{step: f.at(stepResult), body: container.NewBorder(inset(banner(result), 4, 0), nil, nil, nil, content)}
+	u.addNextSteps(&p, result, f)
+	u.show(p)
+}
+
+// banner is the verdict, in words as well as colour.
+func banner(result *report.Report) fyne.CanvasObject {
+	status, word, summary := string(result.Verdict), result.Verdict.Word(), result.Summary
+	if result.Error == engine.Cancelled {
+		status, word, summary = "note", "Cancelled", strings.TrimPrefix(summary, "Cancelled. ")
+	}
+	name, icon := look(status)
+	words := tight(styled(word, theme.SizeNameHeadingText, name, true), styled(summary, theme.SizeNameSubHeadingText, theme.ColorNameForeground, false))
+	return tinted(name, inset(container.NewBorder(nil, nil, sized(widget.NewIcon(icon), 48, 48), nil, words), 4, 4))
+}
+
+// addNextSteps makes the best next step the default button.
+func (u *ui) addNextSteps(p *page, result *report.Report, f flow) {
+	var buttons []*widget.Button
+	if result.Error != "" && f.again != nil {
+		buttons = append(buttons, widget.NewButton("Try Again", f.again))
+	}
+	for _, action := range result.Next {
+		if action.ID == report.ActionSetup {
+			buttons = append(buttons, widget.NewButton(action.Label, func() { u.planSetup(engine.SetupOptions{Stack: action.Stack}) }))
+		}
+	}
+	if len(buttons) == 0 {
+		p.primary = primary("Done", u.showHome)
+		return
+	}
+	p.back, p.primary, p.others = widget.NewButton("Close", u.showHome), buttons[0], buttons[1:]
+	p.primary.Importance = widget.HighImportance
+}
+
+func (u *ui) findingCard(finding report.Finding) fyne.CanvasObject {
+	status := string(finding.Severity)
+	if finding.Kind == report.Harmless {
+		status = "note"
+	}
+	return card(marked(status, tight(strong(finding.Title), facts(
+		[2]string{"Why", finding.Cause}, [2]string{"It may be", strings.Join(finding.Maybe, "\n")},
+		[2]string{"Evidence", finding.Evidence}, [2]string{"What to do", finding.Fix}, [2]string{"Source", finding.Source},
+	))))
+}
+
+func (u *ui) checkCard(check report.Check) fyne.CanvasObject {
+	name, _ := look(string(check.Status))
+	status := unwrapped(styled(string(check.Status), theme.SizeNameText, name, true))
+	parts := []fyne.CanvasObject{marked(string(check.Status), container.NewBorder(nil, nil, nil, status, tight(strong(check.Heading()), muted(check.Detail))))}
+	if len(check.Losses) > 1 {
+		parts = append(parts, newLossChart(check.Losses))
+	}
+	if len(check.Measurements) > 0 {
+		parts = append(parts, disclosure("Errors and tolerances", func() fyne.CanvasObject {
+			var lines []string
+			for _, m := range check.Measurements {
+				lines = append(lines, map[bool]string{true: "ok    ", false: "WRONG "}[m.OK()]+m.String())
+			}
+			return code(strings.Join(lines, "\n"))
+		}))
+	}
+	if check.Workaround != nil {
+		parts = append(parts, paragraph("This worked here: "+check.Workaround.Title), u.copyable(check.Workaround.Code))
+	}
+	return card(parts...)
+}
+
+func (u *ui) useCard(env report.Env) fyne.CanvasObject {
+	return card(strong("Use it"), u.copyable(env.Activate))
+}

@@ -1,0 +1,205 @@
+package gui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"metalready/probes/progress"
+	"metalready/probes/report"
+)
+
+var stageTitles = map[string]string{
+	progress.StageMiniforge: "Install Miniforge",
+	progress.StageDownload:  "Download the packages and check their hashes",
+	progress.StageInstall:   "Install the packages",
+	progress.StageVerify:    "Verify the environment",
+	progress.StageCheck:     "Train ResNet50",
+}
+
+// work runs a job behind the working screens, and then shows its result.
+func (u *ui) work(f flow, stages []string, job func(context.Context, progress.Sink) (*report.Report, error)) {
+	u.log = newLogView(u)
+	screen := newWorkingScreen(u, f, stages)
+	screen.showStages()
+	events := &relay{post: u.post, deliver: screen.handle}
+	u.background(func(ctx context.Context) func() {
+		result, _ := job(ctx, events.send) // the report tells of any error
+		return func() {
+			events.flush()
+			u.showResult(result, f)
+		}
+	})
+	u.working = true
+}
+
+// relay hands events to the UI thread in batches, so that a flood cannot swamp it.
+type relay struct {
+	post    func(func())
+	deliver func([]progress.Event)
+
+	mu      sync.Mutex
+	pending []progress.Event
+}
+
+func (r *relay) send(event progress.Event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.pending = append(r.pending, event); len(r.pending) == 1 {
+		time.AfterFunc(80*time.Millisecond, func() { r.post(r.flush) })
+	}
+}
+
+func (r *relay) flush() {
+	r.mu.Lock()
+	events := r.pending
+	r.pending = nil
+	r.mu.Unlock()
+	if len(events) > 0 {
+		r.deliver(events)
+	}
+}
+
+// workingScreen is the Install screen and then the Check screen of one job.
+type workingScreen struct {
+	ui       *ui
+	flow     flow
+	stages   []string
+	cancel   *widget.Button
+	checking bool
+
+	stageRows *fyne.Container
+	bar       *widget.ProgressBar
+	status    *widget.RichText
+	meter     *fyne.Container // the bar beside its status
+
+	activity            *widget.RichText
+	chart               *lossChart
+	loss, speed, device *widget.RichText
+}
+
+func newWorkingScreen(u *ui, f flow, stages []string) *workingScreen {
+	s := &workingScreen{ui: u, flow: f, stages: stages, stageRows: tight(), bar: widget.NewProgressBar()}
+	s.bar.TextFormatter, s.status = func() string { return "" }, unwrapped(muted(""))
+	s.meter = container.NewBorder(nil, nil, nil, sized(s.status, 200, 0), container.New(thinLine{}, s.bar))
+	s.cancel = widget.NewButton("Cancel", func() {
+		s.cancel.SetText("Stopping…")
+		s.cancel.Disable()
+		u.abandon()
+	})
+	return s
+}
+
+func (s *workingScreen) show(at step, title string, top fyne.CanvasObject) {
+	body := container.NewBorder(container.NewVBox(top, sized(&fyne.Container{}, 0, 2)), nil, nil, nil, s.ui.log.content)
+	// Cancel is not the way back, so that a stray Escape cannot stop a long download.
+	s.ui.show(page{step: s.flow.at(at), title: title, body: body, others: []*widget.Button{s.cancel}})
+}
+
+func (s *workingScreen) showStages() {
+	s.markStage("")
+	s.show(stepInstall, s.flow.title, card(s.stageRows, s.meter))
+}
+
+func (s *workingScreen) markStage(current string) {
+	now := slices.Index(s.stages, current)
+	s.stageRows.RemoveAll()
+	for i, id := range s.stages {
+		label, mark := muted(stageTitles[id]), fyne.CanvasObject(widget.NewIcon(theme.NewDisabledResource(theme.RadioButtonIcon())))
+		if i < now {
+			_, done := look("pass")
+			label, mark = paragraph(stageTitles[id]), widget.NewIcon(done)
+		} else if i == now {
+			label, mark = strong(stageTitles[id]), widget.NewIcon(theme.NewPrimaryThemedResource(theme.NavigateNextIcon()))
+		}
+		s.stageRows.Add(container.NewBorder(nil, nil, inset(mark, 7, 0), nil, label))
+	}
+	s.setBar(float64(max(0, now))/float64(max(1, len(s.stages))), fmt.Sprintf("Step %d of %d", max(0, now)+1, len(s.stages)))
+}
+
+func (s *workingScreen) setBar(value float64, status string) {
+	setText(s.status, status)
+	s.bar.SetValue(value)
+}
+
+func (s *workingScreen) showCheck() {
+	s.checking, s.chart, s.activity = true, newLossChart(nil), strong("")
+	figure := func(caption string) (*widget.RichText, fyne.CanvasObject) {
+		value := unwrapped(styled("–", theme.SizeNameHeadingText, theme.ColorNameForeground, true))
+		return value, card(tight(unwrapped(muted(caption)), value))
+	}
+	var tiles [3]fyne.CanvasObject
+	s.loss, tiles[0] = figure("Loss")
+	s.speed, tiles[1] = figure("Images a second")
+	s.device, tiles[2] = figure("Device")
+	s.setBar(0, "Starting Python…")
+	s.show(stepCheck, "Checking", column(container.NewGridWithColumns(3, tiles[:]...), card(s.activity, s.chart, s.meter)))
+}
+
+func (s *workingScreen) handle(events []progress.Event) {
+	var lines []string
+	var transfer *progress.Transfer
+	for _, event := range events {
+		switch event := event.(type) {
+		case progress.Line:
+			lines = append(lines, string(event))
+		case progress.Transfer:
+			transfer = &event
+		case progress.Stage:
+			transfer = nil
+			s.stage(event)
+		case progress.Training:
+			s.training(event)
+		}
+	}
+	if transfer != nil {
+		s.setBar(float64(transfer.Done)/float64(max(1, transfer.Total)), transfer.String())
+	}
+	s.ui.log.append(lines...)
+}
+
+func (s *workingScreen) stage(stage progress.Stage) {
+	if stage.ID != progress.StageCheck {
+		s.markStage(stage.ID)
+		return
+	}
+	if !s.checking {
+		s.showCheck()
+	}
+	setText(s.activity, stage.Title)
+}
+
+func (s *workingScreen) training(step progress.Training) {
+	if !s.checking {
+		s.showCheck()
+	}
+	s.chart.add(step.Loss, step.Steps)
+	setText(s.loss, fmt.Sprintf("%.3f", step.Loss))
+	setText(s.device, step.Device)
+	status := fmt.Sprintf("Step %d of %d", step.Step, step.Steps)
+	if step.ImagesPerSecond > 0 {
+		setText(s.speed, fmt.Sprintf("%.0f", step.ImagesPerSecond))
+	}
+	if step.Left >= time.Second {
+		status += fmt.Sprintf(", %s left", step.Left.Round(time.Second))
+	}
+	s.setBar(float64(step.Step)/float64(step.Steps), status)
+}
+
+// thinLine lays a progress bar out as a line across the middle of its space.
+type thinLine struct{}
+
+func (thinLine) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(80, 8) }
+
+func (l thinLine) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	height := l.MinSize(nil).Height
+	objects[0].Move(fyne.NewPos(theme.InnerPadding(), (size.Height-height)/2))
+	objects[0].Resize(fyne.NewSize(size.Width-theme.InnerPadding(), height))
+}

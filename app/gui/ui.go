@@ -1,0 +1,161 @@
+// Package gui is the window: passive screens, and one controller that runs the engine.
+package gui
+
+import (
+	"context"
+	"sync"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/dialog"
+
+	"metalready/app/engine"
+	"metalready/assets"
+	"metalready/probes/progress"
+	"metalready/probes/report"
+)
+
+// worker is the part of the engine that takes minutes, which tests of faults replace.
+type worker interface {
+	Apply(context.Context, *engine.Change, progress.Sink) (*report.Report, error)
+	Check(context.Context, engine.CheckOptions, progress.Sink) (*report.Report, error)
+}
+
+// ui is the controller. Its fields belong to the UI thread.
+type ui struct {
+	app    fyne.App
+	window fyne.Window
+	engine *engine.Engine
+	worker worker
+	// post runs a function on the UI thread. It is the only way back from a goroutine.
+	post func(func())
+
+	page    page
+	log     *logView
+	notices []string // shown once, on the next first screen
+
+	running sync.WaitGroup
+	cancel  context.CancelFunc // of the background task, if there is one
+	working bool               // that task is a job, which must be cancelled, not abandoned
+}
+
+func newUI(app fyne.App, e *engine.Engine, w worker, post func(func())) *ui {
+	app.SetIcon(fyne.NewStaticResource("icon.png", assets.Icon))
+	u := &ui{app: app, window: app.NewWindow("MetalReady"), engine: e, worker: w, post: post}
+	u.applyAppearance()
+	u.window.Resize(fyne.NewSize(960, 680))
+	u.window.SetMaster()
+	u.window.SetMainMenu(u.menu())
+	u.window.SetCloseIntercept(u.quit)
+	u.window.Canvas().SetOnTypedKey(u.typedKey)
+	return u
+}
+
+// start shows the first screen at once; recovery and probes follow in the background.
+func (u *ui) start() {
+	if !u.engine.Interrupted() {
+		u.showHome()
+		return
+	}
+	u.wait("Tidying up after an interrupted change…", func(ctx context.Context) func() {
+		note, err := u.engine.Recover(ctx)
+		if err != nil {
+			note = "An interrupted change could not be recovered: " + err.Error()
+		}
+		return func() {
+			if note != "" {
+				u.notices = append(u.notices, note)
+			}
+			u.showHome()
+		}
+	})
+}
+
+// background runs work off the UI thread, then the function that it returns on it.
+// Starting another task abandons this one.
+func (u *ui) background(work func(context.Context) (then func())) {
+	u.abandon()
+	ctx, cancel := context.WithCancel(context.Background())
+	abandoned := false
+	u.cancel = func() {
+		abandoned = !u.working
+		cancel()
+	}
+	u.running.Go(func() {
+		defer cancel()
+		then := work(ctx)
+		u.post(func() {
+			if !abandoned {
+				u.cancel, u.working = nil, false
+				then()
+			}
+		})
+	})
+}
+
+// abandon cancels the background task. A job still reports back; any other task does not.
+func (u *ui) abandon() {
+	if u.cancel != nil {
+		u.cancel()
+	}
+}
+
+func (u *ui) stopAndWait() {
+	u.abandon()
+	u.running.Wait()
+}
+
+// wait shows a spinner over a short task.
+func (u *ui) wait(message string, work func(context.Context) (then func())) {
+	u.show(waitingPage(u.page.step, message))
+	u.background(work)
+}
+
+// whenIdle guards menu items, which stay reachable while a job runs.
+func (u *ui) whenIdle(action func()) func() {
+	return func() {
+		if u.working {
+			dialog.ShowInformation("MetalReady is at work", "Wait for it to finish, or cancel it first.", u.window)
+			return
+		}
+		action()
+	}
+}
+
+func (u *ui) quit() {
+	if !u.working {
+		u.window.Close()
+		return
+	}
+	ask := dialog.NewConfirm("Stop and quit?", "Nothing is left half-made, and finished downloads are kept.", func(stop bool) {
+		if stop {
+			u.abandon()
+			go func() {
+				u.running.Wait()
+				u.post(u.window.Close)
+			}()
+		}
+	}, u.window)
+	ask.SetConfirmText("Stop and Quit")
+	ask.SetDismissText("Keep Working")
+	ask.Show()
+}
+
+// typedKey gives Return to the default button and Escape to the way back.
+func (u *ui) typedKey(key *fyne.KeyEvent) {
+	if u.window.Canvas().Overlays().Top() != nil {
+		return
+	}
+	switch key.Name {
+	case fyne.KeyReturn, fyne.KeyEnter:
+		press(u.page.primary)
+	case fyne.KeyEscape:
+		press(u.page.back)
+	}
+}
+
+func (u *ui) showError(err error) {
+	if err != nil {
+		finding := engine.Failure(err).Findings[0]
+		dialog.ShowCustom(finding.Title, "OK", sized(paragraph(finding.Evidence+"\n"+finding.Fix), 440, 90), u.window)
+	}
+}

@@ -1,0 +1,55 @@
+package state
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"metalready/installer/txn"
+	"metalready/probes/stored"
+)
+
+// Bases records the Miniforge installations that the app made.
+type Bases struct {
+	stored.Header
+	Made []Base `json:"made"`
+}
+
+// Base is one of them.
+type Base struct {
+	Path string   `json:"path"`
+	ID   string   `json:"id"`             // its marker
+	Kept []string `json:"kept,omitempty"` // broken states that a repair set aside
+}
+
+// BasesPath is the file of Bases.
+func (d Dir) BasesPath() string { return d.join("bases.json") }
+
+// Bases reads the record, which is empty at first.
+func (d Dir) Bases() (*Bases, error) {
+	var bases Bases
+	err := stored.Read(d.BasesPath(), &bases)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &Bases{Header: stored.Current()}, nil
+	}
+	for i, base := range bases.Made {
+		bases.Made[i].Kept = slices.DeleteFunc(base.Kept, func(path string) bool { return !txn.IsKept(base.Path, path) })
+	}
+	return &bases, err
+}
+
+// Ours gives the record of the folder at path, if that is still the one that the app made.
+func (b *Bases) Ours(path string) *Base {
+	for i, base := range b.Made {
+		if base.Path == path && filepath.IsAbs(path) && base.ID != "" && txn.MadeBy(path) == base.ID {
+			return &b.Made[i]
+		}
+	}
+	return nil
+}
+
+// Put adds or replaces the record of a path.
+func (b *Bases) Put(base Base) {
+	b.Made = append(slices.DeleteFunc(b.Made, func(other Base) bool { return other.Path == base.Path }), base)
+}

@@ -1,0 +1,188 @@
+// Package state is the app's own folder: its records of environments, their manifests,
+// the store and the logs.
+package state
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"metalready/installer/txn"
+	"metalready/probes/manifest"
+	"metalready/probes/report"
+	"metalready/probes/stored"
+)
+
+// Dir is the app's folder.
+type Dir string
+
+func (d Dir) join(parts ...string) string {
+	return filepath.Join(append([]string{string(d)}, parts...)...)
+}
+
+// Store holds downloads.
+func (d Dir) Store() string { return d.join("store") }
+
+// Logs holds a log for each job.
+func (d Dir) Logs() string { return d.join("logs") }
+
+// Journal exists while a change is under way.
+func (d Dir) Journal() string { return d.join("journal.json") }
+
+// Lock is held by the instance that is at work.
+func (d Dir) Lock() string { return d.join("lock") }
+
+// Crash is where the window leaves a panic.
+func (d Dir) Crash() string { return d.join("crash.txt") }
+
+// Launchers holds the scripts that open an environment in other programs.
+func (d Dir) Launchers() string { return d.join("open") }
+
+// RecordPath is the record of the environment with that name. Names that differ only in
+// case share it, as they share a folder on a Mac.
+func (d Dir) RecordPath(name string) string { return d.join("envs", strings.ToLower(name)+".json") }
+
+// ManifestPath is the manifest of one state of an environment.
+func (d Dir) ManifestPath(stateID string) string { return d.join("manifests", stateID+".json") }
+
+// Record is what the app knows of an environment that it made.
+type Record struct {
+	stored.Header
+	Name  string    `json:"name"`
+	Path  string    `json:"path"`
+	Stack string    `json:"stack"`
+	Base  string    `json:"base"` // the Miniforge that it was built with
+	SetUp time.Time `json:"set_up"`
+	State State     `json:"state"`
+	// Kept holds earlier states, the oldest first. Undo restores the last.
+	Kept      []Kept  `json:"kept,omitempty"`
+	Kernel    string  `json:"kernel,omitempty"` // the Jupyter kernel's folder
+	LastCheck *Result `json:"last_check,omitempty"`
+}
+
+// State is one content of an environment's folder.
+type State struct {
+	ID string `json:"id"` // names its manifest
+	// History is the first line of conda's history, by which the folder is still known
+	// if the app's marker was deleted.
+	History string `json:"history,omitempty"`
+	// Repaired identifies the damage that the repair which made this state set out to fix.
+	Repaired string `json:"repaired,omitempty"`
+}
+
+// Kept is a state that a change set aside.
+type Kept struct {
+	State     State     `json:"state"`
+	Path      string    `json:"path,omitempty"` // "" if the environment's folder was absent
+	Before    string    `json:"before"`         // the change that replaced it
+	Time      time.Time `json:"time"`
+	Inventory string    `json:"inventory,omitempty"` // a digest of its files when it was set aside
+}
+
+// Result is a finished check, with what it depended on.
+type Result struct {
+	Time     time.Time        `json:"time"`
+	Verdict  report.Verdict   `json:"verdict"`
+	Summary  string           `json:"summary"`
+	Checks   []report.Check   `json:"checks,omitempty"`
+	Findings []report.Finding `json:"findings,omitempty"`
+	System   string           `json:"system,omitempty"`   // the system's version and build
+	Packages string           `json:"packages,omitempty"` // a digest of what was installed
+}
+
+var namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,47}$`)
+
+// CheckName refuses names that conda, a shell or a path would read as something else.
+func CheckName(name string) error {
+	if !namePattern.MatchString(name) || slices.Contains([]string{"base", "root"}, strings.ToLower(name)) {
+		return report.BadRequest(strconv.Quote(name)+" cannot be an environment's name",
+			"Use up to 48 letters, digits, dots, dashes and underscores, starting with a letter or digit. conda reserves base and root.")
+	}
+	return nil
+}
+
+// Record reads an environment's record, or gives nil if there is none.
+func (d Dir) Record(name string) (*Record, error) {
+	if CheckName(name) != nil {
+		return nil, nil
+	}
+	var record Record
+	err := stored.Read(d.RecordPath(name), &record)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err == nil && !record.sound(name) {
+		err = errors.New(d.RecordPath(name) + " names paths that MetalReady would not have made")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &record, nil
+}
+
+// sound guards every later rename and deletion against a damaged or edited record.
+func (r *Record) sound(name string) bool {
+	soundID := func(s State) bool { return namePattern.MatchString(s.ID) }
+	return strings.EqualFold(r.Name, name) && filepath.IsAbs(r.Path) && r.Path == filepath.Clean(r.Path) &&
+		strings.HasSuffix(r.Path, "/envs/"+r.Name) && soundID(r.State) &&
+		(r.Kernel == "" || strings.HasSuffix(r.Kernel, "/kernels/metalready-"+strings.ToLower(r.Name))) &&
+		!slices.ContainsFunc(r.Kept, func(k Kept) bool { return !soundID(k.State) || k.Path != "" && !txn.IsKept(r.Path, k.Path) })
+}
+
+// Records reads every record, the one last set up first. The error names those it could not.
+func (d Dir) Records() ([]*Record, error) {
+	entries, _ := os.ReadDir(d.join("envs"))
+	var records []*Record
+	var errs []error
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
+			record, err := d.Record(name)
+			if errs = append(errs, err); record != nil {
+				records = append(records, record)
+			}
+		}
+	}
+	slices.SortFunc(records, func(a, b *Record) int { return b.SetUp.Compare(a.SetUp) })
+	return records, errors.Join(errs...)
+}
+
+// Save writes a record outside a transaction.
+func (d Dir) Save(record *Record) error { return stored.Write(d.RecordPath(record.Name), record) }
+
+// Manifest reads the manifest of the environment's present state. The environment's own
+// copy stands in if the app's is lost.
+func (d Dir) Manifest(record *Record) (*manifest.Manifest, error) {
+	m, err := manifest.Read(d.ManifestPath(record.State.ID))
+	if err != nil && !errors.Is(err, stored.ErrNewer) {
+		if own, ownErr := manifest.Read(filepath.Join(record.Path, manifest.OwnCopy)); ownErr == nil {
+			return own, nil
+		}
+	}
+	return m, err
+}
+
+// HistoryHead reads the first line of an environment's conda history, if it is one.
+func HistoryHead(prefix string) string {
+	data, _ := os.ReadFile(filepath.Join(prefix, "conda-meta", "history"))
+	head, _, _ := strings.Cut(string(data), "\n")
+	if !strings.HasPrefix(head, "==> ") || !strings.HasSuffix(head, " <==") {
+		return ""
+	}
+	return head
+}
+
+// Replaced reports whether someone has deleted the environment and made their own in its place.
+func (r *Record) Replaced() bool {
+	if txn.MadeBy(r.Path) != "" {
+		return false
+	}
+	_, err := os.Stat(filepath.Join(r.Path, "pyvenv.cfg"))
+	head := HistoryHead(r.Path)
+	return err == nil || head != "" && head != r.State.History
+}

@@ -1,0 +1,120 @@
+package stack
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+	"testing"
+
+	"metalready/probes/machine"
+	"metalready/probes/pep508"
+	"metalready/probes/report"
+	"metalready/probes/workload"
+)
+
+func catalogue(t *testing.T) Catalogue {
+	t.Helper()
+	c, err := Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func mac(arch, version string, vendors ...string) machine.Machine {
+	m := machine.Machine{OS: machine.MacOS, Arch: arch, OSVersion: version}
+	for _, vendor := range vendors {
+		m.GPUs = append(m.GPUs, machine.GPU{Vendor: vendor})
+	}
+	return m
+}
+
+func TestSyntheticMachinesGetTheirStacks(t *testing.T) {
+	rosetta := mac("arm64", "15.6")
+	rosetta.Translated = new(true)
+	linux := machine.Machine{OS: machine.Linux, Arch: "x86_64", OSVersion: "6.1", GPUs: []machine.GPU{{Vendor: machine.AMD}}}
+	for _, c := range []struct {
+		wanted     string
+		m          machine.Machine
+		lock, pins string
+	}{
+		{"", mac("arm64", "12.1"), "tensorflow-metal.osx-arm64.json", "tensorflow 2.18.1, tensorflow-metal 1.2.0"},
+		{"tensorflow", rosetta, "tensorflow-metal.osx-arm64.json", "python 3.12"},
+		{"", mac("arm64", "12.0.1"), "tensorflow-cpu.osx-arm64.json", "tensorflow 2.18.1, keras"},
+		{"tensorflow-keras2", mac("arm64", "27.0"), "tensorflow-keras2.osx-arm64.json", "tensorflow-metal 1.1.0, keras 2."},
+		{"", mac("x86_64", "13.0", "intel", "amd"), "tensorflow-radeon.osx-64.json", "tensorflow-macos 2.12.0, tensorflow-metal 0.8.0"},
+		{"", mac("", "12.7.6", "amd"), "tensorflow-radeon-legacy.osx-64.json", "tensorflow-macos 2.10.0, tensorflow-metal 0.6.0"},
+		{"", mac("x86_64", "15.7", "intel"), "tensorflow-cpu.osx-64.json", "tensorflow 2.16.2"},
+		{"", mac("x86_64", "15.7", "virtual"), "tensorflow-cpu.osx-64.json", "numpy 1."},
+		{"", linux, "tensorflow-cpu.linux-64.json", "tensorflow 2.18.1"},
+	} {
+		choice, err := catalogue(t).Choose(c.wanted, c.m)
+		if err != nil || choice.LockName() != c.lock {
+			t.Errorf("%+v: got %v, %v", c, choice, err)
+			continue
+		}
+		lock, _ := choice.LoadLock()
+		if pins := report.List(choice.Pins(lock)); !strings.Contains(pins, c.pins) {
+			t.Errorf("%s pins %s, want %s", c.lock, pins, c.pins)
+		}
+	}
+}
+
+func TestUnsuitedMachinesAreToldWhy(t *testing.T) {
+	noAVX := mac("x86_64", "12.7", "amd")
+	noAVX.AVX = new(false)
+	for reason, m := range map[string]machine.Machine{
+		"needs macOS 12.0 or later, and this Mac has 11.6": mac("arm64", "11.6"),
+		"AVX":                noAVX,
+		"not Linux on arm64": {OS: machine.Linux, Arch: "arm64"},
+		"unknown":            {},
+	} {
+		_, err := catalogue(t).Choose("", m)
+		if problem, ok := errors.AsType[*report.Problem](err); !ok || problem.Usage || !strings.Contains(problem.Evidence, reason) {
+			t.Errorf("got %v, want %q", err, reason)
+		}
+	}
+}
+
+var macTag = regexp.MustCompile(`macosx_(\d+)_(\d+)_(\w+?)[.]`)
+
+func TestEveryRecipeAgreesWithItsLock(t *testing.T) {
+	c := catalogue(t)
+	for _, choice := range c.Choices() {
+		t.Run(choice.LockName(), func(t *testing.T) {
+			lock, err := choice.LoadLock()
+			_, frameworkErr := workload.LoadFramework(choice.Framework)
+			if err := errors.Join(err, frameworkErr); err != nil {
+				t.Fatal(err)
+			}
+			if !strings.HasPrefix(choice.ID, choice.Framework) || choice.Why == "" || choice.DiskMB == 0 {
+				t.Error("the recipe is incomplete")
+			}
+			if lock.Stack != choice.ID || lock.Platform != choice.Platform || lock.MinOS != choice.MinOS || lock.UV == nil {
+				t.Error("the lock is for something else: run make locks")
+			}
+			if choice.Platform == machine.IntelLinux && choice.Device != report.CPU {
+				t.Error("Linux claims a GPU")
+			}
+			for _, id := range choice.Fallbacks {
+				if c.Get(id) == nil {
+					t.Errorf("no fallback %s", id)
+				}
+			}
+			for _, line := range append([]string{"pip", "ipykernel"}, choice.PyPI...) {
+				pin, _ := pep508.Parse(line)
+				if version := lock.Version(pin.Name); version == "" || !pep508.Meets(version, pin.Specifier) {
+					t.Errorf("the lock has %q for %s: run make locks", version, line)
+				}
+			}
+			oldest := mac("", choice.MinOS)
+			foreign := map[string]string{machine.AppleSiliconMac: "x86_64", machine.IntelMac: "arm64"}[choice.Platform]
+			for _, wheel := range append(lock.Wheels, *lock.UV) {
+				tag := macTag.FindStringSubmatch(wheel.File)
+				if !strings.HasSuffix(wheel.File, ".whl") || tag != nil && (oldest.OlderThan(tag[1]+"."+tag[2]) || tag[3] == foreign && !strings.Contains(wheel.File, "universal2")) {
+					t.Errorf("%s does not fit", wheel.File)
+				}
+			}
+		})
+	}
+}
