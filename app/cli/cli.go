@@ -78,7 +78,8 @@ func (a *app) root() *cobra.Command {
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
-	root.AddCommand(a.detectCommand(), a.stacksCommand(), a.setupCommand(), a.checkCommand())
+	root.AddCommand(a.detectCommand(), a.stacksCommand(), a.setupCommand(), a.checkCommand(),
+		a.repairCommand(), a.undoCommand(), a.cleanCommand(), a.bundleCommand())
 	return root
 }
 

@@ -106,7 +106,7 @@ func TestTheInstallerScriptAndConda(t *testing.T) {
 	i := sharedSetup(t)
 	u := newUser(t).with("PATH=/usr/bin:/bin")
 	builder, tools := newUser(t), filepath.Join(sharedtest.Root(), ".tools", "conda")
-	builder.write(t, "construct.yaml", "name: Miniforge3\nversion: '1'\ninstaller_filename: m.sh\nchannels: [conda-forge]\nspecs: [python=3.13, conda=26.1, pip]\n")
+	builder.write(t, "construct.yaml", "name: Miniforge3\nversion: '1'\ninstaller_filename: m.sh\nchannels:\n- conda-forge\nspecs:\n- python=3.13\n- conda=26.1\n- pip\n")
 	builder.exec(t, tools+"/bin/constructor", "--conda-exe", tools+"/standalone_conda/conda.exe", ".")
 	url, sum, _ := serveFile(t, builder.home+"/m.sh")
 	u.exec(t, "cp", "-al", i.home+"/.metalready/store", u.home+"/store")

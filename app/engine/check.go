@@ -61,9 +61,29 @@ func (j *job) check(ctx context.Context, t target, options CheckOptions) (*repor
 	result.Summary = fmt.Sprintf("%s trains on the %s.", subject.Framework.Title, subject.Device)
 	if result.Verdict == report.Fail {
 		result.Summary, result.Next = result.Findings[0].Title, j.waysOut(t)
+		if err := j.blameDamage(ctx, t, result); err != nil {
+			return nil, err
+		}
 	}
 	j.remember(t, result)
 	return result, nil
+}
+
+// blameDamage leads a failed check with what a repair would fix, and only then offers one.
+func (j *job) blameDamage(ctx context.Context, t target, result *report.Report) error {
+	if t.record == nil {
+		return nil
+	}
+	seen, err := j.examine(ctx, t.record, true)
+	if err != nil || seen.drift.Healthy() {
+		return err
+	}
+	result.Findings = append(seen.drift.Findings(), result.Findings...)
+	result.Summary = result.Findings[0].Title
+	if !seen.futile() {
+		result.Next = append([]report.Action{repairAction(t.record.Name)}, result.Next...)
+	}
+	return nil
 }
 
 // subject says what to run in an environment, and on which device it has to run.
@@ -109,20 +129,6 @@ func (j *job) fetchDataset(ctx context.Context, wanted bool) (string, error) {
 	item := store.Direct(j.run, data.Name, strings.TrimRight(data.URL, "/")+"/"+data.Name, data.SHA256, data.Size)
 	err := j.store().Ensure(ctx, item, func(size int64) { j.sink(progress.Transfer{Done: size, Total: data.Size}) })
 	return j.store().Path(data.SHA256), err
-}
-
-// waysOut lists the other stacks to try after a failure.
-func (e *Engine) waysOut(t target) []report.Action {
-	var actions []report.Action
-	if t.record == nil || e.Stacks.Get(t.record.Stack) == nil {
-		return actions
-	}
-	for _, id := range e.Stacks.Get(t.record.Stack).Fallbacks {
-		if choice, err := e.Stacks.Choose(id, e.Machine()); err == nil {
-			actions = append(actions, report.Action{ID: report.ActionSetup, Label: "Set up " + choice.Title, Stack: id, Command: "metalready setup --stack " + id})
-		}
-	}
-	return actions
 }
 
 // remember keeps a result for the home screen. Failing to does not change the result.

@@ -16,6 +16,7 @@ import (
 	"metalready/installer/sources"
 	"metalready/installer/txn"
 	"metalready/probes/child"
+	"metalready/probes/drift"
 	"metalready/probes/manifest"
 	"metalready/probes/progress"
 	"metalready/probes/pyenv"
@@ -83,10 +84,17 @@ func (j *job) recordEffects(record *state.Record) (txn.Effects, error) {
 	return txn.Effects{Write: map[string][]byte{j.State.RecordPath(record.Name): data}}, err
 }
 
+func (j *job) saveRecord(operation string, record *state.Record) error {
+	effects, err := j.recordEffects(record)
+	if err != nil {
+		return err
+	}
+	return j.Txns.Apply(operation, effects)
+}
+
 // conclude ends a change that committed: it makes the environment known to other programs
 // and checks it.
-func (j *job) conclude(ctx context.Context, record *state.Record, noCheck bool, summary string) (result *report.Report, err error) {
-	var notes []string
+func (j *job) conclude(ctx context.Context, record *state.Record, noCheck bool, summary string, notes ...string) (result *report.Report, err error) {
 	if err := conda.Register(j.UserHome, record.Path); err != nil {
 		notes = append(notes, fmt.Sprintf("The environment could not be added to conda's list: %v", err))
 	}
@@ -110,12 +118,12 @@ func (e *Engine) planSetupAgain(ctx context.Context, s *setup, record *state.Rec
 	if err != nil {
 		return nil, err
 	}
-	damage, err := pyenv.Verify(ctx, record.Path, sealed.Packages, false)
+	difference, err := drift.Of(ctx, pyenv.Read(record.Path), sealed, false)
 	if err != nil {
 		return nil, err
 	}
-	if len(damage) > 0 {
-		return nil, nameTaken(s.Name, "its environment is damaged")
+	if !difference.Healthy() {
+		return e.planRepairOf(ctx, record, s.NoCheck)
 	}
 	change := &Change{Report: report.New(report.Pass, ""), operation: "check of " + record.Name}
 	change.Report.Env = e.describe(record)

@@ -6,6 +6,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/theme"
 
+	"metalready/app/engine"
 	"metalready/assets"
 )
 
@@ -21,6 +22,8 @@ func (u *ui) places() []place {
 	return []place{
 		{"Environments", theme.HomeIcon(), fyne.Key1, u.showHome},
 		{"New Environment", theme.ContentAddIcon(), fyne.KeyN, u.showMachine},
+		{"Export Bundle", theme.UploadIcon(), fyne.KeyE, func() { u.showBundle("", nil, u.showHome) }},
+		{"Free Disk Space", theme.StorageIcon(), fyne.KeyK, func() { u.clean(engine.CleanOptions{}) }},
 	}
 }
 

@@ -1,15 +1,12 @@
 package gui
 
 import (
-	"context"
-
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/engine"
-	"metalready/probes/progress"
 	"metalready/probes/report"
 )
 
@@ -52,17 +49,12 @@ func (u *ui) envCard(env report.Env) fyne.CanvasObject {
 		status = string(last.Verdict)
 	}
 	name := styled(env.Name, theme.SizeNameSubHeadingText, theme.ColorNameForeground, true)
-	check := widget.NewButton("Check", func() { u.check(engine.CheckOptions{Env: env.Path}) })
-	return card(marked(status, tight(name, paragraph(env.Standing()), muted(env.Path))), container.NewHBox(check))
-}
-
-func (u *ui) check(options engine.CheckOptions) {
-	stages := []string{progress.StageCheck}
-	if options.Full {
-		stages = []string{progress.StageDownload, progress.StageCheck}
+	buttons := container.NewHBox(
+		widget.NewButton("Check", func() { u.check(engine.CheckOptions{Env: env.Path}) }),
+		widget.NewButton("Repair environment", func() { u.repair(env.Path) }),
+	)
+	if env.CanUndo {
+		buttons.Add(widget.NewButton("Undo", func() { u.undo(env.Path) }))
 	}
-	f := flow{title: "Checking", again: func() { u.check(options) }}
-	u.work(f, stages, func(ctx context.Context, sink progress.Sink) (*report.Report, error) {
-		return u.worker.Check(ctx, options, sink)
-	})
+	return card(marked(status, tight(name, paragraph(env.Standing()), muted(env.Path))), buttons)
 }

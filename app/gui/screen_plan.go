@@ -16,10 +16,11 @@ import (
 
 // flow is one way through plan, work and result.
 type flow struct {
-	guided bool   // it is the guided path, whose steps the sidebar shows
-	verb   string // on the button that goes ahead
-	title  string // while it works
-	again  func() // starts it over
+	guided   bool   // it is the guided path, whose steps the sidebar shows
+	destroys bool   // it deletes for good, so Return must not set it off
+	verb     string // on the button that goes ahead
+	title    string // while it works
+	again    func() // starts it over
 }
 
 func (f flow) at(s step) step {
@@ -75,10 +76,13 @@ func (u *ui) planPage(f flow, change *engine.Change, above ...fyne.CanvasObject)
 	for _, note := range change.Report.Notes {
 		body = append(body, notice("note", note))
 	}
-	return page{
-		step: f.at(stepPlan), title: plan.Title, body: scrolling(body...), back: widget.NewButton("Cancel", u.showHome),
-		primary: primary(f.verb, func() { u.applyChange(f, change) }),
+	p := page{step: f.at(stepPlan), title: plan.Title, body: scrolling(body...), back: widget.NewButton("Cancel", u.showHome)}
+	if ahead := primary(f.verb, func() { u.applyChange(f, change) }); f.destroys {
+		ahead.Importance, p.others = widget.DangerImportance, []*widget.Button{ahead}
+	} else {
+		p.primary = ahead
 	}
+	return p
 }
 
 func planCard(plan *report.Plan, env *report.Env) fyne.CanvasObject {

@@ -14,6 +14,9 @@ import (
 
 func (u *ui) showResult(result *report.Report, f flow) {
 	var body []fyne.CanvasObject
+	if len(result.Before) > 0 {
+		body = append(body, beforeAndAfter(result))
+	}
 	for _, finding := range result.Findings {
 		body = append(body, u.findingCard(finding))
 	}
@@ -52,16 +55,26 @@ func (u *ui) addNextSteps(p *page, result *report.Report, f flow) {
 	if result.Error != "" && f.again != nil {
 		buttons = append(buttons, widget.NewButton("Try Again", f.again))
 	}
+	var env string
+	if result.Env != nil {
+		env = result.Env.Path
+	}
 	for _, action := range result.Next {
-		if action.ID == report.ActionSetup {
+		switch action.ID {
+		case report.ActionRepair:
+			buttons = append(buttons, widget.NewButton(action.Label, func() { u.repair(env) }))
+		case report.ActionSetup:
 			buttons = append(buttons, widget.NewButton(action.Label, func() { u.planSetup(engine.SetupOptions{Stack: action.Stack}) }))
 		}
 	}
 	if len(buttons) == 0 {
-		p.primary = primary("Done", u.showHome)
-		return
+		buttons = append(buttons, widget.NewButton("Done", u.showHome))
+	} else {
+		p.back = widget.NewButton("Close", u.showHome)
 	}
-	p.back, p.primary, p.others = widget.NewButton("Close", u.showHome), buttons[0], buttons[1:]
+	export := widget.NewButton("Export Bundle…", func() { u.showBundle(env, result, func() { u.showResult(result, f) }) })
+	// There is room for one more way out; the plan's stack picker has the rest.
+	p.primary, p.others = buttons[0], append([]*widget.Button{export}, buttons[max(1, len(buttons)-1):]...)
 	p.primary.Importance = widget.HighImportance
 }
 
@@ -100,4 +113,12 @@ func (u *ui) checkCard(check report.Check) fyne.CanvasObject {
 
 func (u *ui) useCard(env report.Env) fyne.CanvasObject {
 	return card(strong("Use it"), u.copyable(env.Activate))
+}
+
+func beforeAndAfter(result *report.Report) fyne.CanvasObject {
+	var before []string
+	for _, finding := range result.Before {
+		before = append(before, finding.Title)
+	}
+	return card(facts([2]string{"Before", strings.Join(before, "\n")}, [2]string{"After", result.Summary}))
 }

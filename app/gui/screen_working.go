@@ -21,6 +21,8 @@ var stageTitles = map[string]string{
 	progress.StageDownload:  "Download the packages and check their hashes",
 	progress.StageInstall:   "Install the packages",
 	progress.StageVerify:    "Verify the environment",
+	progress.StageRestore:   "Put the earlier state back",
+	progress.StageDelete:    "Delete the files",
 	progress.StageCheck:     "Train ResNet50",
 }
 

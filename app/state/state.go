@@ -64,6 +64,9 @@ type Record struct {
 	Kept      []Kept  `json:"kept,omitempty"`
 	Kernel    string  `json:"kernel,omitempty"` // the Jupyter kernel's folder
 	LastCheck *Result `json:"last_check,omitempty"`
+	// Futile is the inventory of files with which a repair failed. While it stays the
+	// same, so would the result.
+	Futile string `json:"futile,omitempty"`
 }
 
 // State is one content of an environment's folder.
@@ -72,17 +75,15 @@ type State struct {
 	// History is the first line of conda's history, by which the folder is still known
 	// if the app's marker was deleted.
 	History string `json:"history,omitempty"`
-	// Repaired identifies the damage that the repair which made this state set out to fix.
-	Repaired string `json:"repaired,omitempty"`
 }
 
 // Kept is a state that a change set aside.
 type Kept struct {
-	State     State     `json:"state"`
-	Path      string    `json:"path,omitempty"` // "" if the environment's folder was absent
-	Before    string    `json:"before"`         // the change that replaced it
-	Time      time.Time `json:"time"`
-	Inventory string    `json:"inventory,omitempty"` // a digest of its files when it was set aside
+	State  State     `json:"state"`
+	Path   string    `json:"path,omitempty"` // "" if the environment's folder was absent
+	Before string    `json:"before"`         // the change that replaced it
+	Time   time.Time `json:"time"`
+	Faults string    `json:"faults"` // a digest of its drift when it was set aside
 }
 
 // Result is a finished check, with what it depended on.

@@ -41,8 +41,8 @@ func Remove(root string) error {
 }
 
 // Copy copies files, links and empty folders, named relative to from, with their modes and
-// times. It never overwrites and never writes through a link: it returns the paths for
-// which there was no room. The copies share nothing that a later write could reach.
+// times. It never overwrites and never writes through a link: it returns the paths that
+// had no room or may not be read. The copies share nothing that a later write could reach.
 func Copy(ctx context.Context, from, to string, paths []string) (blocked []string, err error) {
 	folders := folderMaker{from: from, to: to, made: map[string]error{".": nil}}
 	var ready []string
@@ -61,7 +61,7 @@ func Copy(ctx context.Context, from, to string, paths []string) (blocked []strin
 	var mu sync.Mutex
 	err = pyenv.InParallel(ctx, len(ready), func(i int) {
 		switch err := copyEntry(filepath.Join(from, ready[i]), filepath.Join(to, ready[i])); {
-		case errors.Is(err, fs.ErrExist):
+		case errors.Is(err, fs.ErrExist), errors.Is(err, fs.ErrPermission):
 			mu.Lock()
 			defer mu.Unlock()
 			blocked = append(blocked, ready[i])

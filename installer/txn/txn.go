@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"metalready/installer/tree"
+	"metalready/probes/manifest"
 	"metalready/probes/stored"
 )
 
@@ -71,7 +72,7 @@ func IsKept(target, path string) bool {
 }
 
 // markerPath holds the id of the transaction that made a folder.
-func markerPath(folder string) string { return filepath.Join(folder, ".metalready", "id") }
+func markerPath(folder string) string { return filepath.Join(folder, manifest.Marker) }
 
 // MadeBy gives the id of the transaction that made a folder, or "".
 func MadeBy(folder string) string {
@@ -87,13 +88,10 @@ func present(path string) bool {
 // Begin journals the intent, sets the old state aside and puts the new one in its place.
 // After an error nothing has changed.
 func (m Manager) Begin(intent Intent) (*Txn, error) {
-	if present(m.Journal) {
-		return nil, errors.New("an earlier change has not been recovered")
+	t, err := m.prepare(intent)
+	if err != nil {
+		return nil, err
 	}
-	if intent.Restore != "" && !present(intent.Restore) {
-		return nil, fmt.Errorf("the kept state %s is gone", intent.Restore)
-	}
-	t := &Txn{Header: stored.Current(), Intent: intent, ID: strings.ToLower(rand.Text()[:10]), manager: m}
 	if err := t.steps(step{"journal", t.save}, step{"scratch", t.makeScratch}, step{"aside", t.setAside}, step{"place", t.place}); err != nil {
 		return nil, errors.Join(err, t.Rollback())
 	}
@@ -117,6 +115,29 @@ func (t *Txn) Rollback() error {
 
 func (t *Txn) finish() error {
 	return t.steps(step{"effects", t.applyEffects}, step{"sweep", t.sweep}, step{"close", t.close})
+}
+
+// Apply makes effects happen, all of them even after a kill, without replacing any folder.
+func (m Manager) Apply(operation string, effects Effects) error {
+	t, err := m.prepare(Intent{Operation: operation, Target: m.Journal})
+	if err != nil {
+		return err
+	}
+	t.Effects = &effects
+	if err := t.steps(step{"commit", t.save}); err != nil {
+		return err
+	}
+	return t.finish()
+}
+
+func (m Manager) prepare(intent Intent) (*Txn, error) {
+	switch {
+	case present(m.Journal):
+		return nil, errors.New("an earlier change has not been recovered")
+	case intent.Restore != "" && !present(intent.Restore):
+		return nil, fmt.Errorf("the kept state %s is gone", intent.Restore)
+	}
+	return &Txn{Header: stored.Current(), Intent: intent, ID: strings.ToLower(rand.Text()[:10]), manager: m}, nil
 }
 
 // Recover completes or takes back an interrupted transaction, and says what it did.
@@ -220,6 +241,9 @@ func (t *Txn) applyEffects() error {
 	for _, path := range t.Effects.Delete {
 		if err := tree.Remove(path); err != nil {
 			return err
+		}
+		if filepath.Base(filepath.Dir(path)) == keptFolder {
+			_ = os.Remove(filepath.Dir(path)) // only if that was the last
 		}
 	}
 	return nil

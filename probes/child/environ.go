@@ -20,6 +20,11 @@ var inherited = []string{
 	"CONDARC", "MAMBARC", "CONDA_CHANNEL_ALIAS", "MAMBA_CHANNEL_ALIAS", "CONDA_SSL_VERIFY", "MAMBA_SSL_VERIFY",
 }
 
+// Inherits reports whether a variable passes to children.
+func Inherits(name string) bool {
+	return slices.Contains(inherited, name) || strings.HasPrefix(name, "OPENBLAS_")
+}
+
 // Environ is the environment that every child starts from.
 func Environ() []string {
 	locale := "C.UTF-8"
@@ -32,7 +37,7 @@ func Environ() []string {
 	}
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
-		if slices.Contains(inherited, name) || strings.HasPrefix(name, "OPENBLAS_") {
+		if Inherits(name) {
 			env = append(env, entry)
 		}
 	}

@@ -20,6 +20,7 @@ import (
 // The app's folder inside an environment, and the files in it.
 const (
 	Folder   = ".metalready"
+	Marker   = Folder + "/id" // the transaction that made the folder
 	LockCopy = Folder + "/lock.json"
 	OwnCopy  = Folder + "/manifest.json"
 )

@@ -17,13 +17,15 @@ type Stage struct {
 	Title string
 }
 
-// The stages, in the order in which a setup meets them.
+// The stages.
 const (
 	StageMiniforge = "miniforge"
 	StageDownload  = "download"
 	StageInstall   = "install"
 	StageVerify    = "verify"
 	StageCheck     = "check"
+	StageRestore   = "restore"
+	StageDelete    = "delete"
 )
 
 // Transfer counts the bytes of the current stage's downloads.

@@ -52,6 +52,18 @@ type Package struct {
 
 func (p Package) String() string { return p.Name + " " + p.Version }
 
+// Paths lists the package's files, with conda's record of it.
+func (p Package) Paths() []string {
+	paths := make([]string, 0, len(p.Files)+1)
+	for _, file := range p.Files {
+		paths = append(paths, file.Path)
+	}
+	if p.Manager == Conda {
+		paths = append(paths, p.Metadata)
+	}
+	return paths
+}
+
 // File is what a package says about one of its files.
 type File struct {
 	Path   string `json:"path"`
@@ -258,3 +270,5 @@ func (e *Env) Distributions() map[string]string {
 	}
 	return versions
 }
+
+func (u Unreadable) String() string { return u.Path + " (" + u.Reason + ")" }

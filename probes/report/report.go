@@ -72,6 +72,7 @@ type Plan struct {
 	Packages      []Package `json:"packages,omitempty"` // all of them
 	DownloadBytes int64     `json:"download_bytes"`
 	DiskBytes     int64     `json:"disk_bytes,omitempty"`
+	FreesBytes    int64     `json:"frees_bytes,omitempty"`
 	InUseBy       []Process `json:"in_use_by,omitempty"`
 }
 

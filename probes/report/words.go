@@ -14,6 +14,9 @@ func (v Verdict) Word() string {
 
 // Size says what a plan downloads and needs on disk, or "" if it needs neither.
 func (p *Plan) Size() string {
+	if p.FreesBytes > 0 {
+		return "Frees up to " + humanize.Bytes(uint64(p.FreesBytes)) // less where APFS shares files between states
+	}
 	if p.DownloadBytes == 0 && p.DiskBytes == 0 {
 		return ""
 	}

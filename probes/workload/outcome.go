@@ -124,7 +124,7 @@ func (o *outcome) output() string {
 
 // breakdown describes a process that did not finish its work, or gives nil.
 func (o *outcome) breakdown() *report.Finding {
-	const repair = "Repair the environment. If that finds nothing, try another stack."
+	const again = "Check again. If it repeats, take the next step that is offered."
 	failure, failed := errors.AsType[*child.Error](o.failure)
 	var finding report.Finding
 	switch {
@@ -133,16 +133,16 @@ func (o *outcome) breakdown() *report.Finding {
 			fmt.Sprintf("It made no progress for %s, and was stopped.", patience()),
 			"Close programs that use much memory and check again. If it repeats, try another stack.")
 	case failed && failure.StartError != "":
-		finding = report.Broken("python-missing", "Python could not start", failure.StartError, repair)
+		finding = report.Broken("python-missing", "Python could not start", failure.StartError, again)
 	case failed && failure.Signal != 0:
-		finding = report.Broken("python-crashed", fmt.Sprintf("Python %s while %s", failure.Ending(), o.doing), lastLine(o.output()), repair)
+		finding = report.Broken("python-crashed", fmt.Sprintf("Python %s while %s", failure.Ending(), o.doing), lastLine(o.output()), again)
 	case o.traceback != "":
-		finding = report.Broken("python-error", "Python raised an error while "+o.doing, lastError(o.traceback), repair)
+		finding = report.Broken("python-error", "Python raised an error while "+o.doing, lastError(o.traceback), again)
 	case o.aborted != "":
 		finding = report.Broken("command-buffer-error", "The GPU dropped some of its work", o.aborted,
 			"Close other programs that use the GPU and check again. If it repeats, use the CPU.")
 	case o.failure != nil || !o.done:
-		finding = report.Broken("python-error", "Python stopped early while "+o.doing, cmp.Or(lastLine(o.output()), fmt.Sprint(o.failure)), repair)
+		finding = report.Broken("python-error", "Python stopped early while "+o.doing, cmp.Or(lastLine(o.output()), fmt.Sprint(o.failure)), again)
 	default:
 		return nil
 	}

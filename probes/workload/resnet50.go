@@ -55,7 +55,7 @@ func (r *Result) requireDevice(o *outcome, expected string) {
 	default:
 		r.fail(report.Broken("gpu-not-used", fmt.Sprintf("The work ran on the %s, not on the %s", o.device, expected),
 			cmp.Or(o.deviceEvidence, "the framework chose the "+o.device),
-			"Repair the environment. If that finds nothing, this machine does not offer the framework its GPU: use the CPU stack."))
+			"If the environment is undamaged, this machine does not offer the framework its GPU: use the CPU stack."))
 	}
 }
 
@@ -93,7 +93,7 @@ func judgeTraining(o *outcome, device string, limit float64) Result {
 		return result
 	}
 	result.requireDevice(o, device)
-	const cpu = "Repair the environment. If that finds nothing, do not train on this device: use the CPU stack."
+	const cpu = "Do not train with this environment until a check passes."
 	// The median of the last steps, since one step's loss can spike.
 	final := median(last(o.losses, max(3, len(o.losses)/10)))
 	switch {

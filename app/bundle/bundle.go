@@ -1,0 +1,162 @@
+// Package bundle makes the diagnostic zip. Everything enters it through one door, which
+// redacts and bounds it. Nothing is ever uploaded.
+package bundle
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"metalready/probes/plaintext"
+	"metalready/probes/stored"
+)
+
+const (
+	maxFile  = 256 << 10
+	maxTotal = 4 << 20
+	// comment marks a zip as ours, and carries its format version.
+	comment = "MetalReady diagnostic bundle, format "
+)
+
+// File is one redacted file.
+type File struct{ Name, Text string }
+
+// Bundle is the content of a zip, for the user to read before it is saved.
+type Bundle struct {
+	Files []File
+
+	redactor *Redactor
+	total    int
+}
+
+// New starts an empty bundle.
+func New(id Identity) *Bundle { return &Bundle{redactor: NewRedactor(id)} }
+
+// Add adds text. Of a long one, whole lines from the start and the end are kept.
+func (b *Bundle) Add(name, text string) {
+	if len(text) > maxFile {
+		text = joinEnds(text[:maxFile/4], text[len(text)-maxFile*3/4:])
+	}
+	b.add(name, b.redactor.Redact(text))
+}
+
+// joinEnds drops the cut lines, since half a secret is not recognised as one.
+func joinEnds(head, tail string) string {
+	_, tail, _ = strings.Cut(tail, "\n")
+	return head[:strings.LastIndex(head, "\n")+1] + "[… left out …]\n" + tail
+}
+
+func (b *Bundle) add(name, redacted string) {
+	if b.total += len(redacted); b.total > maxTotal {
+		redacted = "[left out: the bundle is full]\n"
+	}
+	name = strings.NewReplacer("<", "", ">", "").Replace(b.redactor.Redact(name))
+	for slices.ContainsFunc(b.Files, func(f File) bool { return f.Name == name }) {
+		name = filepath.Join(filepath.Dir(name), "_"+filepath.Base(name))
+	}
+	b.Files = append(b.Files, File{name, redacted})
+}
+
+// AddFile adds a file if there is one, reading no more of it than is kept.
+func (b *Bundle) AddFile(name, path string) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		b.Add(name, err.Error())
+		return
+	}
+	defer file.Close()
+	read := func(from, length int64) string {
+		data, _ := io.ReadAll(plaintext.Decode(io.NewSectionReader(file, from&^1, length)))
+		return string(data)
+	}
+	if info.Size() <= maxFile {
+		b.Add(name, read(0, maxFile))
+	} else {
+		b.Add(name, joinEnds(read(0, maxFile/4), read(info.Size()-maxFile/2, maxFile)))
+	}
+}
+
+// AddJSON adds a value, redacting each string in it, so that it stays valid JSON.
+func (b *Bundle) AddJSON(name string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	var plain any
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	if err := decoder.Decode(&plain); err != nil {
+		return err
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	err = encoder.Encode(b.redactStrings(plain))
+	b.add(name, text.String())
+	return err
+}
+
+func (b *Bundle) redactStrings(value any) any {
+	switch value := value.(type) {
+	case string:
+		return b.redactor.Redact(value)
+	case []any:
+		for i := range value {
+			value[i] = b.redactStrings(value[i])
+		}
+	case map[string]any:
+		for key := range value {
+			value[key] = b.redactStrings(value[key])
+		}
+	}
+	return value
+}
+
+// WriteZip writes the bundle.
+func (b *Bundle) WriteZip(to io.Writer) error {
+	archive := zip.NewWriter(to)
+	for _, file := range b.Files {
+		entry, err := archive.CreateHeader(&zip.FileHeader{Name: file.Name, Method: zip.Deflate, Modified: time.Now().UTC()})
+		if err != nil {
+			return err
+		}
+		if _, err := io.WriteString(entry, file.Text); err != nil {
+			return err
+		}
+	}
+	if err := archive.SetComment(fmt.Sprint(comment, stored.Format)); err != nil {
+		return err
+	}
+	return archive.Close()
+}
+
+// Save writes the zip in one step.
+func (b *Bundle) Save(path string) error {
+	var data bytes.Buffer
+	if err := b.WriteZip(&data); err != nil {
+		return err
+	}
+	return stored.WriteBytes(path, data.Bytes())
+}
+
+// IsBundle reports whether a file is an earlier bundle.
+func IsBundle(path string) bool {
+	archive, err := zip.OpenReader(path)
+	if err != nil {
+		return false
+	}
+	defer archive.Close()
+	return strings.HasPrefix(archive.Comment, comment)
+}

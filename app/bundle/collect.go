@@ -1,0 +1,132 @@
+package bundle
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"metalready/app/state"
+	"metalready/assets"
+	"metalready/probes/child"
+	"metalready/probes/lockfile"
+	"metalready/probes/machine"
+	"metalready/probes/pyenv"
+	"metalready/probes/report"
+)
+
+// Sources is what a bundle is made from. Env, Lock and Difference may be missing.
+type Sources struct {
+	Identity   Identity
+	UserHome   string
+	State      state.Dir
+	Report     *report.Report
+	Recording  machine.Recording
+	Env        *pyenv.Env
+	Base       string // the environment's Miniforge
+	Lock       *lockfile.Lock
+	Difference []string
+}
+
+// shownVariables are the only ones that are read, besides those that children inherit.
+var shownVariables = []string{
+	"PATH", "SHELL", "LANG", "PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE", "CONDA_PREFIX", "CONDA_SUBDIR", "VIRTUAL_ENV",
+	"SYSTEM_VERSION_COMPAT", "DYLD_LIBRARY_PATH", "KERAS_BACKEND", "TF_USE_LEGACY_KERAS", "KMP_DUPLICATE_LIB_OK",
+	"PYTORCH_ENABLE_MPS_FALLBACK", "METALREADY_HOME", "METALREADY_GUARD",
+}
+
+// Collect gathers whatever exists. It runs no program, so it works when all is broken.
+func Collect(s Sources) (*Bundle, error) {
+	b := New(s.Identity)
+	logs := newest(5, func(string, time.Time) bool { return true }, s.State.Logs())
+	b.add("summary.md", summary(b.redactor, s.Report, logs))
+	if err := b.AddJSON("report.json", s.Report); err != nil {
+		return nil, err
+	}
+	b.Add("app/version.txt", fmt.Sprintf("MetalReady %s, %s, %s/%s\n", assets.Version, runtime.Version(), runtime.GOOS, runtime.GOARCH))
+	b.AddFile("app/crash.txt", s.State.Crash())
+	for _, name := range slices.Sorted(maps.Keys(s.Recording)) {
+		b.Add("machine/"+name, s.Recording[name])
+	}
+	if s.Env != nil {
+		b.Add("environment/conda-packages.txt", packageList(s.Env, pyenv.Conda))
+		b.Add("environment/pip-packages.txt", packageList(s.Env, pyenv.Pip))
+	}
+	if s.Lock != nil {
+		b.Add("environment/difference-from-lock.txt", cmp.Or(strings.Join(s.Difference, "\n"), "none")+"\n")
+		if err := b.AddJSON("environment/lock.json", s.Lock); err != nil {
+			return nil, err
+		}
+	}
+	b.addSettings(s)
+	reports := filepath.Join(s.UserHome, "Library", "Logs", "DiagnosticReports")
+	for _, path := range newest(3, isRecentPythonCrash, reports, filepath.Join(reports, "Retired")) {
+		b.AddFile("crash-reports/"+filepath.Base(path), path)
+	}
+	for _, path := range logs {
+		b.AddFile("logs/"+filepath.Base(path), path)
+	}
+	return b, nil
+}
+
+func isRecentPythonCrash(name string, modified time.Time) bool {
+	return strings.HasPrefix(strings.ToLower(name), "python") && strings.HasSuffix(name, ".ips") && time.Since(modified) < 30*24*time.Hour
+}
+
+func (b *Bundle) addSettings(s Sources) {
+	home := func(path string) string { return filepath.Join(s.UserHome, path) }
+	files := [][2]string{
+		{"condarc", home(".condarc")}, {"condarc-in-conda", home(".conda/.condarc")}, {"condarc-in-config", home(".config/conda/.condarc")},
+		{"mambarc", home(".mambarc")}, {"condarc-by-variable", os.Getenv("CONDARC")}, {"condarc-of-system", "/etc/conda/.condarc"},
+		{"pip.conf", home(".config/pip/pip.conf")}, {"pip-legacy.conf", home(".pip/pip.conf")},
+		{"pip-in-library.conf", home("Library/Application Support/pip/pip.conf")},
+		{"pip-by-variable.conf", os.Getenv("PIP_CONFIG_FILE")}, {"pip-of-system.conf", "/etc/pip.conf"},
+	}
+	if s.Base != "" {
+		files = append(files, [2]string{"condarc-of-base", filepath.Join(s.Base, ".condarc")})
+	}
+	if s.Env != nil {
+		files = append(files, [2]string{"condarc-of-env", filepath.Join(s.Env.Prefix, ".condarc")}, [2]string{"pip-of-env.conf", filepath.Join(s.Env.Prefix, "pip.conf")})
+	}
+	for _, file := range files {
+		b.AddFile("settings/"+file[0]+".txt", file[1])
+	}
+	var variables []string
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); slices.Contains(shownVariables, name) || child.Inherits(name) && name != "USER" && name != "LOGNAME" {
+			variables = append(variables, entry+"\n")
+		}
+	}
+	slices.Sort(variables)
+	b.Add("settings/variables.txt", strings.Join(variables, ""))
+}
+
+func packageList(env *pyenv.Env, manager string) string {
+	var list strings.Builder
+	for _, pkg := range env.Packages {
+		if pkg.Manager == manager {
+			fmt.Fprintln(&list, strings.TrimSpace(fmt.Sprint(pkg, " ", pkg.Build, " ", pkg.Subdir)))
+		}
+	}
+	return list.String()
+}
+
+// newest gives the n newest wanted files of some folders, newest first.
+func newest(n int, wanted func(name string, modified time.Time) bool, folders ...string) []string {
+	times := map[string]time.Time{}
+	for _, folder := range folders {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && wanted(entry.Name(), info.ModTime()) {
+				times[filepath.Join(folder, entry.Name())] = info.ModTime()
+			}
+		}
+	}
+	paths := slices.SortedFunc(maps.Keys(times), func(a, b string) int { return times[b].Compare(times[a]) })
+	return paths[:min(n, len(paths))]
+}

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"metalready/app/bundle"
+	"metalready/app/engine"
+	"metalready/probes/report"
+)
+
+func (a *app) repairCommand() *cobra.Command {
+	var options engine.RepairOptions
+	command := &cobra.Command{
+		Use: "repair", Short: "Return an environment to its lock, keeping what you added", Args: cobra.NoArgs,
+		Example: "  metalready repair\n  metalready repair --env ~/venv-metal    builds a working one beside it",
+	}
+	envFlag(command, &options.Env)
+	command.Flags().BoolVar(&options.NoCheck, "no-check", false, "do not run the check afterwards")
+	return a.changing(command, func(ctx context.Context, _ []string) (*engine.Change, error) {
+		return a.engine.PlanRepair(ctx, options)
+	})
+}
+
+func (a *app) undoCommand() *cobra.Command {
+	var env string
+	command := &cobra.Command{
+		Use: "undo", Short: "Take an environment's last change back", Args: cobra.NoArgs,
+		Example: "  metalready undo    a second undo takes this one back",
+	}
+	envFlag(command, &env)
+	return a.changing(command, func(ctx context.Context, _ []string) (*engine.Change, error) { return a.engine.PlanUndo(ctx, env) })
+}
+
+func (a *app) cleanCommand() *cobra.Command {
+	var options engine.CleanOptions
+	command := &cobra.Command{
+		Use: "clean", Short: "Show what old states and downloads cost in disk, and free it", Args: cobra.NoArgs,
+		Example: "  metalready clean --dry-run\n  metalready clean --states",
+	}
+	command.Flags().BoolVar(&options.States, "states", false, "only the states kept for undo")
+	command.Flags().BoolVar(&options.Downloads, "downloads", false, "only the downloads")
+	return a.changing(command, func(ctx context.Context, _ []string) (*engine.Change, error) { return a.engine.PlanClean(ctx, options) })
+}
+
+// requireRoomFor refuses to write over a file of the user's unasked.
+func requireRoomFor(path string, yes bool) error {
+	info, err := os.Stat(path)
+	switch {
+	case path == "":
+		return report.BadRequest("No file was named", "Add --out FILE.")
+	case err == nil && !info.Mode().IsRegular():
+		return report.BadRequest(path+" is not a file", "Name a file.")
+	case err == nil && info.Size() > 0 && !yes:
+		return report.BadRequest(path+" exists", "Name another file, or add --yes to replace it.")
+	}
+	return nil
+}
+
+func (a *app) bundleCommand() *cobra.Command {
+	var env, out string
+	var c consent
+	command := &cobra.Command{
+		Use: "bundle --out FILE", Short: "Export a diagnostic bundle that is safe to post", Args: cobra.NoArgs,
+		Example: "  metalready bundle --out metalready.zip\n  metalready bundle --dry-run | less    read it first",
+		Run: a.action(func(ctx context.Context, _ []string) (*report.Report, error) {
+			if err := requireRoomFor(out, c.yes || bundle.IsBundle(out)); err != nil && !c.dryRun {
+				return nil, err
+			}
+			b, err := a.engine.Bundle(ctx, env, nil)
+			if err != nil {
+				return nil, err
+			}
+			if c.dryRun {
+				result := report.New(report.Pass, "Nothing was saved.")
+				for _, file := range b.Files {
+					result.Notes = append(result.Notes, fmt.Sprintf("===== %s\n%s", file.Name, file.Text))
+				}
+				return result, nil
+			}
+			if err := b.Save(out); err != nil {
+				return nil, err
+			}
+			result := report.New(report.Pass, "The bundle is saved, and nothing was uploaded. Paste its summary.md when you ask for help.")
+			result.Files = []string{out}
+			return result, nil
+		}),
+	}
+	envFlag(command, &env)
+	c.addFlags(command)
+	command.Flags().StringVar(&out, "out", "", "the zip `FILE` to write")
+	return command
+}

@@ -1,0 +1,90 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+var (
+	kills     = flag.Int("kills", 0, "kill the real program at this many random moments")
+	killStack = flag.String("kill-stack", "tensorflow", "the stack to do that with")
+)
+
+func TestKilledAtRandomMoments(t *testing.T) {
+	if *kills == 0 {
+		t.Skip("run `make stress`")
+	}
+	u := newUser(t)
+	setup := func(name string) []string {
+		return []string{"setup", "--yes", "--no-check", "--stack", *killStack, "--name", name}
+	}
+	i := u.installed(u.run(t, 0, setup("main")...), "3.12")
+	i.write(t, i.prefix+"/notes.txt", "mine")
+	envs := filepath.Dir(i.prefix)
+	healthy := func(name string) bool {
+		return u.run(t, 0, "repair", "--dry-run", "--env", name).Plan == nil
+	}
+	operations := []struct {
+		args    []string
+		prepare func()
+		isNew   func() bool
+		takes   time.Duration
+	}{
+		{args: setup("extra"), isNew: func() bool { return healthy("extra") }, prepare: func() {}},
+		{args: []string{"repair", "--yes", "--no-check", "--env", "main"}, isNew: func() bool { return healthy("main") }, prepare: func() {
+			u.run(t, 0, "clean", "--states", "--yes")
+			i.write(t, i.site+"/six.py", "damaged")
+		}},
+		{args: []string{"undo", "--yes", "--env", "main"}, isNew: func() bool { return !healthy("main") }, prepare: func() {
+			if !healthy("main") {
+				u.run(t, 0, "repair", "--yes", "--no-check", "--env", "main")
+			}
+		}},
+	}
+	random, outcomes := rand.New(rand.NewPCG(1, 1)), map[string]int{}
+	// The first round is not killed: it measures how long each operation takes.
+	for n, killed := 0, 0; killed < *kills; n++ {
+		op := &operations[n%len(operations)]
+		op.prepare()
+		before := snapshot(t, i.prefix)
+		cmd, began := u.metalready(op.args...), time.Now()
+		must(t, cmd.Start())
+		if op.takes > 0 {
+			defer time.AfterFunc(time.Duration(random.Float64()*float64(op.takes)), func() { _ = cmd.Process.Kill() }).Stop()
+		}
+		if _ = cmd.Wait(); op.takes == 0 {
+			op.takes = time.Since(began)
+		} else if !cmd.ProcessState.Exited() {
+			killed++
+		}
+
+		interrupted := exists(u.home + "/.metalready/journal.json")
+		if notes := u.run(t, 0, "detect").Notes; interrupted != strings.Contains(fmt.Sprint(notes), "was interrupted") {
+			t.Fatalf("%s: the next launch said %q", op.args, notes)
+		}
+		if left := processesOf(envs); interrupted && left != nil {
+			t.Fatalf("%s left %q running", op.args, left)
+		}
+		work, _ := filepath.Glob(envs + "/.metalready-kept/work-*")
+		isOld := cmp.Equal(before, snapshot(t, i.prefix)) && !exists(envs+"/extra")
+		if notes, _ := os.ReadFile(i.prefix + "/notes.txt"); string(notes) != "mine" || work != nil || !isOld && !op.isNew() {
+			t.Fatalf("%s left neither the old state nor the new; scratch: %q", op.args, work)
+		}
+		outcomes[fmt.Sprintf("%s killed=%v recovered=%v old=%v", op.args[0], !cmd.ProcessState.Exited(), interrupted, isOld)]++
+		if exists(envs + "/extra") {
+			u.run(t, 0, "remove", "--yes", "--env", "extra")
+		}
+	}
+	if left := processesOf(u.home); left != nil {
+		t.Errorf("still running: %q", left)
+	}
+	t.Log(outcomes)
+}

@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"metalready/app/bundle"
+	"metalready/probes/pyenv"
+	"metalready/probes/report"
+)
+
+// Bundle collects the diagnostic bundle of an environment, or of none if there is none.
+// shown is the result that the user is looking at, if any.
+func (e *Engine) Bundle(ctx context.Context, env string, shown *report.Report) (*bundle.Bundle, error) {
+	sources := bundle.Sources{Identity: bundle.CurrentIdentity(e.UserHome), UserHome: e.UserHome, State: e.State, Recording: e.Recording()}
+	t, err := e.resolve(env)
+	if problem, ok := errors.AsType[*report.Problem](err); ok && problem.Usage && shown == nil {
+		return nil, err
+	}
+	if err == nil {
+		sources.Env = pyenv.Read(t.path)
+		sources.Report, err = e.standing(ctx, t, &sources)
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	if err != nil { // what cannot be read is itself what the bundle has to tell
+		sources.Report = Failure(err)
+	}
+	if shown != nil && shown.Verdict == report.Fail {
+		result := *shown
+		result.Env, result.Plan = sources.Report.Env, nil
+		sources.Report = &result
+	}
+	m := e.Machine()
+	sources.Report.Machine = &m
+	return bundle.Collect(sources)
+}
+
+// standing joins a deep inspection with the last check.
+func (e *Engine) standing(ctx context.Context, t target, sources *bundle.Sources) (*report.Report, error) {
+	result, seen, err := e.inspect(ctx, t, e.Machine(), true)
+	if err != nil || seen == nil {
+		return result, err
+	}
+	sources.Base, sources.Lock, sources.Difference = t.record.Base, seen.sealed.Lock, seen.drift.Lines()
+	if last := t.record.LastCheck; last != nil {
+		result.Checks = last.Checks
+		for _, finding := range last.Findings {
+			if !slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.ID == finding.ID }) {
+				result.Findings = append(result.Findings, finding)
+			}
+		}
+		if result.Verdict != report.Fail {
+			result.Verdict, result.Summary = report.Judge(result.Checks, result.Findings), "Last check: "+last.Summary
+		}
+	}
+	return result, nil
+}

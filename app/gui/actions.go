@@ -1,0 +1,38 @@
+package gui
+
+import (
+	"context"
+
+	"metalready/app/engine"
+	"metalready/probes/progress"
+	"metalready/probes/report"
+)
+
+func (u *ui) check(options engine.CheckOptions) {
+	stages := []string{progress.StageCheck}
+	if options.Full {
+		stages = []string{progress.StageDownload, progress.StageCheck}
+	}
+	f := flow{title: "Checking", again: func() { u.check(options) }}
+	u.work(f, stages, func(ctx context.Context, sink progress.Sink) (*report.Report, error) {
+		return u.worker.Check(ctx, options, sink)
+	})
+}
+
+func (u *ui) repair(env string) {
+	u.planChange(flow{verb: "Repair", title: "Repairing"}, func(ctx context.Context) (*engine.Change, error) {
+		return u.engine.PlanRepair(ctx, engine.RepairOptions{Env: env})
+	})
+}
+
+func (u *ui) undo(env string) {
+	u.planChange(flow{verb: "Undo", title: "Undoing"}, func(ctx context.Context) (*engine.Change, error) {
+		return u.engine.PlanUndo(ctx, env)
+	})
+}
+
+func (u *ui) clean(options engine.CleanOptions) {
+	u.planChange(flow{verb: "Delete", title: "Freeing disk space", destroys: true}, func(ctx context.Context) (*engine.Change, error) {
+		return u.engine.PlanClean(ctx, options)
+	})
+}

@@ -1,0 +1,58 @@
+package gui
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+
+	"metalready/app/bundle"
+	"metalready/app/engine"
+	"metalready/probes/report"
+)
+
+// showBundle lets the user read a bundle before saving it. shown is the result that they came from.
+func (u *ui) showBundle(env string, shown *report.Report, back func()) {
+	u.wait("Collecting, and removing names and secrets…", func(ctx context.Context) func() {
+		b, err := u.engine.Bundle(ctx, env, shown)
+		return func() {
+			if err != nil {
+				u.showResult(engine.Failure(err), flow{})
+				return
+			}
+			u.show(u.bundlePage(b, back))
+		}
+	})
+}
+
+func (u *ui) bundlePage(b *bundle.Bundle, back func()) page {
+	reader := newLogView(u)
+	reader.follow.Checked, reader.search.PlaceHolder = false, "Search this file"
+	reader.follow.Hide()
+	picker := &widget.Select{}
+	for _, file := range b.Files {
+		picker.Options = append(picker.Options, file.Name)
+	}
+	picker.OnChanged = func(string) {
+		reader.lines = strings.Split(b.Files[picker.SelectedIndex()].Text, "\n")
+		reader.filter(reader.search.Text)
+	}
+	picker.SetSelectedIndex(0)
+	status := paragraph("Names, home paths, serial numbers and passwords are removed. Read any file before you save it. Nothing is uploaded.")
+	save := func() {
+		u.saveAs("metalready.zip", func(file io.Writer) error {
+			err := b.WriteZip(file)
+			if err == nil {
+				setText(status, "Saved. Paste the summary where you ask for help, and attach the zip.")
+			}
+			return err
+		})
+	}
+	return page{
+		title: "Diagnostic bundle", body: container.NewBorder(container.NewVBox(status, picker), nil, nil, nil, reader.content),
+		back: widget.NewButton("Back", back), primary: primary("Save Bundle…", save),
+		others: []*widget.Button{widget.NewButton("Copy Summary", func() { u.app.Clipboard().SetContent(b.Files[0].Text) })},
+	}
+}
