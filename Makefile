@@ -5,13 +5,14 @@ SYSTEM := $(shell uname -s)
 export PATH := $(PATH):$(TOOLS)/bin
 LOCKS = PATH="$(TOOLS)/python/bin:$$PATH" go run ./installer/cmd/locks -only "$(ONLY)"
 
-.PHONY: cli build run test test-quick lint cross locks verify-locks icons window-libraries
+.PHONY: cli build run test test-quick lint cross locks verify-locks icons window-libraries \
+	install dist app dmg bench stress
 
 cli:
 	CGO_ENABLED=0 go build -o bin/metalready ./app/cmd/metalready
 
 build: cli window-libraries
-	go build -o bin/metalready-app ./app/cmd/metalready-app
+	go build -tags migrated_fynedo -o bin/metalready-app ./app/cmd/metalready-app
 
 ifeq ($(SYSTEM)$(DISPLAY),Linux)
 run: cli
@@ -22,14 +23,23 @@ run: build
 endif
 
 # One package at a time: the real installs and training need the whole machine.
-test: window-libraries .tools/conda/ready .tools/python/ready
+test: window-libraries .tools/conda/ready .tools/bin/fyne
 	go test -p 1 -timeout 40m ./...
+
+# Kills the real program at random moments of setup, repair and undo.
+stress: .tools/conda/ready
+	go test ./app/e2e -v -timeout 2h -run KilledAtRandomMoments -kills 50 -kill-stack "$(or $(STACK),tensorflow)"
+
+bench: build .tools/conda/ready .tools/python/ready
+	scripts/system-packages.sh display
+	go test -p 1 -timeout 3h -run '^$$' -bench "$(or $(ONLY),.)" ./app/e2e ./app/gui
 
 test-quick: window-libraries
 	go test -short ./...
 
 lint: window-libraries .tools/conda/ready .tools/python/ready
 	.tools/conda/bin/golangci-lint run
+	.tools/conda/bin/actionlint .github/workflows/*.yml
 	.tools/python/bin/ruff check .
 	.tools/python/bin/ruff format --check .
 	for framework in assets/frameworks/*/; do .tools/python/bin/mypy assets/python $$framework || exit; done
@@ -47,11 +57,31 @@ locks: .tools/conda/ready .tools/python/ready
 verify-locks: .tools/conda/ready .tools/python/ready
 	$(LOCKS) verify
 
+PREFIX ?= $(HOME)/.local
+install: build
+	mkdir -p "$(PREFIX)/bin"
+	install bin/metalready bin/metalready-app "$(PREFIX)/bin"
+
+DIST = metalready-$(shell go env GOOS)-$(shell go env GOARCH)
+dist: build
+	rm -rf dist/$(DIST) && mkdir -p dist/$(DIST)
+	cp -R bin/metalready bin/metalready-app README.md docs dist/$(DIST)
+	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
+
+app: window-libraries .tools/bin/fyne
+	scripts/mac.sh app
+
+dmg: app
+	scripts/mac.sh dmg
+
 icons:
 	for size in 128 1024; do rsvg-convert -w $$size assets/icon.svg -o assets/icon-$$size.png; done
 
 window-libraries:
 	@scripts/system-packages.sh window
+
+.tools/bin/fyne:
+	GOBIN="$(TOOLS)/bin" go install fyne.io/tools/cmd/fyne@v1.7.4
 
 .tools/conda/ready: scripts/conda-tools.txt
 	scripts/system-packages.sh micromamba

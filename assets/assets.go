@@ -9,8 +9,11 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// Version is the app's release. A test holds FyneApp.toml to it.
-const Version = "0.1.0"
+// The app's release and bundle identifier. A test holds FyneApp.toml to them.
+const (
+	Version = "0.1.0"
+	AppID   = "app.metalready.MetalReady"
+)
 
 // Files holds the stacks' recipes and locks, and each framework's description and Python.
 //

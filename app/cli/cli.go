@@ -79,7 +79,8 @@ func (a *app) root() *cobra.Command {
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
 	root.AddCommand(a.detectCommand(), a.stacksCommand(), a.setupCommand(), a.checkCommand(),
-		a.repairCommand(), a.undoCommand(), a.cleanCommand(), a.bundleCommand())
+		a.repairCommand(), a.undoCommand(), a.cleanCommand(), a.bundleCommand(),
+		a.addCommand(), a.openCommand(), a.exportCommand(), a.removeCommand())
 	return root
 }
 

@@ -217,3 +217,12 @@ func processesOf(path string) (found []string) {
 	}
 	return found
 }
+
+// neighbour is a new user whose store already holds this one's downloads.
+func (u user) neighbour(t testing.TB) user {
+	other := newUser(t)
+	t.Cleanup(func() { _ = tree.Remove(other.home) })
+	other.exec(t, "mkdir", ".metalready")
+	other.exec(t, "cp", "-al", u.home+"/.metalready/store", ".metalready/")
+	return other
+}

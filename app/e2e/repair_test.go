@@ -209,9 +209,8 @@ func TestAFixThatDidNotHelpIsNotOfferedAgain(t *testing.T) {
 }
 
 func TestAFullDiskLosesNothing(t *testing.T) {
-	u := newUser(t)
-	u.exec(t, "mkdir", ".metalready", "small")
-	u.exec(t, "cp", "-al", sharedSetup(t).home+"/.metalready/store", ".metalready/")
+	u := sharedSetup(t).neighbour(t)
+	u.exec(t, "mkdir", "small")
 	if err := syscall.Mount("tmpfs", u.home+"/small", "tmpfs", 0, "size=3200m"); err != nil {
 		t.Skipf("cannot mount a small file system: %v", err)
 	}

@@ -104,13 +104,11 @@ func serveFile(t *testing.T, path string) (url, sum string, size int64) {
 // one, but without mamba, so that conda's own linking is tested too.
 func TestTheInstallerScriptAndConda(t *testing.T) {
 	i := sharedSetup(t)
-	u := newUser(t).with("PATH=/usr/bin:/bin")
+	u := i.neighbour(t).with("PATH=/usr/bin:/bin")
 	builder, tools := newUser(t), filepath.Join(sharedtest.Root(), ".tools", "conda")
 	builder.write(t, "construct.yaml", "name: Miniforge3\nversion: '1'\ninstaller_filename: m.sh\nchannels:\n- conda-forge\nspecs:\n- python=3.13\n- conda=26.1\n- pip\n")
 	builder.exec(t, tools+"/bin/constructor", "--conda-exe", tools+"/standalone_conda/conda.exe", ".")
 	url, sum, _ := serveFile(t, builder.home+"/m.sh")
-	u.exec(t, "cp", "-al", i.home+"/.metalready/store", u.home+"/store")
-	must(t, os.Mkdir(u.home+"/.metalready", 0o755), os.Rename(u.home+"/store", u.home+"/.metalready/store"))
 
 	e := u.engine(t)
 	setUp := func() (*report.Report, error) {
@@ -131,7 +129,7 @@ func TestTheInstallerScriptAndConda(t *testing.T) {
 	if list := u.exec(t, u.home+"/miniforge3/bin/conda", "env", "list"); !strings.Contains(list, u.home+"/miniforge3/envs/tensorflow-cpu") {
 		t.Errorf("conda lists only %s", list)
 	}
-	must(t, os.RemoveAll(u.home), os.RemoveAll(builder.home))
+	must(t, os.RemoveAll(builder.home))
 }
 
 const smallCIFAR = `

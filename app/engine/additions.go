@@ -22,7 +22,8 @@ func (s *examined) additionsBeyond(other *examined) string {
 		}
 	}
 	files := slices.DeleteFunc(s.drift.Strays(s.env.Prefix), func(name string) bool {
-		return other.env.Prefix != "" && sameContent(filepath.Join(s.env.Prefix, name), filepath.Join(other.env.Prefix, name))
+		return slices.ContainsFunc(s.notOwn, func(start string) bool { return strings.HasPrefix(name, start) }) ||
+			other.env.Prefix != "" && sameContent(filepath.Join(s.env.Prefix, name), filepath.Join(other.env.Prefix, name))
 	})
 	for _, list := range [][]string{packages, files} {
 		if len(list) > 0 {

@@ -71,6 +71,9 @@ func (e *Engine) work(ctx context.Context, operation string, sink progress.Sink,
 	if recovered != "" {
 		result.Notes = append(result.Notes, recovered)
 	}
+	if !present(log.path) { // a removal took it along
+		log.path = ""
+	}
 	m := e.Machine()
 	result.Machine, result.Log = &m, log.path
 	j.sink.Logf("Result: %s", result.Summary)

@@ -29,6 +29,7 @@ type examined struct {
 	sealed *manifest.Manifest
 	env    *pyenv.Env
 	drift  *drift.Drift
+	notOwn []string // starts of paths that no package lists, yet are not the user's
 }
 
 func (e *Engine) examine(ctx context.Context, record *state.Record, deep bool) (seen *examined, err error) {
@@ -36,8 +37,10 @@ func (e *Engine) examine(ctx context.Context, record *state.Record, deep bool) (
 	if seen.sealed, err = e.State.Manifest(record); err != nil {
 		return nil, err
 	}
-	seen.drift, err = drift.Of(ctx, seen.env, seen.sealed, deep)
-	return seen, err
+	if seen.drift, err = drift.Of(ctx, seen.env, seen.sealed, deep); err != nil {
+		return nil, err
+	}
+	return seen, nil
 }
 
 func (s *examined) futile() bool {
@@ -59,7 +62,10 @@ func (s *examined) setAside(record *state.Record, t *txn.Txn, change string) {
 	if present(t.Aside()) {
 		kept.Path = t.Aside()
 	}
-	record.Kept, record.LastCheck, record.Futile = append(record.Kept, kept), nil, ""
+	record.Kept, record.Futile = append(record.Kept, kept), ""
+	if change != "addition" { // after which the last result only goes out of date
+		record.LastCheck = nil
+	}
 }
 
 // rebuild makes a new state of an environment: sound packages are copied from the old
@@ -67,7 +73,7 @@ func (s *examined) setAside(record *state.Record, t *txn.Txn, change string) {
 // The old state is only read, and stays for Undo.
 type rebuild struct {
 	*examined
-	change       string // "repair" or "add"
+	change       string // "repair" or "addition"
 	order        build.Order
 	kept         []pyenv.Package
 	replaced     []pyenv.Package
@@ -167,6 +173,11 @@ func (r *rebuild) fill(ctx context.Context, builder build.Builder, next *manifes
 	}
 	if err := build.Seal(ctx, next, r.order, prefix); err != nil {
 		return nil, err
+	}
+	if r.order.Lock != r.sealed.Lock {
+		if err := requireNoOverwrite(r.kept, next.Packages[len(r.kept):]); err != nil {
+			return nil, err
+		}
 	}
 	own, bytecode := r.drift.Extras(old, r.replaced)
 	if r.dropBytecode {

@@ -52,13 +52,14 @@ func (e *Engine) planRepairOf(ctx context.Context, record *state.Record, noCheck
 		return nil, err
 	}
 	if r.base.installer != nil || r.base.Prefix != record.Base {
-		r.before = append(r.before, report.Broken("miniforge-broken", "The environment's Miniforge is gone or does not work", record.Base, "Repair the environment."))
+		r.before = append(r.before, brokenBase(record))
 	}
 	if badBytecode := lastFailedWith(record, "bytecode-corrupt"); badBytecode != nil || !seen.drift.Healthy() {
 		r.rebuild = planRebuild(seen, seen.sealed.Lock, "repair")
 		r.rebuild.dropBytecode = badBytecode != nil
 		r.before = slices.Concat(r.before, seen.drift.Findings(), badBytecode)
 	}
+	r.before = append(r.before, e.kernelFindings(record)...)
 	switch {
 	case len(r.before) == 0:
 		return r.nothingToRepair(e), nil
@@ -68,6 +69,10 @@ func (e *Engine) planRepairOf(ctx context.Context, record *state.Record, noCheck
 		return &Change{Report: result}, nil
 	}
 	return r.change(ctx, e), nil
+}
+
+func brokenBase(record *state.Record) report.Finding {
+	return report.Broken("miniforge-broken", "The environment's Miniforge is gone or does not work", record.Base, "Repair the environment.")
 }
 
 func lastFailedWith(record *state.Record, id string) []report.Finding {
@@ -120,6 +125,9 @@ func (r *repair) change(ctx context.Context, e *Engine) *Change {
 		missing := sources.MissingBytes(e.store(), r.rebuild.order.Files())
 		plan.DownloadBytes, plan.DiskBytes = plan.DownloadBytes+missing, plan.DiskBytes+missing+r.rebuild.diskBytes()
 		change.Stages = append(change.Stages, progress.StageDownload, progress.StageInstall, progress.StageVerify)
+	}
+	if e.kernelFindings(r.record) != nil {
+		plan.Steps = append(plan.Steps, "Register its Jupyter kernel again")
 	}
 	if !r.noCheck {
 		plan.Steps, change.Stages = append(plan.Steps, "Run the check again"), append(change.Stages, progress.StageCheck)

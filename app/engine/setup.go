@@ -136,6 +136,7 @@ func (s *setup) change(e *Engine, m machine.Machine) *Change {
 	}
 	plan.DiskBytes += plan.DownloadBytes + s.choice.DiskMB*1e6
 	plan.Steps = append(plan.Steps, fmt.Sprintf("Install %d pinned packages, each checked by SHA-256, as the conda environment %s", len(plan.Packages), s.Name))
+	plan.Steps = append(plan.Steps, "Register it as a Jupyter kernel")
 	if !s.NoCheck {
 		plan.Steps = append(plan.Steps, "Train ResNet50 for a few steps on the "+s.choice.Device)
 		change.Stages = append(change.Stages, progress.StageCheck)

@@ -12,6 +12,7 @@ import (
 	"metalready/app/state"
 	"metalready/installer/build"
 	"metalready/installer/conda"
+	"metalready/installer/handoff"
 	"metalready/installer/miniforge"
 	"metalready/installer/sources"
 	"metalready/installer/txn"
@@ -44,7 +45,10 @@ func (j *job) install(ctx context.Context, s *setup, diskBytes int64) (*state.Re
 	if err != nil {
 		return nil, err
 	}
-	record := &state.Record{Header: stored.Current(), Name: s.Name, Path: s.path, Stack: s.choice.ID, Base: base.Prefix, SetUp: time.Now()}
+	record := &state.Record{
+		Header: stored.Current(), Name: s.Name, Path: s.path, Stack: s.choice.ID, Base: base.Prefix, SetUp: time.Now(),
+		Kernel: handoff.KernelFolder(j.UserHome, s.Name),
+	}
 	sealed := &manifest.Manifest{Header: stored.Current(), Framework: s.framework.ID, Device: s.choice.Device, Lock: s.lock}
 	err = j.transact(ctx, txn.Intent{Operation: "setup of " + s.Name, Target: s.path}, func(t *txn.Txn) (txn.Effects, error) {
 		order := build.Whole(s.lock)
@@ -97,6 +101,9 @@ func (j *job) saveRecord(operation string, record *state.Record) error {
 func (j *job) conclude(ctx context.Context, record *state.Record, noCheck bool, summary string, notes ...string) (result *report.Report, err error) {
 	if err := conda.Register(j.UserHome, record.Path); err != nil {
 		notes = append(notes, fmt.Sprintf("The environment could not be added to conda's list: %v", err))
+	}
+	if err := j.registerKernel(record); err != nil {
+		notes = append(notes, fmt.Sprintf("Its Jupyter kernel could not be registered: %v", err))
 	}
 	if noCheck {
 		result = report.New(report.Pass, summary)
@@ -153,6 +160,6 @@ func (e *Engine) adoptable(path, base string) *state.Record {
 	}
 	return &state.Record{
 		Header: stored.Current(), Name: filepath.Base(path), Path: path, Stack: sealed.Lock.Stack, Base: base,
-		State: state.State{ID: id, History: state.HistoryHead(path)},
+		Kernel: handoff.KernelFolder(e.UserHome, filepath.Base(path)), State: state.State{ID: id, History: state.HistoryHead(path)},
 	}
 }

@@ -36,3 +36,18 @@ func (u *ui) clean(options engine.CleanOptions) {
 		return u.engine.PlanClean(ctx, options)
 	})
 }
+
+// look shows the report of something quick that changes no environment.
+func (u *ui) look(message string, get func(context.Context) (*report.Report, error)) {
+	u.page.step = offPath
+	u.wait(message, func(ctx context.Context) func() {
+		result, err := get(ctx)
+		if err != nil {
+			result = engine.Failure(err)
+		}
+		return func() {
+			u.log = nil
+			u.showResult(result, flow{})
+		}
+	})
+}

@@ -24,3 +24,11 @@ func showLarge(picker *dialog.FileDialog) {
 	picker.Show()
 	picker.Resize(fyne.NewSize(760, 520))
 }
+
+func (u *ui) pickFolder(then func(path string)) {
+	showLarge(dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
+		if u.showError(err); folder != nil {
+			then(folder.Path())
+		}
+	}, u.window))
+}

@@ -40,7 +40,10 @@ func (u *ui) menu() *fyne.MainMenu {
 	}
 	quit := menuItem("Quit", fyne.KeyQ, u.quit)
 	quit.IsQuit = true
-	file.Items = append(file.Items, fyne.NewMenuItemSeparator(), menuItem("Close Window", fyne.KeyW, u.quit), quit)
+	file.Items = append(file.Items, fyne.NewMenuItemSeparator(),
+		fyne.NewMenuItem("Install Command Line Tool", u.whenIdle(u.installCommand)),
+		fyne.NewMenuItem("Remove Everything…", u.whenIdle(func() { u.remove("") })),
+		fyne.NewMenuItemSeparator(), menuItem("Close Window", fyne.KeyW, u.quit), quit)
 
 	withLog := func(action func(*logView)) func() {
 		return func() {

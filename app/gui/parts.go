@@ -176,3 +176,12 @@ func (u *ui) copyable(text string) fyne.CanvasObject {
 	button := widget.NewButtonWithIcon("Copy", theme.ContentCopyIcon(), func() { u.app.Clipboard().SetContent(text) })
 	return container.NewBorder(nil, nil, nil, container.NewVBox(button), code(text))
 }
+
+// menuButton drops a menu down.
+func (u *ui) menuButton(label string, items func() []*fyne.MenuItem) *widget.Button {
+	button := &widget.Button{Text: label, Icon: theme.MenuDropDownIcon(), IconPlacement: widget.ButtonIconTrailingText}
+	button.OnTapped = func() {
+		widget.ShowPopUpMenuAtRelativePosition(fyne.NewMenu("", items()...), u.window.Canvas(), fyne.NewPos(0, button.Size().Height), button)
+	}
+	return button
+}

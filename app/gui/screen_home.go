@@ -39,7 +39,12 @@ func (u *ui) takeNotices() (shown []fyne.CanvasObject) {
 	for _, text := range u.notices {
 		shown = append(shown, notice("warn", text))
 	}
-	u.notices = nil
+	if u.crashed {
+		export := widget.NewButton("Export Bundle…", func() { u.showBundle("", nil, u.showHome) })
+		text := paragraph("MetalReady crashed the last time it ran. A diagnostic bundle holds the details.")
+		shown = append(shown, tinted(theme.ColorNameWarning, container.NewBorder(nil, nil, nil, export, marked("warn", text))))
+	}
+	u.notices, u.crashed = nil, false
 	return shown
 }
 
@@ -52,9 +57,8 @@ func (u *ui) envCard(env report.Env) fyne.CanvasObject {
 	buttons := container.NewHBox(
 		widget.NewButton("Check", func() { u.check(engine.CheckOptions{Env: env.Path}) }),
 		widget.NewButton("Repair environment", func() { u.repair(env.Path) }),
+		u.menuButton("Open in", func() []*fyne.MenuItem { return u.openItems(env) }),
+		u.menuButton("More", func() []*fyne.MenuItem { return u.moreItems(env) }),
 	)
-	if env.CanUndo {
-		buttons.Add(widget.NewButton("Undo", func() { u.undo(env.Path) }))
-	}
 	return card(marked(status, tight(name, paragraph(env.Standing()), muted(env.Path))), buttons)
 }

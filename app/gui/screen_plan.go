@@ -20,6 +20,7 @@ type flow struct {
 	destroys bool   // it deletes for good, so Return must not set it off
 	verb     string // on the button that goes ahead
 	title    string // while it works
+	then     func() // follows a success
 	again    func() // starts it over
 }
 

@@ -29,6 +29,9 @@ func (u *ui) showResult(result *report.Report, f flow) {
 	for _, note := range result.Notes {
 		body = append(body, notice("note", note))
 	}
+	for _, file := range result.Files {
+		body = append(body, card(u.copyable(file)))
+	}
 	content := scrolling(body...)
 	if u.log != nil && len(u.log.lines) > 0 {
 		content = container.NewAppTabs(container.NewTabItem("Details", inset(content, 4, 0)), container.NewTabItem("Log", inset(u.log.content, 4, 0)))
@@ -109,10 +112,6 @@ func (u *ui) checkCard(check report.Check) fyne.CanvasObject {
 		parts = append(parts, paragraph("This worked here: "+check.Workaround.Title), u.copyable(check.Workaround.Code))
 	}
 	return card(parts...)
-}
-
-func (u *ui) useCard(env report.Env) fyne.CanvasObject {
-	return card(strong("Use it"), u.copyable(env.Activate))
 }
 
 func beforeAndAfter(result *report.Report) fyne.CanvasObject {

@@ -37,6 +37,9 @@ func (u *ui) work(f flow, stages []string, job func(context.Context, progress.Si
 		return func() {
 			events.flush()
 			u.showResult(result, f)
+			if f.then != nil && result.Verdict != report.Fail {
+				f.then()
+			}
 		}
 	})
 	u.working = true

@@ -32,6 +32,7 @@ type ui struct {
 	page    page
 	log     *logView
 	notices []string // shown once, on the next first screen
+	crashed bool     // likewise
 
 	running sync.WaitGroup
 	cancel  context.CancelFunc // of the background task, if there is one

@@ -10,10 +10,12 @@ import (
 	"metalready/probes/stored"
 )
 
-// Bases records the Miniforge installations that the app made.
+// Bases records what the app made outside environments: Miniforges and the command line.
 type Bases struct {
 	stored.Header
 	Made []Base `json:"made"`
+	// Command is the SHA-256 of the command line that the window installed.
+	Command string `json:"command,omitempty"`
 }
 
 // Base is one of them.

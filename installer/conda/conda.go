@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -38,9 +37,9 @@ func (l Linker) Link(ctx context.Context, from store.Store, files []lockfile.Fil
 		}
 		list += (&url.URL{Scheme: "file", Path: path, Fragment: file.SHA256}).String() + "\n"
 	}
-	listPath, home := filepath.Join(scratch, "conda.txt"), filepath.Join(scratch, "home")
+	explicit, home := filepath.Join(scratch, "conda.txt"), filepath.Join(scratch, "home")
 	err := errors.Join(
-		os.WriteFile(listPath, []byte(list), 0o644),
+		os.WriteFile(explicit, []byte(list), 0o644),
 		os.MkdirAll(home, 0o755),
 		os.MkdirAll(filepath.Join(prefix, "conda-meta"), 0o755),
 		os.WriteFile(filepath.Join(prefix, "conda-meta", "history"), nil, 0o644),
@@ -48,7 +47,7 @@ func (l Linker) Link(ctx context.Context, from store.Store, files []lockfile.Fil
 	if err != nil {
 		return err
 	}
-	args := []string{"install", "--yes", "--offline", "--prefix", prefix, "--file", listPath}
+	args := []string{"install", "--yes", "--offline", "--prefix", prefix, "--file", explicit}
 	if filepath.Base(l.Tool) != "conda" {
 		args = append(args, "--no-rc", "--no-pyc", "--platform", l.Platform) // its --quiet would hide errors too
 	} else {
@@ -109,27 +108,3 @@ func (l Linker) rewriteHistory(prefix string, files []lockfile.File) error {
 }
 
 func distName(file lockfile.File) string { return file.Name + "-" + file.Version + "-" + file.Build }
-
-// Register adds prefix to the list from which every conda answers `conda env list`.
-func Register(userHome, prefix string) error {
-	path := filepath.Join(userHome, ".conda", "environments.txt")
-	known, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if slices.Contains(strings.Split(string(known), "\n"), prefix) {
-		return nil
-	}
-	if len(known) > 0 && known[len(known)-1] != '\n' {
-		prefix = "\n" + prefix
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(prefix + "\n")
-	return errors.Join(err, file.Close())
-}

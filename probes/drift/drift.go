@@ -220,3 +220,9 @@ func (d *Drift) findConflicts(env *pyenv.Env, sealed *manifest.Manifest) {
 		}
 	}
 }
+
+// Overwrites gives a file of the others that pkg has with other content, or "".
+func Overwrites(pkg pyenv.Package, others []pyenv.Package) string {
+	_, differing := overlap(pkg, hashesOf(others))
+	return differing
+}

@@ -33,6 +33,7 @@ type Manifest struct {
 	stored.Header
 	Framework string          `json:"framework"`
 	Device    string          `json:"device"`
+	Guard     bool            `json:"guard,omitempty"` // the framework's guard is installed
 	Lock      *lockfile.Lock  `json:"lock"`
 	Packages  []pyenv.Package `json:"packages"`
 }

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"metalready/app/engine"
+	"metalready/probes/child"
+	"metalready/probes/report"
+)
+
+func (a *app) addCommand() *cobra.Command {
+	var env string
+	command := &cobra.Command{
+		Use: "add PACKAGE...", Short: "Install packages without moving a pin, as a change that can be undone", Args: cobra.MinimumNArgs(1),
+		Example: "  metalready add pandas scikit-learn\n  metalready add 'matplotlib>=3.9'",
+	}
+	envFlag(command, &env)
+	return a.changing(command, func(ctx context.Context, args []string) (*engine.Change, error) {
+		return a.engine.PlanAdd(ctx, env, args)
+	})
+}
+
+func (a *app) openCommand() *cobra.Command {
+	var c consent
+	var newWindow bool
+	options := engine.OpenOptions{Folder: "."}
+	command := &cobra.Command{
+		Use: "open terminal|jupyter|vscode [FOLDER]", Short: "Open an activated shell, JupyterLab or VS Code on an environment",
+		ValidArgs: []string{engine.Terminal, engine.Jupyter, engine.VSCode},
+		Args: cobra.MatchAll(cobra.RangeArgs(1, 2), func(command *cobra.Command, args []string) error {
+			return cobra.OnlyValidArgs(command, args[:1])
+		}),
+		Example: "  metalready open terminal\n  metalready open jupyter ~/coursework",
+		Run: a.action(func(ctx context.Context, args []string) (*report.Report, error) {
+			if options.Program = args[0]; len(args) > 1 {
+				options.Folder = args[1]
+			}
+			first, err := a.engine.PlanOpen(ctx, options)
+			if err != nil {
+				return nil, err
+			}
+			if first != nil {
+				if result, err := a.apply(ctx, first, c); err != nil || c.dryRun || result.Verdict == report.Fail {
+					return result, err
+				}
+			}
+			if c.dryRun {
+				return report.New(report.Pass, "It is ready to open; nothing has to be installed."), nil
+			}
+			// With --json, standard output belongs to the report.
+			if newWindow || a.json || options.Program == engine.VSCode {
+				return a.engine.Open(options)
+			}
+			script, err := a.engine.Launcher(options)
+			if err != nil {
+				return nil, err
+			}
+			return nil, fmt.Errorf("cannot run %s: %w", script, child.Become(script))
+		}),
+	}
+	envFlag(command, &options.Env)
+	c.addFlags(command)
+	command.Flags().BoolVar(&newWindow, "new-window", false, "use a new terminal window, not this one")
+	return command
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	var options engine.ExportOptions
+	var c consent
+	command := &cobra.Command{
+		Use: "export", Short: "Write an environment.yml and the exact lock", Args: cobra.NoArgs,
+		Example: "  metalready export --out ~/thesis",
+		Run: a.action(func(ctx context.Context, _ []string) (*report.Report, error) {
+			options.Replace, options.DryRun = c.yes, c.dryRun
+			return a.engine.Export(ctx, options)
+		}),
+	}
+	envFlag(command, &options.Env)
+	c.addFlags(command)
+	command.Flags().StringVar(&options.Out, "out", ".", "the `folder` to write to, or the .yml file")
+	return command
+}
+
+func (a *app) removeCommand() *cobra.Command {
+	var env string
+	var all bool
+	command := &cobra.Command{
+		Use: "remove [ENV]", Short: "Delete one environment, or everything that MetalReady made", Args: cobra.MaximumNArgs(1),
+		Example: "  metalready remove --env coursework\n  metalready remove --all --dry-run",
+	}
+	envFlag(command, &env)
+	command.Flags().BoolVar(&all, "all", false, "every environment, the downloads, and a Miniforge that MetalReady installed")
+	return a.changing(command, func(ctx context.Context, args []string) (*engine.Change, error) {
+		if command.Flags().Changed("env") {
+			args = append(args, env)
+		}
+		switch {
+		case len(args) > 1 || all && len(args) > 0 || len(args) == 1 && args[0] == "":
+			return nil, report.BadRequest("It is not clear what to remove", "Name one environment, or give --all.")
+		case all:
+			return a.engine.PlanRemoveAll(ctx)
+		case len(args) == 1:
+			env = args[0]
+		}
+		return a.engine.PlanRemove(ctx, env)
+	})
+}

@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"metalready/installer/handoff"
+	"metalready/probes/report"
+	"metalready/probes/stored"
+)
+
+// ExportOptions says what to export, and where to.
+type ExportOptions struct {
+	Env string
+	// Out is a folder, or the name of the .yml file, beside which the lock goes.
+	Out     string
+	Replace bool // files that exist
+	DryRun  bool
+}
+
+// Export writes an environment.yml and the exact lock.
+func (e *Engine) Export(ctx context.Context, options ExportOptions) (*report.Report, error) {
+	record, err := e.resolveOurs(options.Env)
+	if err != nil {
+		return nil, err
+	}
+	seen, err := e.examine(ctx, record, false)
+	if err != nil {
+		return nil, err
+	}
+	result := report.New(report.Pass, "Exported "+record.Name+".")
+	result.Env = e.describe(record)
+	for _, pkg := range seen.drift.Added {
+		result.Notes = append(result.Notes, pkg.String()+" was installed by hand, so it is not in the lock or in this file.")
+	}
+	if seen.sealed.Guard {
+		result.Notes = append(result.Notes, "A recreated environment lacks MetalReady's guard against wrong results on the GPU. "+
+			"Call tf.config.optimizer.set_experimental_options({'disable_meta_optimizer': True}) first.")
+	}
+	lock, err := stored.Encode(seen.sealed.Lock)
+	if err != nil {
+		return nil, err
+	}
+	yaml := filepath.Join(options.Out, "environment.yml")
+	if strings.HasSuffix(options.Out, ".yml") || strings.HasSuffix(options.Out, ".yaml") {
+		yaml = options.Out
+	}
+	paths := []string{yaml, filepath.Join(filepath.Dir(yaml), "metalready.lock.json")}
+	contents := [][]byte{handoff.EnvironmentFile(record.Name, seen.sealed.Lock, result.Notes...), lock}
+	if options.DryRun {
+		result.Summary, result.Notes = "Nothing was saved.", []string{string(contents[0])}
+		return result, nil
+	}
+	for i, path := range paths {
+		if old, err := os.ReadFile(path); err == nil && !options.Replace && !bytes.Equal(old, contents[i]) {
+			return nil, report.BadRequest(path+" exists", "Choose another folder, or add --yes on the command line to replace it.")
+		}
+	}
+	for i, path := range paths {
+		if err := stored.WriteBytes(path, contents[i]); err != nil {
+			return nil, err
+		}
+	}
+	result.Files = paths
+	return result, nil
+}

@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"metalready/app/state"
+	"metalready/installer/handoff"
+	"metalready/probes/child"
+	"metalready/probes/pyenv"
+	"metalready/probes/report"
+	"metalready/probes/stored"
+)
+
+// The programs that an environment can be opened in.
+const (
+	Terminal = "terminal"
+	Jupyter  = "jupyter"
+	VSCode   = "vscode"
+)
+
+// OpenOptions says what to open, and where.
+type OpenOptions struct {
+	Env, Program string
+	Folder       string // the home folder by default
+}
+
+// PlanOpen gives the change that must come before Open, or nil if there is none.
+func (e *Engine) PlanOpen(ctx context.Context, options OpenOptions) (*Change, error) {
+	record, err := e.resolveOurs(options.Env)
+	if err != nil || options.Program != Jupyter || pyenv.Read(record.Path).Version("jupyterlab") != "" {
+		return nil, err
+	}
+	return e.PlanAdd(ctx, record.Path, []string{"jupyterlab"})
+}
+
+// Launcher writes the script or workspace that opens an environment, and gives its path.
+func (e *Engine) Launcher(options OpenOptions) (string, error) {
+	record, err := e.resolveOurs(options.Env)
+	if err != nil {
+		return "", err
+	}
+	folder, err := filepath.Abs(cmp.Or(options.Folder, e.UserHome))
+	if info, statErr := os.Stat(folder); err != nil || statErr != nil || !info.IsDir() {
+		return "", report.BadRequest(folder+" is not a folder", "Name the folder that holds your work.")
+	}
+	for _, needed := range []string{pyenv.Interpreter(record.Path), filepath.Join(record.Base, "bin", "conda")} {
+		if _, err := os.Stat(needed); err != nil {
+			return "", report.NewProblem("python-missing", "The environment is broken", needed+" is missing", "Repair the environment.")
+		}
+	}
+	launcher := handoff.Launcher{Dir: e.launchersOf(record), Base: record.Base, Prefix: record.Path, Folder: folder}
+	return map[string]func() (string, error){Terminal: launcher.Shell, Jupyter: launcher.Jupyter, VSCode: launcher.Workspace}[options.Program]()
+}
+
+func (e *Engine) launchersOf(record *state.Record) string {
+	return filepath.Join(e.State.Launchers(), strings.ToLower(record.Name))
+}
+
+// Open opens an environment in a new window of another program.
+func (e *Engine) Open(options OpenOptions) (*report.Report, error) {
+	file, err := e.Launcher(options)
+	if err != nil {
+		return nil, err
+	}
+	argv, err := handoff.InTerminal(e.Machine().OS, file)
+	if options.Program == VSCode {
+		argv, err = handoff.InEditor(e.Machine().OS, e.UserHome, file)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result := report.New(report.Pass, "Opened.")
+	result.Files = []string{file}
+	return result, child.Launch(argv, e.UserHome)
+}
+
+// kernelFindings says if the environment's Jupyter kernel is not as setup left it.
+func (e *Engine) kernelFindings(record *state.Record) []report.Finding {
+	kernel := pyenv.ReadKernel(cmp.Or(record.Kernel, handoff.KernelFolder(e.UserHome, record.Name)))
+	if kernel.Program == pyenv.Interpreter(record.Path) {
+		return nil
+	}
+	return []report.Finding{report.Risky("wrong-kernel", "The environment's Jupyter kernel is missing, or runs another Python",
+		strings.TrimSpace(kernel.Folder+" "+kernel.Program), "Repair the environment.")}
+}
+
+// registerKernel writes the kernel, unless it is in order: the user may have added to it.
+func (e *Engine) registerKernel(record *state.Record) error {
+	if e.kernelFindings(record) == nil {
+		return nil
+	}
+	return stored.WriteBytes(filepath.Join(record.Kernel, "kernel.json"), handoff.KernelFile(record.Name, record.Path))
+}

@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"metalready/app/state"
+	"metalready/installer/conda"
+	"metalready/installer/tree"
+	"metalready/installer/txn"
+	"metalready/probes/drift"
+	"metalready/probes/lockfile"
+	"metalready/probes/manifest"
+	"metalready/probes/pyenv"
+	"metalready/probes/report"
+)
+
+// PlanRemove plans to delete one environment.
+func (e *Engine) PlanRemove(ctx context.Context, env string) (*Change, error) {
+	record, err := e.resolveOurs(env)
+	if err != nil {
+		return nil, err
+	}
+	d := &deletion{plan: report.Plan{Title: "Remove " + record.Name}}
+	d.addEnv(ctx, e, record)
+	change := d.change(ctx, "removal of "+record.Name, func(j *job) (txn.Effects, error) { return j.unlist(record) })
+	change.Report.Env = e.describe(record)
+	return change, nil
+}
+
+// PlanRemoveAll plans to delete everything that the app made.
+func (e *Engine) PlanRemoveAll(ctx context.Context) (*Change, error) {
+	records, err := e.State.Records()
+	bases, basesErr := e.State.Bases()
+	if err := cmp.Or(err, basesErr); err != nil {
+		return nil, err
+	}
+	d := &deletion{plan: report.Plan{Title: "Remove everything that MetalReady made"}}
+	for _, record := range records {
+		d.addEnv(ctx, e, record)
+	}
+	d.addKeptBases(bases)
+	for _, base := range bases.Made {
+		if bases.Ours(base.Path) != nil {
+			d.addBase(ctx, e, base.Path)
+		}
+	}
+	if sum, _ := pyenv.HashFile(e.CommandPath()); sum != "" && sum == bases.Command {
+		d.add("the command line", e.CommandPath())
+	}
+	d.add("the downloads", e.State.Store())
+	d.add("the logs", e.State.Logs())
+	if len(d.plan.Steps) == 0 {
+		return &Change{Report: report.New(report.Pass, "There is nothing to remove.")}, nil
+	}
+	d.paths = append(d.paths, e.State.BasesPath(), e.State.Crash())
+	return d.change(ctx, "removal of everything", func(j *job) (txn.Effects, error) {
+		if now, _ := j.State.Records(); len(now) != len(records) {
+			return txn.Effects{}, errPlanStale
+		}
+		return j.unlist(records...)
+	}), nil
+}
+
+// unlist takes environments off conda's list, if they are still as planned.
+func (j *job) unlist(planned ...*state.Record) (txn.Effects, error) {
+	var paths []string
+	for _, record := range planned {
+		if record.Replaced() {
+			continue
+		}
+		if _, err := j.current(record); err != nil {
+			return txn.Effects{}, err
+		}
+		paths = append(paths, record.Path)
+	}
+	return txn.Effects{Write: conda.ListWithout(j.UserHome, paths)}, nil
+}
+
+func (d *deletion) addEnv(ctx context.Context, e *Engine, record *state.Record) {
+	if !record.Replaced() {
+		d.add("the environment "+record.Name, record.Path)
+		if seen, err := e.examine(ctx, record, false); err == nil {
+			d.warnOfOwn(seen)
+		}
+	}
+	d.addKept(ctx, e, record)
+	if record.Kernel != "" {
+		d.add("its Jupyter kernel", record.Kernel)
+	}
+	d.plan.Steps = append(d.plan.Steps, "Forget "+record.Name)
+	d.paths = append(d.paths, e.launchersOf(record), e.State.ManifestPath(record.State.ID), e.State.RecordPath(record.Name))
+}
+
+// warnOfOwn names the user's things in a folder that is about to go.
+func (d *deletion) warnOfOwn(seen *examined) {
+	if own := seen.additions(); own != "" {
+		d.plan.Warnings = append(d.plan.Warnings, fmt.Sprintf("Yours, and deleted with %s: %s.", seen.env.Prefix, own))
+	}
+}
+
+// addBase adds a Miniforge, unless environments that we did not make depend on it.
+func (d *deletion) addBase(ctx context.Context, e *Engine, base string) {
+	var others []string
+	for _, folder := range []string{"envs", "envs/.metalready-kept"} {
+		entries, _ := os.ReadDir(filepath.Join(base, folder))
+		for _, entry := range entries {
+			ours := entry.Name() == ".metalready-kept" || slices.Contains(d.paths, filepath.Join(base, folder, entry.Name()))
+			if !ours && !slices.Contains([]string{".conda_envs_dir_test", ".DS_Store"}, entry.Name()) {
+				others = append(others, entry.Name())
+			}
+		}
+	}
+	if len(others) > 0 {
+		d.plan.Warnings = append(d.plan.Warnings, fmt.Sprintf("%s stays, because it holds what MetalReady did not make: %s.", base, report.Few(others)))
+		return
+	}
+	for _, path := range d.paths {
+		if strings.HasPrefix(path, base+"/") {
+			d.bytes -= tree.Size(path) // counted again with the base
+		}
+	}
+	d.add("Miniforge", base)
+	env := pyenv.Read(base)
+	fromConda := slices.DeleteFunc(env.Owners(), func(p pyenv.Package) bool { return p.Manager != pyenv.Conda })
+	if difference, err := drift.Of(ctx, env, &manifest.Manifest{Lock: &lockfile.Lock{}, Packages: fromConda}, false); err == nil {
+		d.warnOfOwn(&examined{env: env, drift: difference, notOwn: []string{"envs/", "pkgs/", "conda-meta/", ".condarc", "_conda", "uninstall.sh", "LICENSE.txt", ".installer.info"}})
+	}
+}

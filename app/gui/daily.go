@@ -1,0 +1,118 @@
+package gui
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/dialog"
+	"fyne.io/fyne/v2/widget"
+
+	"metalready/app/engine"
+	"metalready/probes/report"
+)
+
+// useCard leads from a result into real work.
+func (u *ui) useCard(env report.Env) fyne.CanvasObject {
+	buttons := container.NewHBox(unwrapped(strong("Use it in")))
+	for _, item := range u.openItems(env) {
+		buttons.Add(widget.NewButton(item.Label, item.Action))
+	}
+	buttons.Add(u.menuButton("More", func() []*fyne.MenuItem { return u.moreItems(env) }))
+	return card(buttons, u.copyable(env.Activate))
+}
+
+func (u *ui) openItems(env report.Env) []*fyne.MenuItem {
+	options := func(program string) engine.OpenOptions { return engine.OpenOptions{Env: env.Path, Program: program} }
+	return []*fyne.MenuItem{
+		fyne.NewMenuItem("Terminal", func() { u.openIn(options(engine.Terminal)) }),
+		fyne.NewMenuItem("JupyterLab", func() { u.openIn(options(engine.Jupyter)) }),
+		fyne.NewMenuItem("VS Code", func() { // on the home folder, it would search all of it
+			u.pickFolder(func(folder string) {
+				u.openIn(engine.OpenOptions{Env: env.Path, Program: engine.VSCode, Folder: folder})
+			})
+		}),
+	}
+}
+
+func (u *ui) moreItems(env report.Env) []*fyne.MenuItem {
+	undo := fyne.NewMenuItem("Undo Last Change…", func() { u.undo(env.Path) })
+	undo.Disabled = !env.CanUndo
+	return []*fyne.MenuItem{
+		fyne.NewMenuItem("Add Packages…", func() { u.askForPackages(env.Path) }),
+		undo,
+		fyne.NewMenuItemSeparator(),
+		fyne.NewMenuItem("Run Apple's Whole Sample", func() { u.check(engine.CheckOptions{Env: env.Path, Full: true}) }),
+		fyne.NewMenuItemSeparator(),
+		fyne.NewMenuItem("Export environment.yml…", func() { u.export(env.Path) }),
+		fyne.NewMenuItem("Export Diagnostic Bundle…", func() { u.showBundle(env.Path, nil, u.showHome) }),
+		fyne.NewMenuItem("Remove…", func() { u.remove(env.Path) }),
+	}
+}
+
+// openIn opens an environment in another program, after installing that if need be.
+func (u *ui) openIn(options engine.OpenOptions) {
+	from := u.page
+	u.wait("Opening…", func(ctx context.Context) func() {
+		first, err := u.engine.PlanOpen(ctx, options)
+		if first != nil && first.Ask {
+			f := flow{verb: "Install and Open", title: "Installing JupyterLab", then: func() { u.openIn(options) }}
+			return func() { u.show(u.planPage(f, first)) }
+		}
+		if first != nil {
+			return func() { u.showResult(first.Report, flow{}) }
+		}
+		if err == nil {
+			_, err = u.engine.Open(options)
+		}
+		return func() {
+			u.show(from)
+			u.showError(err)
+		}
+	})
+}
+
+func (u *ui) askForPackages(env string) {
+	entry := &widget.Entry{PlaceHolder: "pandas scikit-learn"}
+	form := dialog.NewForm("Add packages", "Continue", "Cancel", []*widget.FormItem{{Widget: sized(entry, 360, 0)}}, func(ok bool) {
+		if names := strings.Fields(strings.ReplaceAll(entry.Text, ", ", " ")); ok && len(names) > 0 {
+			u.planChange(flow{verb: "Add", title: "Adding packages"}, func(ctx context.Context) (*engine.Change, error) {
+				return u.engine.PlanAdd(ctx, env, names)
+			})
+		}
+	}, u.window)
+	entry.OnSubmitted = func(string) { form.Submit() }
+	form.Show()
+	u.window.Canvas().Focus(entry)
+}
+
+func (u *ui) export(env string) {
+	u.pickFolder(func(folder string) {
+		u.look("Exporting…", func(ctx context.Context) (*report.Report, error) {
+			return u.engine.Export(ctx, engine.ExportOptions{Env: env, Out: folder})
+		})
+	})
+}
+
+// remove removes one environment, or with "" everything.
+func (u *ui) remove(env string) {
+	u.planChange(flow{verb: "Remove", title: "Removing", destroys: true}, func(ctx context.Context) (*engine.Change, error) {
+		if env == "" {
+			return u.engine.PlanRemoveAll(ctx)
+		}
+		return u.engine.PlanRemove(ctx, env)
+	})
+}
+
+func (u *ui) installCommand() {
+	self, err := os.Executable()
+	if err == nil {
+		err = u.engine.InstallCommand(self)
+	}
+	if u.showError(err); err == nil {
+		text := paragraph("It is at " + u.engine.CommandPath() + ". If a terminal does not find it, add this line to ~/.zshrc:")
+		dialog.ShowCustom("The command line is installed", "OK", sized(container.NewVBox(text, u.copyable(`export PATH="$HOME/.local/bin:$PATH"`)), 460, 110), u.window)
+	}
+}

@@ -1,0 +1,46 @@
+package conda
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+func listPath(userHome string) string { return filepath.Join(userHome, ".conda", "environments.txt") }
+
+// Register adds prefix to the list from which every conda answers `conda env list`.
+func Register(userHome, prefix string) error {
+	path := listPath(userHome)
+	known, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if slices.Contains(strings.Split(string(known), "\n"), prefix) {
+		return nil
+	}
+	if len(known) > 0 && known[len(known)-1] != '\n' {
+		prefix = "\n" + prefix
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(prefix + "\n")
+	return errors.Join(err, file.Close())
+}
+
+// ListWithout gives the write that takes prefixes off that list, if one is needed.
+func ListWithout(userHome string, prefixes []string) map[string][]byte {
+	known, _ := os.ReadFile(listPath(userHome))
+	lines := slices.DeleteFunc(strings.Split(string(known), "\n"), func(line string) bool { return slices.Contains(prefixes, line) })
+	if rest := strings.Join(lines, "\n"); rest != string(known) {
+		return map[string][]byte{listPath(userHome): []byte(rest)}
+	}
+	return nil
+}
