@@ -78,7 +78,7 @@ func (a *app) root() *cobra.Command {
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
-	root.AddCommand(a.detectCommand(), a.stacksCommand(), a.setupCommand(), a.checkCommand(),
+	root.AddCommand(a.detectCommand(), a.stacksCommand(), a.setupCommand(), a.checkCommand(), a.guardCommand(),
 		a.repairCommand(), a.undoCommand(), a.cleanCommand(), a.bundleCommand(),
 		a.addCommand(), a.openCommand(), a.exportCommand(), a.removeCommand())
 	return root

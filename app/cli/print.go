@@ -170,8 +170,8 @@ func (p *printer) checks(checks []report.Check) {
 	}
 	for _, check := range checks {
 		p.line("%s %s: %s", p.paint(colours[string(check.Status)], fmt.Sprintf("%-8s", check.Status)), check.Heading(), check.Detail)
-		for _, m := range check.Measurements {
-			p.line("           %s %s", map[bool]string{true: "ok   ", false: p.paint(red, "WRONG")}[m.OK()], m)
+		for _, line := range check.ErrorTable() {
+			p.line("           %s", line)
 		}
 		if check.Workaround != nil {
 			p.field("Works here", check.Workaround.Title+":\n"+check.Workaround.Code)

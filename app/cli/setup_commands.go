@@ -87,8 +87,8 @@ func (a *app) setupCommand() *cobra.Command {
 func (a *app) checkCommand() *cobra.Command {
 	var options engine.CheckOptions
 	command := &cobra.Command{
-		Use: "check", Short: "Train ResNet50 in an environment, and say pass or fail", Args: cobra.NoArgs,
-		Example: "  metalready check\n  metalready check --env ~/venv-metal --full",
+		Use: "check", Short: "Train ResNet50, compare numbers with a reference, and say pass or fail", Args: cobra.NoArgs,
+		Example: "  metalready check\n  metalready check --env ~/venv-metal --all",
 		Run: a.action(func(ctx context.Context, _ []string) (*report.Report, error) {
 			meter := newMeter(a.Err, a.ErrTerminal)
 			defer meter.clear()
@@ -96,6 +96,20 @@ func (a *app) checkCommand() *cobra.Command {
 		}),
 	}
 	envFlag(command, &options.Env)
+	command.Flags().BoolVar(&options.All, "all", false, "add the capability matrix: what this machine can and cannot train")
 	command.Flags().BoolVar(&options.Full, "full", false, "run Apple's whole sample: 5 epochs of CIFAR-100, a 169 MB download")
 	return command
+}
+
+func (a *app) guardCommand() *cobra.Command {
+	var env string
+	command := &cobra.Command{
+		Use: "guard on|off", Short: "Switch the guard against wrong results on the GPU",
+		ValidArgs: []string{"on", "off"}, Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		Example: "  metalready guard off\n  METALREADY_GUARD=0 python train.py    for one run only",
+	}
+	envFlag(command, &env)
+	return a.changing(command, func(_ context.Context, args []string) (*engine.Change, error) {
+		return a.engine.PlanGuard(env, args[0] == "on")
+	})
 }

@@ -70,6 +70,9 @@ func newUser(t testing.TB) user {
 	env := slices.DeleteFunc(child.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "LANG=") || strings.HasPrefix(entry, "PYTHON") || strings.HasPrefix(entry, "XDG_")
 	})
+	if bundle := os.Getenv("SSL_CERT_FILE"); bundle != "" { // mamba does not read that variable
+		env = append(env, "MAMBA_SSL_VERIFY="+bundle, "CONDA_SSL_VERIFY="+bundle)
+	}
 	return user{home, append(env, "HOME="+home, "PATH="+child.SystemPath+":"+bin)}
 }
 

@@ -19,6 +19,7 @@ import (
 // CheckOptions says what to check.
 type CheckOptions struct {
 	Env  string
+	All  bool // the capability matrix too
 	Full bool // Apple's whole sample in place of a few steps
 
 	// afterChange proves what was just installed, so the user's site-packages stay out.
@@ -50,15 +51,21 @@ func (j *job) check(ctx context.Context, t target, options CheckOptions) (*repor
 	if err != nil {
 		return nil, err
 	}
-	j.sink(progress.Stage{ID: progress.StageCheck, Title: "Train ResNet50"})
-	trained, err := subject.ResNet50(ctx, archive)
+	env := pyenv.Read(t.path)
+	results, err := j.runTasks(ctx, tasksOf(t, subject, env, archive, options.All))
 	if err != nil {
 		return nil, err
 	}
-	result := report.New("", "")
-	result.Checks, result.Findings = []report.Check{trained.Check}, trained.Findings
+	result := report.New("", fmt.Sprintf("%s trains on the %s, and its numbers are right.", subject.Framework.Title, subject.Device))
+	for _, one := range results {
+		result.Checks, result.Findings = append(result.Checks, one.Check), append(result.Findings, one.Findings...)
+	}
+	if shadows := env.Shadows(j.UserHome); shadows != nil {
+		result.Findings = append(result.Findings, report.Risky("user-site-shadows", "Packages in your home folder hide the environment's own", report.Few(shadows),
+			"Your code imports those first. Delete them, or set PYTHONNOUSERSITE=1."))
+	}
+	report.WorstFirst(result.Findings)
 	result.Verdict = report.Judge(result.Checks, result.Findings)
-	result.Summary = fmt.Sprintf("%s trains on the %s.", subject.Framework.Title, subject.Device)
 	if result.Verdict == report.Fail {
 		result.Summary, result.Next = result.Findings[0].Title, j.waysOut(t)
 		if err := j.blameDamage(ctx, t, result); err != nil {
@@ -136,6 +143,7 @@ func (j *job) remember(t target, result *report.Report) {
 	if t.record != nil {
 		t.record.LastCheck = &state.Result{
 			Time: time.Now(), Verdict: result.Verdict, Summary: result.Summary, Checks: result.Checks, Findings: result.Findings,
+			System: machine.SystemBuild(), Packages: contentOf(t.record),
 		}
 		if err := j.State.Save(t.record); err != nil {
 			result.Notes = append(result.Notes, "The result could not be saved: "+err.Error())

@@ -6,6 +6,8 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"metalready/app/state"
+	"metalready/probes/machine"
+	"metalready/probes/pyenv"
 	"metalready/probes/report"
 )
 
@@ -14,13 +16,29 @@ func (e *Engine) describe(record *state.Record) *report.Env {
 		Name: record.Name, Path: record.Path, Stack: record.Stack, Managed: true, CanUndo: len(record.Kept) > 0,
 		Activate: "source " + shellescape.Quote(filepath.Join(record.Base, "bin", "activate")) + " " + shellescape.Quote(record.Path),
 	}
+	if record.Guard {
+		env.Guard = new(!present(guardSwitch(record)))
+	}
 	if last := record.LastCheck; last != nil {
 		env.LastCheck = &report.LastCheck{Verdict: last.Verdict, Summary: last.Summary, Time: last.Time}
+		if last.System != machine.SystemBuild() {
+			env.LastCheck.OutOfDate = "the system was updated"
+		} else if last.Packages != contentOf(record) {
+			env.LastCheck.OutOfDate = "its packages or its guard changed"
+		}
 		if len(last.Checks) > 0 {
 			env.LastCheck.ImagesPerSecond = last.Checks[0].ImagesPerSecond
 		}
 	}
 	return env
+}
+
+// contentOf identifies what a check's result depends on inside the environment.
+func contentOf(record *state.Record) string {
+	if present(guardSwitch(record)) {
+		return pyenv.Fingerprint(record.Path) + " unguarded"
+	}
+	return pyenv.Fingerprint(record.Path)
 }
 
 func (e *Engine) describeTarget(t target) *report.Env {

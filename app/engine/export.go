@@ -10,6 +10,7 @@ import (
 	"metalready/installer/handoff"
 	"metalready/probes/report"
 	"metalready/probes/stored"
+	"metalready/probes/workload"
 )
 
 // ExportOptions says what to export, and where to.
@@ -36,9 +37,8 @@ func (e *Engine) Export(ctx context.Context, options ExportOptions) (*report.Rep
 	for _, pkg := range seen.drift.Added {
 		result.Notes = append(result.Notes, pkg.String()+" was installed by hand, so it is not in the lock or in this file.")
 	}
-	if seen.sealed.Guard {
-		result.Notes = append(result.Notes, "A recreated environment lacks MetalReady's guard against wrong results on the GPU. "+
-			"Call tf.config.optimizer.set_experimental_options({'disable_meta_optimizer': True}) first.")
+	if framework, err := workload.LoadFramework(seen.sealed.Framework); err == nil && seen.sealed.Guard {
+		result.Notes = append(result.Notes, "A recreated environment lacks the guard against wrong results on the GPU. Begin your code with: "+framework.Guard.ByHand)
 	}
 	lock, err := stored.Encode(seen.sealed.Lock)
 	if err != nil {

@@ -136,9 +136,12 @@ func (s *setup) change(e *Engine, m machine.Machine) *Change {
 	}
 	plan.DiskBytes += plan.DownloadBytes + s.choice.DiskMB*1e6
 	plan.Steps = append(plan.Steps, fmt.Sprintf("Install %d pinned packages, each checked by SHA-256, as the conda environment %s", len(plan.Packages), s.Name))
+	if s.choice.Guard {
+		plan.Steps = append(plan.Steps, s.framework.Guard.Step)
+	}
 	plan.Steps = append(plan.Steps, "Register it as a Jupyter kernel")
 	if !s.NoCheck {
-		plan.Steps = append(plan.Steps, "Train ResNet50 for a few steps on the "+s.choice.Device)
+		plan.Steps = append(plan.Steps, "Train ResNet50 for a few steps on the "+s.choice.Device+", and compare its numbers with a reference")
 		change.Stages = append(change.Stages, progress.StageCheck)
 	}
 	if s.base != nil {

@@ -40,10 +40,18 @@ func (u *ui) openItems(env report.Env) []*fyne.MenuItem {
 func (u *ui) moreItems(env report.Env) []*fyne.MenuItem {
 	undo := fyne.NewMenuItem("Undo Last Change…", func() { u.undo(env.Path) })
 	undo.Disabled = !env.CanUndo
+	guard := fyne.NewMenuItem("Guard Against Wrong Results", func() {
+		u.planChange(flow{verb: "Switch", title: "Switching the guard"}, func(context.Context) (*engine.Change, error) {
+			return u.engine.PlanGuard(env.Path, !*env.Guard)
+		})
+	})
+	guard.Disabled, guard.Checked = env.Guard == nil, env.Guard != nil && *env.Guard
 	return []*fyne.MenuItem{
 		fyne.NewMenuItem("Add Packages…", func() { u.askForPackages(env.Path) }),
 		undo,
+		guard,
 		fyne.NewMenuItemSeparator(),
+		fyne.NewMenuItem("Test What It Can Train", func() { u.check(engine.CheckOptions{Env: env.Path, All: true}) }),
 		fyne.NewMenuItem("Run Apple's Whole Sample", func() { u.check(engine.CheckOptions{Env: env.Path, Full: true}) }),
 		fyne.NewMenuItemSeparator(),
 		fyne.NewMenuItem("Export environment.yml…", func() { u.export(env.Path) }),

@@ -52,6 +52,9 @@ func (u *ui) envCard(env report.Env) fyne.CanvasObject {
 	status := "note"
 	if last := env.LastCheck; last != nil {
 		status = string(last.Verdict)
+		if last.OutOfDate != "" {
+			status = "warn"
+		}
 	}
 	name := styled(env.Name, theme.SizeNameSubHeadingText, theme.ColorNameForeground, true)
 	buttons := container.NewHBox(

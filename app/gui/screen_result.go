@@ -18,7 +18,10 @@ func (u *ui) showResult(result *report.Report, f flow) {
 		body = append(body, beforeAndAfter(result))
 	}
 	for _, finding := range result.Findings {
-		body = append(body, u.findingCard(finding))
+		// Beside checks, one that changes nothing is a limit, which its own row shows.
+		if finding.Severity != report.Pass || len(result.Checks) == 0 {
+			body = append(body, u.findingCard(finding))
+		}
 	}
 	if result.Env != nil && result.Env.Activate != "" && result.Verdict != report.Fail {
 		body = append(body, u.useCard(*result.Env))
@@ -101,11 +104,7 @@ func (u *ui) checkCard(check report.Check) fyne.CanvasObject {
 	}
 	if len(check.Measurements) > 0 {
 		parts = append(parts, disclosure("Errors and tolerances", func() fyne.CanvasObject {
-			var lines []string
-			for _, m := range check.Measurements {
-				lines = append(lines, map[bool]string{true: "ok    ", false: "WRONG "}[m.OK()]+m.String())
-			}
-			return code(strings.Join(lines, "\n"))
+			return code(strings.Join(check.ErrorTable(), "\n"))
 		}))
 	}
 	if check.Workaround != nil {

@@ -23,7 +23,7 @@ var stageTitles = map[string]string{
 	progress.StageVerify:    "Verify the environment",
 	progress.StageRestore:   "Put the earlier state back",
 	progress.StageDelete:    "Delete the files",
-	progress.StageCheck:     "Train ResNet50",
+	progress.StageCheck:     "Train ResNet50 and compare the numbers",
 }
 
 // work runs a job behind the working screens, and then shows its result.
@@ -177,6 +177,8 @@ func (s *workingScreen) stage(stage progress.Stage) {
 	}
 	if !s.checking {
 		s.showCheck()
+	} else {
+		s.setBar(1, "Running…")
 	}
 	setText(s.activity, stage.Title)
 }

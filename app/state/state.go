@@ -57,7 +57,8 @@ type Record struct {
 	Name  string    `json:"name"`
 	Path  string    `json:"path"`
 	Stack string    `json:"stack"`
-	Base  string    `json:"base"` // the Miniforge that it was built with
+	Base  string    `json:"base"`            // the Miniforge that it was built with
+	Guard bool      `json:"guard,omitempty"` // its stack has one
 	SetUp time.Time `json:"set_up"`
 	State State     `json:"state"`
 	// Kept holds earlier states, the oldest first. Undo restores the last.

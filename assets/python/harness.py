@@ -56,6 +56,7 @@ def main() -> int:
     try:
         job.doing("importing the framework")
         importlib.import_module("backend").start(job)
+        job.emit("imported")
         if workload != "import":
             importlib.import_module(f"check_{workload}").run(job)
     except Exception:

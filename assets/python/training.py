@@ -23,6 +23,9 @@ EPOCHS = 5
 QUICK_STEPS = 10
 QUICK_CLASSES = 4
 
+SMALL, LARGE = "A small model", "ResNet50"
+TIMED_STEPS = {SMALL: 50, LARGE: 3}
+
 
 @dataclass
 class Lesson:
@@ -97,11 +100,11 @@ def report_weights(job: Job, before: Sequence[Any], after: Sequence[Any]) -> Non
     job.emit("weights", changed=bool(moved))
 
 
-def report_speed(job: Job, model: str, step: Callable[[], object], steps: int) -> None:
+def report_speed(job: Job, model: str, step: Callable[[], object]) -> None:
     """Time a step that waits for its result. The first two compile and fill caches."""
     job.doing(f"timing {model}")
     seconds = []
-    for _ in range(2 + steps):
+    for _ in range(2 + TIMED_STEPS[model]):
         began = time.perf_counter()
         step()
         seconds.append(time.perf_counter() - began)

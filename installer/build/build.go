@@ -136,8 +136,13 @@ func AddFiles(ctx context.Context, m *manifest.Manifest, prefix, name string, co
 	return err
 }
 
-// Finish leaves the environment its own copy of its lock and manifest.
+// Finish adds the guard, and leaves the environment its own copy of its lock and manifest.
 func Finish(ctx context.Context, m *manifest.Manifest, prefix string) error {
+	if m.Guard {
+		if err := addGuard(ctx, m, prefix); err != nil {
+			return err
+		}
+	}
 	lock, err := stored.Encode(m.Lock)
 	if err := errors.Join(err, AddFiles(ctx, m, prefix, "lock", map[string][]byte{manifest.LockCopy: lock})); err != nil {
 		return err

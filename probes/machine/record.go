@@ -130,3 +130,12 @@ func recordLinux() Recording {
 	}
 	return recording
 }
+
+// SystemBuild changes with every update of the system, and so of its GPU libraries. It is
+// read in-process, so a first screen can use it.
+func SystemBuild() string {
+	if build, err := rawSysctl("kern.osversion"); err == nil {
+		return unix.ByteSliceToString(build)
+	}
+	return strings.TrimSpace(readText("/proc/sys/kernel/osrelease"))
+}

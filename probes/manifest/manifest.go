@@ -22,6 +22,7 @@ const (
 	Folder   = ".metalready"
 	Marker   = Folder + "/id" // the transaction that made the folder
 	LockCopy = Folder + "/lock.json"
+	GuardOff = Folder + "/guard-off" // present while the guard is switched off
 	OwnCopy  = Folder + "/manifest.json"
 )
 

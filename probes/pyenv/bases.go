@@ -1,6 +1,8 @@
 package pyenv
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,4 +51,14 @@ func children(dir string) []string {
 		}
 	}
 	return paths
+}
+
+// Fingerprint changes when a package is added, removed or replaced. It reads only names,
+// so it is quick enough for a screen of environments.
+func Fingerprint(prefix string) string {
+	names := namesIn(prefix, "conda-meta", ".json")
+	for _, folder := range sitePackagesFolders(prefix) {
+		names = append(names, namesIn(prefix, folder, "-info")...)
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(names, "\n"))))
 }

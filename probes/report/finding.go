@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -79,4 +80,10 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
+}
+
+// WorstFirst orders findings by severity, and keeps their order otherwise.
+func WorstFirst(findings []Finding) {
+	rank := map[Verdict]int{Fail: 0, Warn: 1, Pass: 2}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return rank[a.Severity] - rank[b.Severity] })
 }

@@ -45,11 +45,7 @@ func (c Check) Heading() string {
 }
 
 func (m Measurement) String() string {
-	measured := "not finite"
-	if m.Error != nil {
-		measured = fmt.Sprintf("%.1e", *m.Error)
-	}
-	return fmt.Sprintf("%s, %s %s: error %s, tolerance %.0e", m.Operation, m.Mode, m.Quantity, measured, m.Tolerance)
+	return fmt.Sprintf("%s, %s %s: error %s, tolerance %.0e", m.Operation, m.Mode, m.Quantity, m.measured(), m.Tolerance)
 }
 
 func (p Process) String() string { return fmt.Sprintf("process %d: %s", p.PID, p.Command) }
@@ -64,4 +60,28 @@ func (e Env) Standing() string {
 	default:
 		return last.Verdict.Word() + ", " + humanize.Time(last.Time) + ": " + last.Summary
 	}
+}
+
+// ErrorTable sets each measured error beside its tolerance, one line for each operation.
+func (c Check) ErrorTable() []string {
+	var lines []string
+	for i, m := range c.Measurements {
+		if i == 0 || m.Operation != c.Measurements[i-1].Operation {
+			lines = append(lines, fmt.Sprintf("%-13s tolerance %.0e:", m.Operation, m.Tolerance))
+		} else {
+			lines[len(lines)-1] += ","
+		}
+		lines[len(lines)-1] += fmt.Sprintf(" %s %s %s", m.Mode, m.Quantity, m.measured())
+		if !m.OK() {
+			lines[len(lines)-1] += " WRONG"
+		}
+	}
+	return lines
+}
+
+func (m Measurement) measured() string {
+	if m.Error == nil {
+		return "not finite"
+	}
+	return fmt.Sprintf("%.1e", *m.Error)
 }

@@ -18,6 +18,15 @@ type Framework struct {
 	Module        string   // what Python imports
 	Distributions []string // any of them means that an environment has the framework
 	GPUPackage    string   `toml:"gpu_package"` // what the GPU needs besides, if anything
+	Guard         *Guard
+	Capabilities  []Capability          `toml:"capability"`
+	Workarounds   map[string]Workaround `toml:"workaround"`
+}
+
+// Guard describes the framework's guard.py, which stacks may ask for.
+type Guard struct {
+	Step   string // discloses it in a plan
+	ByHand string `toml:"by_hand"` // the same cure, as a line of the user's code
 }
 
 // LoadFramework reads a built-in framework.

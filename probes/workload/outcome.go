@@ -40,7 +40,7 @@ type outcome struct {
 	measurements   []report.Measurement
 	timings        []report.Timing
 	traceback      string
-	done           bool
+	imported, done bool
 	failure        error
 	seconds        float64
 
@@ -59,6 +59,8 @@ func (o *outcome) record(line []byte) {
 		o.doing = e.Text
 	case "device":
 		o.device, o.deviceEvidence = e.Device, e.Text
+	case "imported":
+		o.imported, o.doing = true, "preparing the workload"
 	case "step":
 		o.recordStep(e)
 	case "weights":

@@ -25,6 +25,7 @@ const (
 type Result struct {
 	Check    report.Check
 	Findings []report.Finding
+	Imported bool // the framework could at least be imported
 	// Output is what Python printed, if it broke down.
 	Output string
 }
@@ -39,6 +40,7 @@ func (r *Result) fail(finding report.Finding) {
 // begin starts a result from what every workload must show: that it finished.
 func begin(id, title string, o *outcome) (result Result, finished bool) {
 	result.Check = report.Check{ID: id, Title: title, Status: report.Passed, Device: o.device, Seconds: math.Round(o.seconds*10) / 10}
+	result.Imported = o.imported
 	if finding := o.breakdown(); finding != nil {
 		result.fail(*finding)
 		result.Output = o.output()

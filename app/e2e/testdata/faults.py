@@ -55,3 +55,68 @@ def small_model():
         )
 
     keras.applications.ResNet50 = build
+
+
+def replace_relu(relu):
+    tf = tensorflow()
+    real = tf.nn.relu
+    tf.nn.relu = lambda x, *args, **kwargs: relu(tf, real, x)
+
+
+def relu_skipped_in_graphs():
+    """As reported of the Metal plug-in, with the same cure."""
+
+    def relu(tf, real, x):
+        cured = tf.config.optimizer.get_experimental_options().get("disable_meta_optimizer")
+        return real(x) if tf.executing_eagerly() or cured else x
+
+    replace_relu(relu)
+
+
+def relu_always_skipped():
+    replace_relu(lambda tf, real, x: x)
+
+
+def wrong_matmul_gradient():
+    tf = tensorflow()
+    real = tf.matmul
+
+    def matmul(a, b, *args, **kwargs):
+        product = real(a, b, *args, **kwargs)
+        if a.shape != (1024, 2048):
+            return product
+        return product * 1.05 - tf.stop_gradient(product * 0.05)
+
+    tf.matmul = matmul
+
+
+def nan_in_sort():
+    tf = tensorflow()
+    tf.sort = lambda values: values * float("nan")
+
+
+def repeating_random_numbers():
+    tf = tensorflow()
+    real = tf.random.uniform
+    tf.random.uniform = lambda shape, *args, **kwargs: (
+        tf.random.stateless_uniform(shape, [1, 2])
+        if shape == [1000]
+        else real(shape, *args, **kwargs)
+    )
+
+
+def rows_crash_hang_and_meet_a_limit():
+    tf = tensorflow()
+    tf.keras.optimizers.RMSprop = segfault
+    if "cpu" not in sys.argv:
+        tf.keras.layers.RandomCrop = hang
+    real = tf.function
+
+    def function(*args, jit_compile=None, **kwargs):
+        if jit_compile:
+            raise tf.errors.NotFoundError(
+                None, None, "could not find registered platform with id: 0x1"
+            )
+        return real(*args, jit_compile=jit_compile, **kwargs)
+
+    tf.function = function

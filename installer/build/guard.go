@@ -1,0 +1,23 @@
+package build
+
+import (
+	"context"
+
+	"metalready/assets"
+	"metalready/probes/manifest"
+	"metalready/probes/pyenv"
+)
+
+// addGuard installs the framework's guard.py. Python runs a .pth file's import line at
+// every start, so the guard holds in scripts, notebooks and editors, activated or not.
+func addGuard(ctx context.Context, m *manifest.Manifest, prefix string) error {
+	source, err := assets.Files.ReadFile("frameworks/" + m.Framework + "/guard.py")
+	if err != nil {
+		return err
+	}
+	site := pyenv.SitePackagesOf(m.Lock.Version("python"))
+	return AddFiles(ctx, m, prefix, "MetalReady's guard", map[string][]byte{
+		site + "/_metalready_guard.py": source,
+		site + "/metalready-guard.pth": []byte("import _metalready_guard\n"),
+	})
+}

@@ -1,0 +1,98 @@
+package workload
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+
+	"metalready/probes/pep508"
+	"metalready/probes/pyenv"
+	"metalready/probes/report"
+)
+
+// Capability is a row of the matrix: something that has broken people's training.
+type Capability struct {
+	ID, Title string
+	// Limit matches the error of a known limit of Metal. A row that has one may also be
+	// moved to the CPU by the framework.
+	Limit       string
+	Finding     string // the id of that limit, or of a wrong result
+	Workarounds []string
+}
+
+// Workaround is something to try when a row does not work.
+type Workaround struct {
+	Title, Code string
+	When        string // a requirement that the environment has to meet
+	Env         string // a variable to set for it
+}
+
+func (w Workaround) fits(env *pyenv.Env) bool {
+	requirement, err := pep508.Parse(w.When)
+	return w.When == "" || err == nil && pep508.Meets(env.Version(requirement.Name), requirement.Specifier)
+}
+
+// Capability runs one row in a process of its own, and then its workarounds if it needs one.
+func (s Subject) Capability(ctx context.Context, row Capability, env *pyenv.Env) (Result, error) {
+	o, err := s.run(ctx, job{workload: "capability", args: []string{"--row", row.ID}})
+	if err != nil {
+		return Result{}, err
+	}
+	result := judgeCapability(o, row, s.Device)
+	if o.done && o.device != s.Device && result.Check.Status == report.Limited {
+		return result, nil // it works as it is
+	}
+	for _, id := range row.Workarounds {
+		workaround := s.Framework.Workarounds[id]
+		if result.Check.Status == report.Passed || result.Check.Status == report.Errored || !workaround.fits(env) {
+			continue
+		}
+		retry := job{workload: "capability", args: []string{"--row", row.ID, "--workaround", id}}
+		if workaround.Env != "" {
+			retry.env = []string{workaround.Env}
+		}
+		o, err := s.run(ctx, retry)
+		if err != nil {
+			return Result{}, err
+		}
+		if judgeCapability(o, row, o.device).Check.Status == report.Passed {
+			result.Check.Workaround = &report.Workaround{Title: workaround.Title, Code: workaround.Code}
+			result.Findings[0].Fix = workaround.Title + ". That worked here."
+			break
+		}
+	}
+	return result, nil
+}
+
+func judgeCapability(o *outcome, row Capability, device string) Result {
+	const noCure = "No known workaround helped here. Avoid it, or use the CPU stack."
+	result, finished := begin(row.ID, row.Title, o)
+	result.Check.Measurements = o.measurements
+	limit := func(detail, evidence string) {
+		result.Check.Status, result.Check.Detail, result.Output = report.Limited, detail, ""
+		result.Findings = []report.Finding{{
+			ID: row.Finding, Kind: report.Limitation, Severity: report.Pass, Title: row.Title + ": a known limit of Metal", Evidence: evidence, Fix: noCure,
+		}}
+	}
+	switch wrong := mismatches(o.measurements); {
+	case !finished && !o.imported:
+		result.Check.Status = report.Errored
+	case !finished && row.Limit != "" && regexp.MustCompile("(?i)"+row.Limit).MatchString(o.output()):
+		limit("Metal cannot do this, and no repair would change that", result.Findings[0].Evidence)
+	case !finished:
+		result.Findings[0].Title, result.Findings[0].Fix = row.Title+": "+result.Findings[0].Title, noCure
+	case wrong != "":
+		id := row.Finding
+		if row.Limit != "" {
+			id = "" // that one is the limit's
+		}
+		result.fail(report.Broken(cmp.Or(id, "silent-wrong-result"), row.Title+" gives wrong numbers", wrong, noCure))
+	case o.device == report.CPU && device == report.GPU && row.Limit != "":
+		limit("It works, but on the CPU", "the framework moved it to the CPU")
+		result.Findings[0].Fix = "Nothing, unless it is too slow."
+	default:
+		result.requireDevice(o, device)
+		result.Check.Detail = cmp.Or(result.Check.Detail, "It works")
+	}
+	return result
+}
