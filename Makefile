@@ -6,7 +6,7 @@ export PATH := $(PATH):$(TOOLS)/bin
 LOCKS = PATH="$(TOOLS)/python/bin:$$PATH" go run ./installer/cmd/locks -only "$(ONLY)"
 
 .PHONY: cli build run test test-quick lint cross locks verify-locks icons window-libraries \
-	install dist app dmg bench stress
+	install dist app dmg bench stress plugin-pairs
 
 cli:
 	CGO_ENABLED=0 go build -o bin/metalready ./app/cmd/metalready
@@ -23,7 +23,7 @@ run: build
 endif
 
 # One package at a time: the real installs and training need the whole machine.
-test: window-libraries .tools/conda/ready .tools/bin/fyne
+test: window-libraries .tools/conda/ready .tools/python/ready .tools/bin/fyne
 	go test -p 1 -timeout 40m ./...
 
 # Kills the real program at random moments of setup, repair and undo.
@@ -73,6 +73,10 @@ app: window-libraries .tools/bin/fyne
 
 dmg: app
 	scripts/mac.sh dmg
+
+# Predicts every reported pair of TensorFlow and its plug-in from the real wheels (4 GB).
+plugin-pairs: .tools/python/ready
+	go test ./probes/diagnose -v -timeout 1h -run ReportedPairs -all-pairs
 
 icons:
 	for size in 128 1024; do rsvg-convert -w $$size assets/icon.svg -o assets/icon-$$size.png; done

@@ -17,7 +17,7 @@ const (
 
 // Files holds the stacks' recipes and locks, and each framework's description and Python.
 //
-//go:embed stacks locks *.toml frameworks/*/*.toml frameworks/*/*.py python/*.py
+//go:embed stacks locks failures *.toml frameworks/*/*.toml frameworks/*/*.py python/*.py
 var Files embed.FS
 
 // PipSettings is a script that prints pip's network settings as JSON.

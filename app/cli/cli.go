@@ -74,12 +74,15 @@ func (a *app) root() *cobra.Command {
 		Short:   "Set up, check and repair a Mac's GPU machine-learning environment",
 		Version: assets.Version,
 		Example: `  metalready setup            install the best stack for this machine, and check it
-  metalready check            train a few steps, and say pass or fail`,
+  metalready check            train a few steps, and say pass or fail
+  metalready doctor --env DIR say what is wrong with an environment that you have
+  metalready explain log.txt  say what an error means`,
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
 	root.AddCommand(a.detectCommand(), a.stacksCommand(), a.setupCommand(), a.checkCommand(), a.guardCommand(),
 		a.repairCommand(), a.undoCommand(), a.cleanCommand(), a.bundleCommand(),
+		a.envsCommand(), a.doctorCommand(), a.explainCommand(),
 		a.addCommand(), a.openCommand(), a.exportCommand(), a.removeCommand())
 	return root
 }

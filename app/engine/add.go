@@ -1,19 +1,13 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 
 	"metalready/installer/miniforge"
 	"metalready/installer/sources"
 	"metalready/installer/txn"
-	"metalready/installer/wheels"
-	"metalready/probes/child"
 	"metalready/probes/drift"
 	"metalready/probes/lockfile"
 	"metalready/probes/pep508"
@@ -46,72 +40,32 @@ func (e *Engine) PlanAdd(ctx context.Context, env string, requirements []string)
 	if !seen.drift.Healthy() {
 		return refuse(seen.drift.Findings()[0], repairAction(record.Name))
 	}
-	base, err := miniforge.Inspect(ctx, e.runner(), record.Base, seen.sealed.Lock.Platform)
-	if err != nil && ctx.Err() == nil {
-		return refuse(brokenBase(record), repairAction(record.Name))
-	}
-	files, err := e.resolveAdditions(ctx, seen, base, requirements)
-	if failure, ok := errors.AsType[*child.Error](err); ok && strings.Contains(failure.Tail, "No solution found") {
-		return refuse(refusal(failure.Tail, seen.sealed.Lock))
-	}
+	lock, err := txn.Acquire(ctx, e.State.Lock(), "search for packages")
 	if err != nil {
 		return nil, err
+	}
+	defer lock.Release()
+	search, err := e.newSearch(ctx, e.runner(), seen)
+	if err != nil {
+		return nil, err
+	}
+	defer search.close()
+	files, refused, err := search.resolve(ctx, requirements)
+	if err != nil {
+		return nil, err
+	}
+	if refused != nil {
+		return refuse(*refused)
 	}
 	if len(files) == 0 {
 		result := report.New(report.Pass, "That is already in the environment's lock.")
 		result.Env = e.describe(record)
 		return &Change{Report: result}, nil
 	}
-	return e.addition(ctx, seen, base, requirements, files), nil
-}
-
-// refusal words uv's explanation of why the requirements cannot be met.
-func refusal(output string, lock *lockfile.Lock) report.Finding {
-	_, reason, _ := strings.Cut(strings.Join(strings.Fields(output), " "), "Because ")
-	reason, _, _ = strings.Cut(cmp.Or(reason, output), " hint:")
-	for _, pinned := range lock.Packages() {
-		if pin := pinned.Name + "==" + pinned.Version; strings.Contains(reason, " "+pin) {
-			return report.Broken("would-move-a-pin", "That would move the pin "+pin, reason,
-				"Ask for a version that suits the pin, or use another environment for it.")
-		}
-	}
-	return report.Broken("no-wheel-for-python", "No ready-built package of that name and version suits this environment", reason, "Check the spelling and the version.")
-}
-
-func (e *Engine) resolveAdditions(ctx context.Context, seen *examined, base miniforge.Base, requirements []string) ([]lockfile.File, error) {
-	lock, err := txn.Acquire(ctx, e.State.Lock(), "search for packages") // it may download uv
-	if err != nil {
-		return nil, err
-	}
-	defer lock.Release()
-	scratch, err := os.MkdirTemp("", "metalready-add")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
-	from, pinned := sources.New(ctx, e.runner(), base.Tool, base.Python()), seen.sealed.Lock
-	if err := e.store().Ensure(ctx, from.Item(*pinned.UV), func(int64) {}); err != nil {
-		return nil, err
-	}
-	uv, unpackErr := wheels.Unpack(e.runner(), e.store(), *pinned.UV, scratch)
-	settings, err := from.Pip()
-	if err := cmp.Or(unpackErr, err); err != nil {
-		return nil, err
-	}
-	held := seen.env.Distributions()
-	for _, added := range seen.drift.Added {
-		if added.Manager == pyenv.Pip {
-			delete(held, added.Name) // not pinned, so it may move
-		}
-	}
-	target := *pinned
-	target.MinOS = cmp.Or(pyenv.MinorVersion(e.Machine().OSVersion), pinned.MinOS) // this lock is for this machine
-	return uv.Resolve(ctx, wheels.Request{Target: &target, Requirements: requirements, Held: held, Settings: settings, Python: base.Python()})
+	return e.addition(ctx, seen, search.base, requirements, files), nil
 }
 
 func (e *Engine) addition(ctx context.Context, seen *examined, base miniforge.Base, requirements []string, files []lockfile.File) *Change {
-	lock := *seen.sealed.Lock
-	lock.Wheels, lock.Added = slices.Concat(lock.Wheels, files), slices.Concat(lock.Added, requirements)
 	wanted := strings.Join(requirements, ", ")
 	plan := &report.Plan{
 		Title: "Add " + wanted + " to " + seen.record.Name, Stack: seen.record.Stack, Packages: packagesOf(&lockfile.Lock{Wheels: files}),
@@ -124,7 +78,7 @@ func (e *Engine) addition(ctx context.Context, seen *examined, base miniforge.Ba
 			plan.Warnings = append(plan.Warnings, fmt.Sprintf("The %s that you installed is replaced by %s.", own, version))
 		}
 	}
-	r := planRebuild(seen, &lock, "addition")
+	r := planRebuild(seen, extended(seen.sealed.Lock, requirements, files), "addition")
 	plan.DiskBytes = r.diskBytes() + 4*plan.DownloadBytes
 	change := &Change{
 		Report: report.New(report.Pass, ""), Ask: true, operation: "addition to " + seen.record.Name,
@@ -132,9 +86,6 @@ func (e *Engine) addition(ctx context.Context, seen *examined, base miniforge.Ba
 	}
 	change.Report.Env, change.Report.Plan = e.describe(seen.record), plan
 	change.apply = func(ctx context.Context, j *job) (*report.Report, error) {
-		if err := lock.Validate(); err != nil {
-			return nil, err
-		}
 		record, notes, err := r.apply(ctx, j, base)
 		if err != nil {
 			return nil, err

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"metalready/app/bundle"
 	"metalready/probes/pyenv"
@@ -40,18 +39,13 @@ func (e *Engine) Bundle(ctx context.Context, env string, shown *report.Report) (
 
 // standing joins a deep inspection with the last check.
 func (e *Engine) standing(ctx context.Context, t target, sources *bundle.Sources) (*report.Report, error) {
-	result, seen, err := e.inspect(ctx, t, e.Machine(), true)
+	result, seen, err := e.inspect(ctx, t, DoctorOptions{Deep: true})
 	if err != nil || seen == nil {
 		return result, err
 	}
 	sources.Base, sources.Lock, sources.Difference = t.record.Base, seen.sealed.Lock, seen.drift.Lines()
 	if last := t.record.LastCheck; last != nil {
-		result.Checks = last.Checks
-		for _, finding := range last.Findings {
-			if !slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.ID == finding.ID }) {
-				result.Findings = append(result.Findings, finding)
-			}
-		}
+		result.Checks, result.Findings = last.Checks, report.Merge(result.Findings, last.Findings)
 		if result.Verdict != report.Fail {
 			result.Verdict, result.Summary = report.Judge(result.Checks, result.Findings), "Last check: "+last.Summary
 		}

@@ -9,6 +9,7 @@ import (
 
 	"metalready/app/state"
 	"metalready/installer/store"
+	"metalready/probes/diagnose"
 	"metalready/probes/machine"
 	"metalready/probes/progress"
 	"metalready/probes/pyenv"
@@ -58,17 +59,13 @@ func (j *job) check(ctx context.Context, t target, options CheckOptions) (*repor
 	}
 	result := report.New("", fmt.Sprintf("%s trains on the %s, and its numbers are right.", subject.Framework.Title, subject.Device))
 	for _, one := range results {
-		result.Checks, result.Findings = append(result.Checks, one.Check), append(result.Findings, one.Findings...)
+		result.Checks, result.Findings = append(result.Checks, one.Check), append(result.Findings, explained(one)...)
 	}
-	if shadows := env.Shadows(j.UserHome); shadows != nil {
-		result.Findings = append(result.Findings, report.Risky("user-site-shadows", "Packages in your home folder hide the environment's own", report.Few(shadows),
-			"Your code imports those first. Delete them, or set PYTHONNOUSERSITE=1."))
-	}
+	result.Findings = append(result.Findings, diagnose.Shadowing(env, j.UserHome)...)
 	report.WorstFirst(result.Findings)
 	result.Verdict = report.Judge(result.Checks, result.Findings)
 	if result.Verdict == report.Fail {
-		result.Summary, result.Next = result.Findings[0].Title, j.waysOut(t)
-		if err := j.blameDamage(ctx, t, result); err != nil {
+		if err := j.blameFiles(ctx, t, result); err != nil {
 			return nil, err
 		}
 	}
@@ -76,19 +73,19 @@ func (j *job) check(ctx context.Context, t target, options CheckOptions) (*repor
 	return result, nil
 }
 
-// blameDamage leads a failed check with what a repair would fix, and only then offers one.
-func (j *job) blameDamage(ctx context.Context, t target, result *report.Report) error {
-	if t.record == nil {
-		return nil
-	}
-	seen, err := j.examine(ctx, t.record, true)
-	if err != nil || seen.drift.Healthy() {
+// blameFiles leads a failed check with what the environment's files show, and offers a
+// repair only if that could help.
+func (j *job) blameFiles(ctx context.Context, t target, result *report.Report) error {
+	diagnosis, _, err := j.inspect(ctx, t, DoctorOptions{Deep: true})
+	if err != nil {
 		return err
 	}
-	result.Findings = append(seen.drift.Findings(), result.Findings...)
-	result.Summary = result.Findings[0].Title
-	if !seen.futile() {
-		result.Next = append([]report.Action{repairAction(t.record.Name)}, result.Next...)
+	causes := slices.DeleteFunc(diagnosis.Findings, func(f report.Finding) bool { return f.Severity != report.Fail })
+	result.Findings = report.Merge(causes, result.Findings)
+	result.Summary, result.Next = result.Findings[0].Title, j.waysOut(t)
+	damaged := len(causes) > 0 && diagnosis.Next[0].ID == report.ActionRepair
+	if damaged || t.record == nil || slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.ID == badBytecode }) {
+		result.Next = append([]report.Action{repairAction(t.path)}, result.Next...)
 	}
 	return nil
 }

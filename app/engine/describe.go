@@ -13,7 +13,7 @@ import (
 
 func (e *Engine) describe(record *state.Record) *report.Env {
 	env := &report.Env{
-		Name: record.Name, Path: record.Path, Stack: record.Stack, Managed: true, CanUndo: len(record.Kept) > 0,
+		Name: record.Name, Path: record.Path, Stack: record.Stack, Managed: true, Source: "MetalReady", CanUndo: len(record.Kept) > 0,
 		Activate: "source " + shellescape.Quote(filepath.Join(record.Base, "bin", "activate")) + " " + shellescape.Quote(record.Path),
 	}
 	if record.Guard {

@@ -34,6 +34,9 @@ func causesOf(err error) []report.Finding {
 	case known:
 		return []report.Finding{problem.Finding}
 	}
+	if causes := causesIn(text); len(causes) > 0 {
+		return causes
+	}
 	return []report.Finding{report.Broken("could-not-run", "MetalReady could not finish", lastLines(text, 6),
 		"Try again. If it repeats, export a diagnostic bundle and ask for help.")}
 }

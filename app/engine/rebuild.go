@@ -118,7 +118,7 @@ func (r *rebuild) diskBytes() (total int64) {
 // apply gives the record of the new state, and notes for the user.
 func (r *rebuild) apply(ctx context.Context, j *job, base miniforge.Base) (*state.Record, []string, error) {
 	record, err := j.current(r.record)
-	if err != nil {
+	if err := cmp.Or(err, r.order.Lock.Validate()); err != nil {
 		return nil, nil, err
 	}
 	builder := j.builder(ctx, base)
@@ -210,7 +210,7 @@ func (j *job) verify(ctx context.Context, prefix string, sealed *manifest.Manife
 	case !difference.Healthy():
 		return errors.Join(&report.Problem{Finding: difference.Findings()[0]}, errPlanStale)
 	case imported.Check.Failed():
-		return errors.Join(&report.Problem{Finding: imported.Findings[0]}, errUnverified)
+		return errors.Join(&report.Problem{Finding: explained(imported)[0]}, errUnverified)
 	}
 	return nil
 }

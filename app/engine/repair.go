@@ -15,6 +15,9 @@ import (
 	"metalready/probes/report"
 )
 
+// badBytecode is the one damage that hashes cannot show, since Python writes those files.
+const badBytecode = "bytecode-corrupt"
+
 // RepairOptions says what to repair.
 type RepairOptions struct {
 	Env     string
@@ -37,7 +40,7 @@ func (e *Engine) PlanRepair(ctx context.Context, options RepairOptions) (*Change
 		return nil, err
 	}
 	if t.record == nil {
-		return nil, notOurs(t)
+		return e.planBeside(ctx, t, options.NoCheck)
 	}
 	return e.planRepairOf(ctx, t.record, options.NoCheck)
 }
@@ -54,10 +57,10 @@ func (e *Engine) planRepairOf(ctx context.Context, record *state.Record, noCheck
 	if r.base.installer != nil || r.base.Prefix != record.Base {
 		r.before = append(r.before, brokenBase(record))
 	}
-	if badBytecode := lastFailedWith(record, "bytecode-corrupt"); badBytecode != nil || !seen.drift.Healthy() {
+	if bytecode := lastFailedWith(record, badBytecode); bytecode != nil || !seen.drift.Healthy() {
 		r.rebuild = planRebuild(seen, seen.sealed.Lock, "repair")
-		r.rebuild.dropBytecode = badBytecode != nil
-		r.before = slices.Concat(r.before, seen.drift.Findings(), badBytecode)
+		r.rebuild.dropBytecode = bytecode != nil
+		r.before = slices.Concat(r.before, seen.drift.Findings(), bytecode)
 	}
 	r.before = append(r.before, e.kernelFindings(record)...)
 	switch {

@@ -190,9 +190,13 @@ func (e *Engine) FreeName(wanted string) string {
 	if err != nil {
 		return ""
 	}
-	name := choice.ID
+	return e.unusedName(choice.ID)
+}
+
+func (e *Engine) unusedName(stem string) string {
+	name := stem
 	for n := 2; present(e.State.RecordPath(name)); n++ {
-		name = fmt.Sprintf("%s-%d", choice.ID, n)
+		name = fmt.Sprintf("%s-%d", stem, n)
 	}
 	return name
 }

@@ -65,6 +65,13 @@ func (e *Engine) locate(env string) (string, error) {
 	if rest, ok := strings.CutPrefix(env, "~/"); ok {
 		env = filepath.Join(e.UserHome, rest)
 	}
+	if !strings.Contains(env, "/") && !pyenv.IsEnv(env) {
+		for _, found := range e.discover() {
+			if filepath.Base(found.Prefix) == env {
+				return found.Prefix, nil
+			}
+		}
+	}
 	path, err := filepath.Abs(env)
 	if filepath.Base(filepath.Dir(path)) == "bin" && strings.HasPrefix(filepath.Base(path), "python") {
 		path = filepath.Dir(filepath.Dir(path))

@@ -19,6 +19,12 @@ func (u *ui) check(options engine.CheckOptions) {
 	})
 }
 
+func (u *ui) diagnose(env string) {
+	u.look("Reading its files…", func(ctx context.Context) (*report.Report, error) {
+		return u.engine.Doctor(ctx, engine.DoctorOptions{Env: env, Deep: true})
+	})
+}
+
 func (u *ui) repair(env string) {
 	u.planChange(flow{verb: "Repair", title: "Repairing"}, func(ctx context.Context) (*engine.Change, error) {
 		return u.engine.PlanRepair(ctx, engine.RepairOptions{Env: env})

@@ -22,6 +22,7 @@ func (u *ui) places() []place {
 	return []place{
 		{"Environments", theme.HomeIcon(), fyne.Key1, u.showHome},
 		{"New Environment", theme.ContentAddIcon(), fyne.KeyN, u.showMachine},
+		{"Explain an Error", theme.QuestionIcon(), fyne.Key2, u.showExplain},
 		{"Export Bundle", theme.UploadIcon(), fyne.KeyE, func() { u.showBundle("", nil, u.showHome) }},
 		{"Free Disk Space", theme.StorageIcon(), fyne.KeyK, func() { u.clean(engine.CleanOptions{}) }},
 	}

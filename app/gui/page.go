@@ -31,6 +31,7 @@ type page struct {
 	body    fyne.CanvasObject
 	back    *widget.Button // on the left; Escape presses it
 	others  []*widget.Button
+	paste   func()         // what the paste shortcut does outside a text field
 	primary *widget.Button // on the right; Return presses it
 }
 

@@ -1,6 +1,9 @@
 package gui
 
 import (
+	"context"
+	"strings"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
@@ -10,29 +13,48 @@ import (
 	"metalready/probes/report"
 )
 
-// showHome lists the environments, or begins the guided path if there is none.
-func (u *ui) showHome() {
-	envs, err := u.engine.Managed()
-	if err != nil {
-		u.notices = append(u.notices, err.Error())
-	}
-	if len(envs) == 0 {
+// showFirst opens on the guided path until there is an environment of ours.
+func (u *ui) showFirst() {
+	if envs, _ := u.engine.Managed(); len(envs) == 0 {
 		u.showMachine()
-		return
+	} else {
+		u.showEnvironments(envs)
 	}
-	cards := u.takeNotices()
-	for _, env := range envs {
-		cards = append(cards, u.envCard(env))
-	}
-	u.log = nil
-	u.show(page{title: "Environments", body: scrolling(cards...)})
 }
 
-func (u *ui) homeButton() *widget.Button {
-	if envs, _ := u.engine.Managed(); len(envs) == 0 {
-		return nil
-	}
-	return widget.NewButton("Back", u.showHome)
+func (u *ui) showHome() {
+	envs, _ := u.engine.Managed()
+	u.showEnvironments(envs)
+}
+
+// showEnvironments shows the app's own at once, and the others when they have been found.
+func (u *ui) showEnvironments(envs []report.Env) {
+	list := widget.NewList(func() int { return len(envs) }, func() fyne.CanvasObject { return newEnvRow(u) },
+		func(i widget.ListItemID, row fyne.CanvasObject) { row.(*envRow).set(envs[i]) })
+	list.HideSeparators = true
+	list.OnSelected = func(widget.ListItemID) { list.UnselectAll() }
+	notices := column(u.takeNotices()...)
+	u.log = nil
+	u.show(page{
+		title: "Environments", body: container.NewBorder(notices, nil, nil, nil, list),
+		others: []*widget.Button{
+			widget.NewButton("Diagnose a Folder…", func() { u.pickFolder(u.diagnose) }),
+			primary("New Environment", u.showMachine),
+		},
+	})
+	u.background(func(context.Context) func() {
+		found := u.engine.Envs()
+		return func() {
+			envs = found.Envs
+			for _, note := range found.Notes {
+				notices.Add(notice("note", note))
+			}
+			list.Refresh()
+			if len(found.Notes) > 0 {
+				u.window.Content().Refresh()
+			}
+		}
+	})
 }
 
 func (u *ui) takeNotices() (shown []fyne.CanvasObject) {
@@ -48,20 +70,54 @@ func (u *ui) takeNotices() (shown []fyne.CanvasObject) {
 	return shown
 }
 
-func (u *ui) envCard(env report.Env) fyne.CanvasObject {
-	status := "note"
-	if last := env.LastCheck; last != nil {
-		status = string(last.Verdict)
-		if last.OutOfDate != "" {
-			status = "warn"
-		}
+// envRow is one environment in the list, which reuses it for others while scrolling.
+type envRow struct {
+	widget.BaseWidget
+	env                   report.Env
+	icon                  *widget.Icon
+	name, standing, where *widget.RichText
+	open, more            *widget.Button
+	content               fyne.CanvasObject
+}
+
+func newEnvRow(u *ui) *envRow {
+	r := &envRow{icon: widget.NewIcon(nil), name: strong(""), standing: paragraph(""), where: muted("")}
+	for _, text := range []*widget.RichText{r.name, r.standing, r.where} {
+		unwrapped(text).Truncation = fyne.TextTruncateEllipsis
 	}
-	name := styled(env.Name, theme.SizeNameSubHeadingText, theme.ColorNameForeground, true)
+	r.open = u.menuButton("Open in", func() []*fyne.MenuItem { return u.openItems(r.env) })
+	r.more = u.menuButton("More", func() []*fyne.MenuItem { return u.moreItems(r.env) })
 	buttons := container.NewHBox(
-		widget.NewButton("Check", func() { u.check(engine.CheckOptions{Env: env.Path}) }),
-		widget.NewButton("Repair environment", func() { u.repair(env.Path) }),
-		u.menuButton("Open in", func() []*fyne.MenuItem { return u.openItems(env) }),
-		u.menuButton("More", func() []*fyne.MenuItem { return u.moreItems(env) }),
+		widget.NewButton("Check", func() { u.check(engine.CheckOptions{Env: r.env.Path}) }),
+		widget.NewButton("Diagnose", func() { u.diagnose(r.env.Path) }),
+		widget.NewButton("Repair environment", func() { u.repair(r.env.Path) }),
+		r.open, r.more,
 	)
-	return card(marked(status, tight(name, paragraph(env.Standing()), muted(env.Path))), buttons)
+	words := container.NewBorder(nil, nil, container.NewVBox(inset(r.icon, 5, 0)), nil, tight(r.name, r.standing, r.where))
+	r.content = inset(card(words, inset(buttons, 2, 28)), 2, 0)
+	r.ExtendBaseWidget(r)
+	return r
+}
+
+func (r *envRow) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(r.content) }
+
+func (r *envRow) set(env report.Env) {
+	status, standing := "note", env.Standing()
+	switch last := env.LastCheck; {
+	case !env.Managed:
+		standing = "Found through " + env.Source + ". MetalReady never changes it."
+	case last != nil && last.OutOfDate != "":
+		status = "warn"
+	case last != nil:
+		status = string(last.Verdict)
+	}
+	_, icon := look(status)
+	r.env, r.open.Hidden, r.more.Hidden = env, !env.Managed, !env.Managed
+	r.icon.Resource = icon
+	for text, value := range map[*widget.RichText]string{
+		r.name: env.Name, r.standing: standing, r.where: strings.TrimSuffix(env.Path+"  ·  "+report.List(env.Packages), "  ·  "),
+	} {
+		text.Segments[0].(*widget.TextSegment).Text = value
+	}
+	r.content.Refresh()
 }

@@ -36,7 +36,8 @@ func (u *ui) machinePage(survey *report.Report, frameworks []*workload.Framework
 		pairs = append(pairs, [2]string{fact.Label, fact.Value})
 	}
 	body := append(u.takeNotices(), card(facts(pairs...)))
-	p := page{step: stepMachine, title: machineTitle(), back: u.homeButton()}
+	p := page{step: stepMachine, title: machineTitle(), back: widget.NewButton("Back", u.showHome)}
+	p.others = []*widget.Button{widget.NewButton("Fix One I Have", u.showHome), widget.NewButton("Explain an Error", u.showExplain)}
 	for _, finding := range survey.Findings {
 		body = append(body, u.findingCard(finding))
 	}

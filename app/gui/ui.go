@@ -48,13 +48,19 @@ func newUI(app fyne.App, e *engine.Engine, w worker, post func(func())) *ui {
 	u.window.SetMainMenu(u.menu())
 	u.window.SetCloseIntercept(u.quit)
 	u.window.Canvas().SetOnTypedKey(u.typedKey)
+	u.window.Canvas().AddShortcut(&fyne.ShortcutPaste{}, func(fyne.Shortcut) {
+		if u.page.paste != nil {
+			u.page.paste()
+		}
+	})
+	u.window.SetOnDropped(u.dropped)
 	return u
 }
 
 // start shows the first screen at once; recovery and probes follow in the background.
 func (u *ui) start() {
 	if !u.engine.Interrupted() {
-		u.showHome()
+		u.showFirst()
 		return
 	}
 	u.wait("Tidying up after an interrupted change…", func(ctx context.Context) func() {
@@ -66,7 +72,7 @@ func (u *ui) start() {
 			if note != "" {
 				u.notices = append(u.notices, note)
 			}
-			u.showHome()
+			u.showFirst()
 		}
 	})
 }

@@ -51,5 +51,6 @@ func (t Tools) Verify(ctx context.Context, spec Spec, lock *lockfile.Lock) (stri
 	if size > spec.DiskBytes {
 		faults = append(faults, fmt.Errorf("it takes %d MB, more than its recipe says", size/1e6))
 	}
-	return fmt.Sprintf("%d files hashed, requirements complete, %d MB", len(lock.Files()), size/1e6), errors.Join(faults...)
+	binaries, err := verifyBinaries(env, lock)
+	return fmt.Sprintf("%d files hashed, requirements complete, %d MB%s", len(lock.Files()), size/1e6, binaries), errors.Join(append(faults, err)...)
 }

@@ -19,7 +19,7 @@ func CondaBases(userHome string) []string {
 			places = append(places, filepath.Join(brew, name), filepath.Join(brew, "Caskroom", name, "base"))
 		}
 	}
-	places = append(places, children(filepath.Join(userHome, ".pyenv", "versions"))...)
+	places = append(places, children(filepath.Join(pyenvRoot(userHome), "versions"))...)
 	var bases []string
 	for _, place := range places {
 		if exists(filepath.Join(place, "conda-meta")) {

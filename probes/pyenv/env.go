@@ -104,8 +104,7 @@ func Read(prefix string) *Env {
 	if python := env.Find(Conda, "python"); python != nil {
 		env.Python = python.Version
 	} else {
-		config := VenvConfig(prefix)
-		env.Python = versionNumber.FindString(cmp.Or(config["version"], config["version_info"]))
+		env.Python = venvPython(prefix)
 	}
 	env.SitePackages = pickSitePackages(prefix, env.Python)
 	if env.SitePackages == "" {
@@ -191,6 +190,11 @@ func VenvConfig(prefix string) map[string]string {
 		}
 	}
 	return config
+}
+
+func venvPython(prefix string) string {
+	config := VenvConfig(prefix)
+	return versionNumber.FindString(cmp.Or(config["version"], config["version_info"]))
 }
 
 var versionNumber = regexp.MustCompile(`\d+\.\d+(\.\d+)?`)

@@ -134,3 +134,18 @@ func asPEP440(clause string) string {
 	}
 	return "==" + strings.TrimPrefix(stem, "=") + ".*"
 }
+
+// Needed gives the normalised names of the packages that some other package asks for.
+func (e *Env) Needed() map[string]bool {
+	needed := map[string]bool{}
+	for _, pkg := range e.Packages {
+		for _, line := range pkg.Requires {
+			if name := leadingName.FindString(line); !optional.MatchString(line) {
+				needed[pep508.Normalize(name)] = true
+			}
+		}
+	}
+	return needed
+}
+
+var leadingName = regexp.MustCompile(`^[\w.-]+`)

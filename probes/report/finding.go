@@ -27,6 +27,7 @@ type Finding struct {
 	Evidence string   `json:"evidence"`
 	Fix      string   `json:"fix"`
 	Source   string   `json:"source,omitempty"`
+	Details  []string `json:"details,omitempty"`         // the whole list, where Evidence shortens one
 	Maybe    []string `json:"possible_causes,omitempty"` // when the evidence fits several
 }
 
@@ -86,4 +87,16 @@ func Count(n int, noun string) string {
 func WorstFirst(findings []Finding) {
 	rank := map[Verdict]int{Fail: 0, Warn: 1, Pass: 2}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return rank[a.Severity] - rank[b.Severity] })
+}
+
+// Merge joins two lists, worst first. Of the second it leaves out the kinds that the first has.
+func Merge(first, second []Finding) []Finding {
+	merged := slices.Clone(first)
+	for _, finding := range second {
+		if !slices.ContainsFunc(first, func(other Finding) bool { return other.ID == finding.ID }) {
+			merged = append(merged, finding)
+		}
+	}
+	WorstFirst(merged)
+	return merged
 }

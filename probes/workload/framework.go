@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"sync"
 
 	"metalready/assets"
 	"metalready/probes/pyenv"
@@ -13,14 +14,28 @@ import (
 // Framework is a folder of assets/frameworks: this description and the Python beside it.
 type Framework struct {
 	ID            string `toml:"-"`
+	Rank          int
 	Title         string
 	Sentence      string   // for someone who is choosing
 	Module        string   // what Python imports
 	Distributions []string // any of them means that an environment has the framework
 	GPUPackage    string   `toml:"gpu_package"` // what the GPU needs besides, if anything
-	Guard         *Guard
-	Capabilities  []Capability          `toml:"capability"`
-	Workarounds   map[string]Workaround `toml:"workaround"`
+	TooNew        string   `toml:"too_new"`     // the finding when that is built for a newer macOS
+	// Replaces lists other packages that a stack of this framework takes the place of.
+	Replaces []string
+	// KeepMajor names a package whose major version the user's code depends on.
+	KeepMajor    string `toml:"keep_major"`
+	Plugin       *Plugin
+	Guard        *Guard
+	Capabilities []Capability          `toml:"capability"`
+	Workarounds  map[string]Workaround `toml:"workaround"`
+}
+
+// Plugin describes how the framework loads its GPUPackage. Paths are inside site-packages.
+type Plugin struct {
+	Folder       string
+	LoadedBefore []string `toml:"loaded_before"` // extensions that Python has imported by then
+	Fix          string   // a pair that works
 }
 
 // Guard describes the framework's guard.py, which stacks may ask for.
@@ -35,24 +50,35 @@ func LoadFramework(id string) (*Framework, error) {
 	return framework, assets.DecodeTOML(path.Join("frameworks", id, "framework.toml"), framework)
 }
 
-// Frameworks reads all of them.
-func Frameworks() ([]*Framework, error) {
+// Frameworks gives all of them, in the order in which they are offered.
+func Frameworks() ([]*Framework, error) { return allFrameworks() }
+
+var allFrameworks = sync.OnceValues(func() ([]*Framework, error) {
 	entries, err := fs.ReadDir(assets.Files, "frameworks")
 	if err != nil {
 		return nil, err
 	}
 	var frameworks []*Framework
-	for _, entry := range slices.Backward(entries) {
+	for _, entry := range entries {
 		framework, err := LoadFramework(entry.Name())
 		if err != nil {
 			return nil, err
 		}
 		frameworks = append(frameworks, framework)
 	}
+	slices.SortFunc(frameworks, func(a, b *Framework) int { return a.Rank - b.Rank })
 	return frameworks, nil
+})
+
+// Version gives the framework's version in an environment, or "".
+func (f *Framework) Version(env *pyenv.Env) string {
+	for _, name := range f.Distributions {
+		if version := env.Version(name); version != "" {
+			return version
+		}
+	}
+	return ""
 }
 
 // In reports whether an environment has the framework.
-func (f *Framework) In(env *pyenv.Env) bool {
-	return slices.ContainsFunc(f.Distributions, func(name string) bool { return env.Version(name) != "" })
-}
+func (f *Framework) In(env *pyenv.Env) bool { return f.Version(env) != "" }

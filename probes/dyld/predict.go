@@ -1,0 +1,146 @@
+package dyld
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Prediction is what would stop a library from loading.
+type Prediction struct {
+	MissingLibraries []string
+	MissingSymbols   []string
+}
+
+// Loads reports whether nothing was found in the way.
+func (p Prediction) Loads() bool { return len(p.MissingLibraries)+len(p.MissingSymbols) == 0 }
+
+// Process is a model of one process's loaded images.
+type Process struct {
+	Arch       string
+	Executable string
+
+	loaded []*Image
+	// links holds what each dependency of an image resolved to: nil for a system library,
+	// which is only in the shared cache, and for a missing one.
+	links   map[*Image][]*Image
+	missing []string
+}
+
+// Preload loads a library as the program would have before, such as a Python extension.
+func (p *Process) Preload(path string) bool { return p.load(path, p.executableRpaths()) != nil }
+
+// Predict says whether a library would load now.
+func (p *Process) Predict(path string) (Prediction, error) {
+	images, err := Read(path)
+	if err != nil {
+		return Prediction{}, err
+	}
+	p.missing = nil
+	image := p.load(path, p.executableRpaths())
+	if image == nil {
+		return Prediction{}, fmt.Errorf("%s is built for %s, not %s", path, images[0].Arch, p.Arch)
+	}
+	if len(p.missing) > 0 { // dyld gets no further
+		return Prediction{MissingLibraries: p.missing}, nil
+	}
+	bindings, err := image.bindings()
+	var missing []string
+	for _, b := range bindings {
+		if !p.finds(image, b) {
+			missing = append(missing, b.symbol)
+		}
+	}
+	slices.Sort(missing)
+	return Prediction{MissingSymbols: slices.Compact(missing)}, err
+}
+
+func (p *Process) finds(image *Image, b binding) bool {
+	if b.library != flat {
+		return p.exports(p.links[image][b.library], b.symbol, len(p.loaded))
+	}
+	// The linker leaves a symbol flat only if no system library had it. Python has its own.
+	return strings.HasPrefix(b.symbol, "_Py") || strings.HasPrefix(b.symbol, "__Py") ||
+		slices.ContainsFunc(p.loaded, func(other *Image) bool { return other.defines(b.symbol) })
+}
+
+// exports looks in one library and those that it re-exports. depth ends a cycle of them.
+func (p *Process) exports(library *Image, symbol string, depth int) bool {
+	if library == nil || library.defines(symbol) {
+		return true
+	}
+	for i, dependency := range library.Libraries {
+		if dependency.Reexported && depth > 0 && p.exports(p.links[library][i], symbol, depth-1) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *Process) executableRpaths() []string {
+	images, _ := Read(p.Executable)
+	if image := For(images, p.Arch); image != nil {
+		return p.rpathsOf(image)
+	}
+	return nil
+}
+
+func (p *Process) rpathsOf(image *Image) (rpaths []string) {
+	for _, rpath := range image.Rpaths {
+		rpaths = append(rpaths, p.expand(rpath, image))
+	}
+	return rpaths
+}
+
+func (p *Process) expand(path string, loader *Image) string {
+	return strings.NewReplacer("@loader_path", filepath.Dir(loader.Path), "@executable_path", filepath.Dir(p.Executable)).Replace(path)
+}
+
+// load gives nil if the path holds nothing that this process can load.
+func (p *Process) load(path string, inherited []string) *Image {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil
+	}
+	if at := slices.IndexFunc(p.loaded, func(i *Image) bool { return i.Path == path }); at >= 0 {
+		return p.loaded[at]
+	}
+	images, _ := Read(path)
+	image := For(images, p.Arch)
+	if image == nil {
+		return nil
+	}
+	if p.links == nil {
+		p.links = map[*Image][]*Image{}
+	}
+	p.loaded, p.links[image] = append(p.loaded, image), make([]*Image, len(image.Libraries))
+	rpaths := slices.Concat(p.rpathsOf(image), inherited)
+	for i, library := range image.Libraries {
+		if strings.HasPrefix(library.Name, "/usr/lib/") || strings.HasPrefix(library.Name, "/System/Library/") {
+			continue
+		}
+		if p.links[image][i] = p.find(library.Name, image, rpaths); p.links[image][i] == nil && !library.Weak {
+			p.missing = append(p.missing, library.Name)
+		}
+	}
+	return image
+}
+
+func (p *Process) find(name string, loader *Image, rpaths []string) *Image {
+	// An image that is already loaded under this very name wins, which is how a plug-in
+	// with useless rpaths can load at all.
+	if at := slices.IndexFunc(p.loaded, func(i *Image) bool { return i.InstallName == name }); at >= 0 {
+		return p.loaded[at]
+	}
+	leaf, searched := strings.CutPrefix(name, "@rpath/")
+	if !searched {
+		return p.load(p.expand(name, loader), rpaths)
+	}
+	for _, rpath := range rpaths {
+		if image := p.load(rpath+"/"+leaf, rpaths); image != nil {
+			return image
+		}
+	}
+	return nil
+}
