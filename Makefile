@@ -5,7 +5,7 @@ SYSTEM := $(shell uname -s)
 export PATH := $(PATH):$(TOOLS)/bin
 LOCKS = PATH="$(TOOLS)/python/bin:$$PATH" go run ./installer/cmd/locks -only "$(ONLY)"
 
-.PHONY: cli build run test test-quick lint cross locks verify-locks icons window-libraries \
+.PHONY: cli build run test test-slow test-quick lint cross locks verify-locks icons window-libraries \
 	install dist app dmg bench stress plugin-pairs
 
 cli:
@@ -26,13 +26,17 @@ endif
 test: window-libraries .tools/conda/ready .tools/python/ready .tools/bin/fyne
 	go test -p 1 -timeout 40m ./...
 
-# Kills the real program at random moments of setup, repair and undo.
+# Kills the real program at random moments of setup, repair and undo, and checks a
+# healthy environment ten times.
 stress: .tools/conda/ready
-	go test ./app/e2e -v -timeout 2h -run KilledAtRandomMoments -kills 50 -kill-stack "$(or $(STACK),tensorflow)"
+	go test ./app/e2e -v -timeout 2h -run 'KilledAtRandom|AlwaysPasses' -kills 50 -rounds 10 -kill-stack "$(or $(STACK),tensorflow)"
 
 bench: build .tools/conda/ready .tools/python/ready
 	scripts/system-packages.sh display
-	go test -p 1 -timeout 3h -run '^$$' -bench "$(or $(ONLY),.)" ./app/e2e ./app/gui
+	go test -p 1 -timeout 3h -run '^$$' -bench "$(or $(ONLY),.)" ./app/e2e ./app/gui ./probes/explain
+
+test-slow: .tools/conda/ready
+	go test ./app/e2e -v -timeout 2h -run Slowly -slow
 
 test-quick: window-libraries
 	go test -short ./...

@@ -67,7 +67,8 @@ func TestAddKeepsThePinsAndCanBeUndone(t *testing.T) {
 	i.run(t, 0, "clean", "--states", "--yes")
 }
 
-func TestPlainCondaRecreatesAnExport(t *testing.T) {
+func TestPlainCondaRecreatesAnExportSlowly(t *testing.T) {
+	skipUnlessSlow(t)
 	i := sharedSetup(t)
 	i.run(t, 0, "export", "--out", "plain")
 	copied := i.home + "/recreated"

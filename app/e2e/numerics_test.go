@@ -64,7 +64,8 @@ func TestOneRowsCrashOrHangSparesTheOthers(t *testing.T) {
 	}
 }
 
-func TestKeras2AndSomeoneElsesEnvironment(t *testing.T) {
+func TestKeras2AndSomeoneElsesEnvironmentSlowly(t *testing.T) {
+	skipUnlessSlow(t)
 	i := sharedSetup(t)
 	theirs := i.installed(i.run(t, 0, "setup", "--yes", "--no-check", "--stack", "tensorflow-keras2"), "3.11")
 	defer i.run(t, 0, "remove", "--yes", "tensorflow-keras2")

@@ -89,7 +89,7 @@ func (i installed) addThings(t *testing.T) (intact func(*testing.T)) {
 func TestEveryKindOfDamageIsRepaired(t *testing.T) {
 	i := sharedSetup(t)
 	intact := i.addThings(t)
-	if result := i.offline().run(t, 0, "repair", "--yes"); !strings.HasPrefix(result.Summary, "Nothing to repair") || result.Env.CanUndo {
+	if result := i.offline().run(t, 0, "repair", "--yes", "--no-check"); !strings.HasPrefix(result.Summary, "Nothing to repair") || result.Env.CanUndo {
 		t.Fatalf("additions were taken for damage: %+v", result)
 	}
 	for _, c := range []struct {

@@ -106,9 +106,9 @@ func (j *job) subject(t target) (subject workload.Subject, err error) {
 	if subject.Framework, err = frameworkOf(env); err != nil {
 		return subject, err
 	}
-	m, plugin := j.Machine(), subject.Framework.GPUPackage
+	m, framework := j.Machine(), subject.Framework
 	hasGPU := m.Platform() == machine.AppleSiliconMac || m.OS == machine.MacOS && m.GPU(machine.AMD) != nil
-	if hasGPU && (plugin == "" || env.Version(plugin) != "") {
+	if hasGPU && (framework.Plugin == nil || env.Version(framework.GPUPackage) != "") {
 		subject.Device = report.GPU
 	}
 	return subject, nil

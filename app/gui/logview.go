@@ -92,7 +92,7 @@ func (v *logView) filter(query string) {
 	v.match(0)
 	v.list.UnselectAll()
 	v.selected.Hide()
-	v.list.ScrollToTop()
+	v.list.ScrollTo(0) // ScrollToTop panics before the list is drawn
 	v.list.Refresh()
 }
 

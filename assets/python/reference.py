@@ -18,6 +18,8 @@ from harness import Job, finite_or_none
 # longest sums here. Winograd convolution and fast exp or tanh lose up to 100 times more.
 # Every reported fault is off by 0.1 or more, so this leaves room on both sides.
 TOLERANCE = 1e-3
+# bfloat16 rounds inputs and result at 4e-3. The reported fault is off by 1.1.
+BFLOAT16 = 0.05
 # Sorting only moves values, so they must come out exact.
 EXACT = 0.0
 # The share of places in which two draws agree. By chance it is about 1e-7; when the
@@ -181,3 +183,23 @@ def lstm() -> Case:
 def sort() -> Case:
     values = normal(1000)
     return Case("sort", [values], np.sort(values), tolerance=EXACT)
+
+
+def attention() -> Case:
+    q, k, v = (normal(2, 8, 256, 64) for _ in range(3))
+    upstream, weights = normal(*v.shape), softmax(q @ k.swapaxes(2, 3) / 8)
+    d_weights = upstream @ v.swapaxes(2, 3)
+    d_scores = weights * (d_weights - (d_weights * weights).sum(-1, keepdims=True)) / 8
+    gradients = [d_scores @ k, d_scores.swapaxes(2, 3) @ q, weights.swapaxes(2, 3) @ upstream]
+    return Case("attention", [q, k, v], weights @ v, upstream, gradients)
+
+
+def plain_matmul() -> Case:
+    a, b = normal(256, 256), normal(256, 256)
+    return Case("matmul", [a, b], a @ b)
+
+
+def bfloat16_matmul() -> Case:
+    """At the size that was miscompiled, where smaller ones came out right."""
+    a, b = normal(1024, 2048), normal(2048, 2048)
+    return Case("matmul", [a, b], a @ b, tolerance=BFLOAT16)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import pickle
 import statistics
 import tarfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -109,3 +110,33 @@ def report_speed(job: Job, model: str, step: Callable[[], object]) -> None:
         step()
         seconds.append(time.perf_counter() - began)
     job.emit("timing", text=model, seconds=statistics.median(seconds[2:]))
+
+
+class Trainer(Protocol):
+    """A model and its optimizer, in a framework that leaves the loop to its user."""
+
+    device: str  # where the last step ran
+
+    def step(self, images: Any, labels: Any) -> float: ...
+
+    def outer_weights(self) -> list[Any]: ...
+
+
+def train(job: Job, build: Callable[[Job], Trainer]) -> None:
+    lesson = lesson_for(job)
+    job.doing("building ResNet50")
+    trainer = build(job)
+    before, steps = trainer.outer_weights(), Steps(job, lesson)
+    for images, labels in lesson.batches():
+        steps.begin()
+        loss = trainer.step(images, labels)
+        job.ran_on(trainer.device, "the loss was computed there")
+        steps.end(loss, len(labels))
+    report_weights(job, before, trainer.outer_weights())
+
+
+def time_models(job: Job, small: Trainer, large: Trainer) -> None:
+    batch = next(one_easy_batch().batches())
+    for name, trainer in {SMALL: small, LARGE: large}.items():
+        report_speed(job, name, functools.partial(trainer.step, *batch))
+    job.ran_on(large.device)

@@ -46,6 +46,13 @@ func TestSyntheticMachinesGetTheirStacks(t *testing.T) {
 		{"", mac("", "12.7.6", "amd"), "tensorflow-radeon-legacy.osx-64.json", "tensorflow-macos 2.10.0, tensorflow-metal 0.6.0"},
 		{"", mac("x86_64", "15.7", "intel"), "tensorflow-cpu.osx-64.json", "tensorflow 2.16.2"},
 		{"", mac("x86_64", "15.7", "virtual"), "tensorflow-cpu.osx-64.json", "numpy 1."},
+		{"pytorch", mac("arm64", "26.1"), "pytorch.osx-arm64-14.json", "torch 2.16.0, torchvision 0."},
+		{"pytorch", mac("arm64", "13.7"), "pytorch.osx-arm64-13.json", "torch 2.8.0"},
+		{"pytorch", mac("arm64", "12.3"), "pytorch.osx-arm64-12.json", "torch 2.4.1"},
+		{"pytorch", mac("x86_64", "14.0", "amd"), "pytorch.osx-64-radeon.json", "torch 2.2.2, torchvision 0.17.2, numpy 1."},
+		{"pytorch", mac("x86_64", "14.0", "intel"), "pytorch.osx-64.json", "torch 2.2.2"},
+		{"mlx", mac("arm64", "26.1"), "mlx.osx-arm64-15.json", "mlx 0."},
+		{"mlx", mac("arm64", "27.0"), "mlx.osx-arm64-26.json", "mlx 0."},
 		{"", linux, "tensorflow-cpu.linux-64.json", "tensorflow 2.18.1"},
 	} {
 		choice, err := catalogue(t).Choose(c.wanted, c.m)
@@ -71,6 +78,14 @@ func TestUnsuitedMachinesAreToldWhy(t *testing.T) {
 	} {
 		_, err := catalogue(t).Choose("", m)
 		if problem, ok := errors.AsType[*report.Problem](err); !ok || problem.Usage || !strings.Contains(problem.Evidence, reason) {
+			t.Errorf("got %v, want %q", err, reason)
+		}
+	}
+}
+
+func TestOtherMacsAreToldWhyNotMLX(t *testing.T) {
+	for reason, m := range map[string]machine.Machine{"needs macOS 14.0": mac("arm64", "13.6"), "only for Apple silicon": mac("x86_64", "15.0", "amd")} {
+		if _, err := catalogue(t).Choose("mlx", m); err == nil || !strings.Contains(err.Error(), reason) {
 			t.Errorf("got %v, want %q", err, reason)
 		}
 	}

@@ -41,8 +41,8 @@ func Platform(env *pyenv.Env, on machine.Machine) string {
 	return slices.MaxFunc(slices.Sorted(maps.Keys(votes)), func(a, b string) int { return votes[a] - votes[b] })
 }
 
-// binary is a library that a package lists.
-type binary struct {
+// library is a Mach-O file that a package lists.
+type library struct {
 	pkg    pyenv.Package
 	path   string
 	images []*dyld.Image
@@ -50,7 +50,7 @@ type binary struct {
 
 type binaries struct {
 	arch string // Python's
-	all  []binary
+	all  []library
 }
 
 func readBinaries(ctx context.Context, env *pyenv.Env, own machine.Machine) *binaries {
@@ -61,13 +61,13 @@ func readBinaries(ctx context.Context, env *pyenv.Env, own machine.Machine) *bin
 	for _, pkg := range env.Owners() {
 		for _, file := range pkg.Files {
 			if strings.HasSuffix(file.Path, ".so") || strings.HasSuffix(file.Path, ".dylib") || strings.HasPrefix(file.Path, "bin/python3.") {
-				b.all = append(b.all, binary{pkg: pkg, path: file.Path})
+				b.all = append(b.all, library{pkg: pkg, path: file.Path})
 			}
 		}
 	}
 	// A file that cannot be read is left to the comparison of sizes and hashes.
 	_ = pyenv.InParallel(ctx, len(b.all), func(i int) { b.all[i].images, _ = dyld.Read(filepath.Join(env.Prefix, b.all[i].path)) })
-	b.all = slices.DeleteFunc(b.all, func(one binary) bool { return one.images == nil })
+	b.all = slices.DeleteFunc(b.all, func(one library) bool { return one.images == nil })
 	return b
 }
 

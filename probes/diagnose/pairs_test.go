@@ -107,6 +107,8 @@ func TestRealPairs(t *testing.T) {
 	predictPairs(t, []pair{
 		{"tensorflow", "2.18.1", "1.2.0", "arm64", ""},
 		{"tensorflow", "2.18.1", "1.1.0", "arm64", "__ZN3tsl8internal10LogMessageC1EPKcii"},
+		{"tensorflow-macos", "2.11.0", "0.7.0", "arm64", ""},
+		{"tensorflow-macos", "2.11.0", "0.8.0", "arm64", "_TF_GetInputPropertiesList"},
 		{"tensorflow", "2.20.0", "1.2.0", "arm64", "@rpath/_pywrap_tensorflow_internal.so"},
 	})
 }

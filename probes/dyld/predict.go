@@ -21,15 +21,23 @@ type Process struct {
 	Arch       string
 	Executable string
 
-	loaded []*Image
+	loaded, hidden []*Image
 	// links holds what each dependency of an image resolved to: nil for a system library,
 	// which is only in the shared cache, and for a missing one.
 	links   map[*Image][]*Image
 	missing []string
 }
 
-// Preload loads a library as the program would have before, such as a Python extension.
-func (p *Process) Preload(path string) bool { return p.load(path, p.executableRpaths()) != nil }
+// Preload loads a Python extension. Python uses RTLD_LOCAL, which hides the extension
+// itself from flat lookups, but not the libraries that it brings in.
+func (p *Process) Preload(path string) bool {
+	before := len(p.loaded)
+	image := p.load(path, p.executableRpaths())
+	if len(p.loaded) > before {
+		p.hidden = append(p.hidden, image)
+	}
+	return image != nil
+}
 
 // Predict says whether a library would load now.
 func (p *Process) Predict(path string) (Prediction, error) {
@@ -62,7 +70,7 @@ func (p *Process) finds(image *Image, b binding) bool {
 	}
 	// The linker leaves a symbol flat only if no system library had it. Python has its own.
 	return strings.HasPrefix(b.symbol, "_Py") || strings.HasPrefix(b.symbol, "__Py") ||
-		slices.ContainsFunc(p.loaded, func(other *Image) bool { return other.defines(b.symbol) })
+		slices.ContainsFunc(p.loaded, func(other *Image) bool { return !slices.Contains(p.hidden, other) && other.defines(b.symbol) })
 }
 
 // exports looks in one library and those that it re-exports. depth ends a cycle of them.

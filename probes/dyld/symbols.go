@@ -79,30 +79,40 @@ func (i *Image) defines(symbol string) bool {
 	return inTrie(i.trie, symbol)
 }
 
-// inTrie walks an export trie. Each step consumes part of the name, so unlike go-macho's
-// walk it ends on a damaged trie too.
+// inTrie walks an export trie. Unlike go-macho's walk, it ends on a damaged one too.
 func inTrie(trie []byte, symbol string) bool {
-	for node := trie; ; {
+	node := trie
+	for range len(symbol) + 2 {
 		terminal, n := binary.Uvarint(node)
 		if n <= 0 || terminal >= uint64(len(node)-n) {
 			return false
 		}
-		if symbol == "" {
-			return terminal > 0
+		if symbol == "" && terminal > 0 {
+			return true
 		}
-		edges := node[n+int(terminal):]
-		count, edges := int(edges[0]), edges[1:]
-		for ; ; count-- {
-			label, rest, _ := bytes.Cut(edges, []byte{0})
-			child, n := binary.Uvarint(rest)
-			if count == 0 || len(label) == 0 || n <= 0 || child >= uint64(len(trie)) {
-				return false
-			}
-			if strings.HasPrefix(symbol, string(label)) {
-				node, symbol = trie[child:], symbol[len(label):]
-				break
-			}
-			edges = rest[n:]
+		label, child := edgeTo(symbol, node[n+int(terminal):])
+		if child == 0 || child >= uint64(len(trie)) {
+			return false
 		}
+		node, symbol = trie[child:], symbol[label:]
 	}
+	return false
+}
+
+// edgeTo gives the length of the label that leads towards symbol, and its node, or 0.
+// Older linkers reach a name that begins other names through an empty label.
+func edgeTo(symbol string, edges []byte) (label int, child uint64) {
+	count, edges := edges[0], edges[1:]
+	for range count {
+		text, rest, _ := bytes.Cut(edges, []byte{0})
+		child, n := binary.Uvarint(rest)
+		if n <= 0 {
+			break
+		}
+		if strings.HasPrefix(symbol, string(text)) && (len(text) > 0 || symbol == "") {
+			return len(text), child
+		}
+		edges = rest[n:]
+	}
+	return 0, 0
 }

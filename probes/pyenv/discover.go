@@ -73,7 +73,7 @@ func kindOfBase(base string) string {
 			return kind
 		}
 	}
-	return "conda"
+	return map[bool]string{true: "pyenv", false: "conda"}[filepath.Base(filepath.Dir(base)) == "versions"]
 }
 
 func pyenvRoot(userHome string) string {

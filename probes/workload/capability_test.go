@@ -32,7 +32,7 @@ func TestEveryFrameworkIsWhole(t *testing.T) {
 			}
 			for _, id := range row.Workarounds {
 				workaround := framework.Workarounds[id]
-				if workaround.Code == "" || workaround.Env == "" && !strings.Contains(read("check_capability"), `"`+id+`"`) {
+				if workaround.Code == "" || workaround.Env == "" && !strings.Contains(read("check_capability")+read("backend"), `"`+id+`"`) {
 					t.Errorf("%s: the workaround %s is not described, or never tried", framework.ID, id)
 				}
 			}

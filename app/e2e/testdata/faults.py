@@ -11,7 +11,7 @@ def install(*faults):
     real_import = importlib.import_module
 
     def import_module(name, package=None):
-        if name.startswith("check_"):
+        if name.startswith("check_") and package is None:
             for fault in faults:
                 fault()
         return real_import(name, package)
@@ -120,3 +120,21 @@ def rows_crash_hang_and_meet_a_limit():
         return real(*args, jit_compile=jit_compile, **kwargs)
 
     tf.function = function
+
+
+def one_step():
+    """Cuts the training short, where only the numbers are the point."""
+    importlib.import_module("training").QUICK_STEPS = 1
+
+
+def matmul_is_off(module):
+    real = module.matmul
+    module.matmul = lambda a, b: real(a, b) * 1.01
+
+
+def torch_matmul_is_off():
+    matmul_is_off(sys.modules["torch"])
+
+
+def mlx_matmul_is_off():
+    matmul_is_off(sys.modules["mlx.core"])

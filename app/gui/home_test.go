@@ -1,0 +1,73 @@
+package gui
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/storage"
+
+	"metalready/app/state"
+	"metalready/probes/machine"
+	"metalready/probes/pyenv"
+	"metalready/probes/report"
+	"metalready/probes/stored"
+)
+
+func TestHomeMarksAPassOutOfDate(t *testing.T) {
+	d := newDriver(t, nil)
+	record := &state.Record{Header: stored.Current(), Name: "thesis", Path: d.engine.UserHome + "/envs/thesis", State: state.State{ID: "a"}}
+	record.LastCheck = &state.Result{Time: time.Now(), Verdict: report.Pass, Summary: "It trains.", System: machine.SystemBuild(), Packages: pyenv.Fingerprint(record.Path)}
+	for _, c := range []struct {
+		change func() error
+		want   string
+	}{
+		{func() error { return nil }, "It trains."},
+		{func() error { return stored.WriteBytes(record.Path+"/conda-meta/x-1-0.json", nil) }, "Out of date: its packages"},
+		{func() error { record.LastCheck.System = "older"; return nil }, "Out of date: the system was updated"},
+	} {
+		if err := errors.Join(c.change(), d.engine.State.Save(record)); err != nil {
+			t.Fatal(err)
+		}
+		d.start()
+		d.see(c.want)
+	}
+}
+
+func TestErrorsArePastedOrDropped(t *testing.T) {
+	d := newDriver(t, nil)
+	d.showExplain()
+	d.app.Clipboard().SetContent("zsh: illegal hardware instruction python")
+	d.tap("Paste")
+	d.see("instruction that this processor lacks")
+	path := filepath.Join(t.TempDir(), "x.log")
+	if err := os.WriteFile(path, []byte("KeyError: 'x'"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	d.dropped(fyne.Position{}, []fyne.URI{storage.NewFileURI(path)})
+	d.see("not recognised")
+}
+
+func TestAPanicIsOfferedForTheBundleOnce(t *testing.T) {
+	if dir := os.Getenv("GUI_TEST_PANIC"); dir != "" {
+		watchForCrashes(state.Dir(dir))
+		go panic("on purpose")
+		time.Sleep(time.Minute)
+	}
+	d := newDriver(t, nil)
+	crashing := exec.Command(os.Args[0], "-test.run", t.Name())
+	crashing.Env = append(os.Environ(), "GUI_TEST_PANIC="+string(d.engine.State))
+	_ = crashing.Run()
+	d.crashed = watchForCrashes(d.engine.State)
+	d.start()
+	d.tap("Export Bundle…")
+	d.see("## MetalReady")
+	if crash, _ := os.ReadFile(d.engine.State.Crash()); !strings.Contains(string(crash), "on purpose") || watchForCrashes(d.engine.State) {
+		t.Errorf("the crash file holds %q, or was offered twice", crash)
+	}
+}

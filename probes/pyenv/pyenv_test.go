@@ -1,0 +1,102 @@
+package pyenv
+
+import (
+	"encoding/csv"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	_ "metalready/probes/sharedtest/seeded"
+	"metalready/probes/stored"
+)
+
+func TestDiscover(t *testing.T) {
+	home := t.TempDir()
+	for _, name := range []string{"XDG_DATA_HOME", "PYENV_ROOT", "MAMBA_ROOT_PREFIX", "JUPYTER_DATA_DIR"} {
+		t.Setenv(name, "")
+	}
+	want := map[string]string{
+		"miniforge3": "Miniforge", "miniforge3/envs/a": "Miniforge", "opt/anaconda3": "Anaconda", "miniconda3": "Miniconda", "micromamba/envs/b": "micromamba",
+		"listed here": "conda", ".pyenv/versions/3.12.1": "pyenv", "venv-metal": "Apple's instructions", "project/.venv": "Jupyter kernel K",
+	}
+	files := map[string]string{
+		".conda/environments.txt":                    "\ufeff" + home + "/listed here\r\n" + home + "/gone\n" + home + "/miniforge3/\n",
+		".local/share/jupyter/kernels/k/kernel.json": `{"display_name":"K","argv":["` + home + `/project/.venv/bin/python"]}`,
+		"never/walked/conda-meta/history":            "",
+	}
+	for prefix := range want {
+		files[prefix+"/conda-meta/history"] = ""
+	}
+	for name, content := range files {
+		if err := stored.WriteBytes(filepath.Join(home, name), []byte(content)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got := map[string]string{}
+	for _, found := range Discover(home) {
+		got[strings.TrimPrefix(found.Prefix, home+"/")] += found.Source
+	}
+	maps.DeleteFunc(got, func(prefix, _ string) bool { return filepath.IsAbs(prefix) })
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestCondaMatchSpecs(t *testing.T) {
+	pkg := &Package{Version: "3.12.4", Build: "h1_cp312"}
+	for spec, refused := range map[string]bool{
+		"3.12.*": false, "3.12": false, "3.1.*": true, ">=3.10,<3.12.0a0": true, "<3|>=3.12.*": false, "3.12.* *_cp312": false, "* *_pypy": true, "!=3.12.*": true,
+	} {
+		if condaRefuses(strings.Fields(spec), pkg) != refused {
+			t.Errorf("%s: want refused %v", spec, refused)
+		}
+	}
+}
+
+func TestRecordsRoundTrip(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		name, size := rapid.StringMatching(`[a-z][a-zé ,"']{0,12}`).Draw(t, "name"), rapid.Int64Min(0).Draw(t, "size")
+		var text strings.Builder
+		writer := csv.NewWriter(&text)
+		writer.UseCRLF = rapid.Bool().Draw(t, "crlf")
+		_ = writer.WriteAll([][]string{{name, "sha256=q80", strconv.FormatInt(size, 10)}, {"../../../../../etc/passwd", "", ""}})
+		files, err := parseRecord([]byte(text.String()), "lib/site")
+		if diff := cmp.Diff([]File{{Path: "lib/site/" + name, Size: size, SHA256: "abcd"}}, files); diff != "" || err != nil {
+			t.Fatal(diff, err)
+		}
+	})
+}
+
+func TestAPipeInPlaceOfMetadataIsDamageNotAHang(t *testing.T) {
+	prefix := t.TempDir()
+	if err := errors.Join(os.Mkdir(prefix+"/conda-meta", 0o755), syscall.Mkfifo(prefix+"/conda-meta/x-1-0.json", 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	if env := Read(prefix); len(env.Unreadable) != 1 {
+		t.Errorf("got %+v", env)
+	}
+}
+
+func FuzzMetadata(f *testing.F) {
+	f.Add([]byte("Name: a\nVersion: 1\nRequires-Dist: a[b]>=1; extra == 'b'\n\nName: c"))
+	f.Add([]byte("a.py,sha256=AA,1\n../x,,\n"))
+	f.Add([]byte(`{"name":"a","version":"1","depends":["a >=1,<2|3.* [x"],"files":["../x","b"],"paths_data":{"paths":[{"_path":"b"}]}}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		conda, _ := parseCondaRecord(data, "x")
+		files, _ := parseRecord(data, "lib")
+		for _, file := range append(files, conda.Files...) {
+			if !filepath.IsLocal(file.Path) {
+				t.Errorf("%q is outside the environment", file.Path)
+			}
+		}
+		(&Env{Python: "3.12.1", Packages: []Package{conda, parseMetadata(data)}}).UnmetRequirements("osx-arm64")
+	})
+}
