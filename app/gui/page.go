@@ -31,6 +31,7 @@ type page struct {
 	body    fyne.CanvasObject
 	back    *widget.Button // on the left; Escape presses it
 	others  []*widget.Button
+	leave   func()         // called when another page replaces it
 	paste   func()         // what the paste shortcut does outside a text field
 	primary *widget.Button // on the right; Return presses it
 }
@@ -38,6 +39,9 @@ type page struct {
 func (u *ui) show(p page) {
 	if !u.working {
 		u.abandon()
+	}
+	if u.page.leave != nil {
+		u.page.leave()
 	}
 	u.page = p
 	buttons := container.NewHBox()
@@ -108,5 +112,5 @@ func stepRow(this, current step, title string) fyne.CanvasObject {
 func waitingPage(at step, message string) page {
 	spinner := widget.NewActivity()
 	spinner.Start()
-	return page{step: at, body: container.NewCenter(container.NewVBox(sized(spinner, 36, 36), unwrapped(muted(message))))}
+	return page{step: at, leave: spinner.Stop, body: container.NewCenter(container.NewVBox(sized(spinner, 36, 36), unwrapped(muted(message))))}
 }

@@ -15,6 +15,7 @@ import (
 
 // showBundle lets the user read a bundle before saving it. shown is the result that they came from.
 func (u *ui) showBundle(env string, shown *report.Report, back func()) {
+	u.page.step = offPath
 	u.wait("Collecting, and removing names and secrets…", func(ctx context.Context) func() {
 		b, err := u.engine.Bundle(ctx, env, shown)
 		return func() {

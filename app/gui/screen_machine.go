@@ -77,7 +77,7 @@ func frameworkPicker(stacks []report.Stack, frameworks []*workload.Framework, ch
 			sentence += " On this machine: CPU only."
 		}
 		radios = append(radios, radio)
-		rows.Add(container.NewBorder(nil, nil, sized(container.NewVBox(radio), 140, 44), nil, muted(sentence)))
+		rows.Add(container.NewBorder(nil, nil, sized(container.NewVBox(radio), 140, 56), nil, muted(sentence)))
 	}
 	return card(strong("What do you want to work with?"), rows)
 }

@@ -40,7 +40,8 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 
 var sizes = map[fyne.ThemeSizeName]float32{
 	theme.SizeNameText: 13.5, theme.SizeNameHeadingText: 23, theme.SizeNameSubHeadingText: 16,
-	theme.SizeNameCaptionText: 12, theme.SizeNameInnerPadding: 7, theme.SizeNameInputRadius: 7,
+	theme.SizeNameInnerPadding: 7, theme.SizeNameInputRadius: 7,
+	theme.SizeNameCaptionText: 12.25, // at 12 and below, Fyne cuts the underscore off its monospace font
 }
 
 // appearances are the user's choices; the first follows the system.

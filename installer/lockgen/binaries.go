@@ -43,7 +43,7 @@ func verifyBinaries(env *pyenv.Env, lock *lockfile.Lock) (string, error) {
 // must have the architecture and run on the system. It gives their number.
 func conformance(prefix string, on machine.Machine) (count int, faults error) {
 	err := filepath.WalkDir(prefix, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || strings.HasSuffix(path, ".a") {
+		if err != nil || !entry.Type().IsRegular() || strings.HasSuffix(path, ".a") || diagnose.NeverImported(path) {
 			return err
 		}
 		images, err := dyld.Read(path)

@@ -53,6 +53,12 @@ type binaries struct {
 	all  []library
 }
 
+// NeverImported knows helpers that packages ship for other machines and occasions: what
+// debugpy injects to attach to a running process, and the launchers that menuinst copies.
+func NeverImported(path string) bool {
+	return strings.Contains(path, "/pydevd_attach_to_process/") || strings.Contains(path, "/menuinst/data/")
+}
+
 func readBinaries(ctx context.Context, env *pyenv.Env, own machine.Machine) *binaries {
 	b := &binaries{arch: own.Arch}
 	if own.OS != machine.MacOS {
@@ -60,7 +66,8 @@ func readBinaries(ctx context.Context, env *pyenv.Env, own machine.Machine) *bin
 	}
 	for _, pkg := range env.Owners() {
 		for _, file := range pkg.Files {
-			if strings.HasSuffix(file.Path, ".so") || strings.HasSuffix(file.Path, ".dylib") || strings.HasPrefix(file.Path, "bin/python3.") {
+			isBinary := strings.HasSuffix(file.Path, ".so") || strings.HasSuffix(file.Path, ".dylib") || strings.HasPrefix(file.Path, "bin/python3.")
+			if isBinary && !NeverImported(file.Path) {
 				b.all = append(b.all, library{pkg: pkg, path: file.Path})
 			}
 		}

@@ -73,7 +73,7 @@ func pluginLoads(f *facts) (findings []report.Finding) {
 			}
 		}
 	}
-	return findings
+	return slices.CompactFunc(findings, func(a, b report.Finding) bool { return a.ID == b.ID })
 }
 
 // hollow is for a plug-in whose framework is absent.

@@ -3,6 +3,7 @@ package dyld
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -55,22 +56,39 @@ func (p *Process) Predict(path string) (Prediction, error) {
 	}
 	bindings, err := image.bindings()
 	var missing []string
+	families := map[string]bool{} // of the symbols that came from outside the system
 	for _, b := range bindings {
 		if !p.finds(image, b) {
 			missing = append(missing, b.symbol)
+		} else if b.library == flat || p.links[image][b.library] != nil {
+			families[familyOf(b.symbol)] = true
 		}
 	}
+	// A flat symbol may also be the system's or Python's, which cannot be looked into.
+	missing = slices.DeleteFunc(missing, func(symbol string) bool {
+		return slices.Contains(bindings, binding{symbol, flat}) && !isLibraryCpp(symbol) && (familyOf(symbol) == "" || !families[familyOf(symbol)])
+	})
 	slices.Sort(missing)
 	return Prediction{MissingSymbols: slices.Compact(missing)}, err
+}
+
+var (
+	cPrefix    = regexp.MustCompile(`^_[A-Za-z]+_`)
+	cppRuntime = regexp.MustCompile(`^__Z(T[A-Z])?(NK?)?(S[a-z]|10__cxxabi)|^__Z(nw|na|dl|da|T[IS]P?[a-z]$)`)
+)
+
+// familyOf gives the prefix that a C library puts on its names, such as _TF_.
+func familyOf(symbol string) string { return cPrefix.FindString(symbol) }
+
+func isLibraryCpp(symbol string) bool {
+	return strings.HasPrefix(symbol, "__Z") && !cppRuntime.MatchString(symbol)
 }
 
 func (p *Process) finds(image *Image, b binding) bool {
 	if b.library != flat {
 		return p.exports(p.links[image][b.library], b.symbol, len(p.loaded))
 	}
-	// The linker leaves a symbol flat only if no system library had it. Python has its own.
-	return strings.HasPrefix(b.symbol, "_Py") || strings.HasPrefix(b.symbol, "__Py") ||
-		slices.ContainsFunc(p.loaded, func(other *Image) bool { return !slices.Contains(p.hidden, other) && other.defines(b.symbol) })
+	return slices.ContainsFunc(p.loaded, func(other *Image) bool { return !slices.Contains(p.hidden, other) && other.defines(b.symbol) })
 }
 
 // exports looks in one library and those that it re-exports. depth ends a cycle of them.

@@ -60,9 +60,10 @@ func (i *Image) bindings() (all []binding, err error) {
 	return all, err
 }
 
-// ordinalOf undoes go-macho's naming of a bind's library.
+// ordinalOf undoes go-macho's naming of a bind's library. It reads the flat ordinal, -2,
+// without its sign, and so calls it too large.
 func (i *Image) ordinalOf(name string) int {
-	if name == "flat-namespace" {
+	if name == "flat-namespace" || name == "ordinal-too-large" {
 		return types.BIND_SPECIAL_DYLIB_FLAT_LOOKUP
 	}
 	return 1 + slices.IndexFunc(i.Libraries, func(l Library) bool { return path.Base(l.Name) == name })

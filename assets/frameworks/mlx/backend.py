@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import platform
-import shutil
 from typing import Any
 
 import mlx.core as mx
@@ -21,8 +19,8 @@ def start(job: Job) -> None:
 
 
 def can_compile() -> bool:
-    """For the CPU, mx.compile runs a C++ compiler. On a Mac that may be Xcode's stub."""
-    return kind() == "GPU" or (platform.system() == "Linux" and shutil.which("g++") is not None)
+    """For the CPU, mx.compile needs a C++ compiler that suits it, and may start Xcode's stub."""
+    return kind() == "GPU"
 
 
 def kind() -> str:

@@ -40,8 +40,12 @@ def through(layer: Any, x: Any, **weights: Any) -> Any:
     return layer(x)
 
 
+# Made once, outside mx.compile: a new layer draws random weights, which tracing must not do.
+LINEAR, LSTM = nn.Linear(1, 1), nn.LSTM(64, 128)
+
+
 def dense_relu(x: Any, weights: Any, bias: Any) -> Any:
-    return nn.relu(through(nn.Linear(*weights.shape), x, weight=weights.T, bias=bias))
+    return nn.relu(through(LINEAR, x, weight=weights.T, bias=bias))
 
 
 def convolution(x: Any, kernel: Any) -> Any:
@@ -54,8 +58,7 @@ def batch_norm(x: Any, scale: Any, shift: Any) -> Any:
 
 
 def lstm(x: Any, kernel: Any, recurrent: Any, bias: Any) -> Any:
-    layer = nn.LSTM(len(kernel), len(recurrent))
-    return through(layer, x, Wx=kernel.T, Wh=recurrent.T, bias=bias)[0]
+    return through(LSTM, x, Wx=kernel.T, Wh=recurrent.T, bias=bias)[0]
 
 
 def adam(*gradients: Any) -> Any:
