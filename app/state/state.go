@@ -111,7 +111,7 @@ func CheckName(name string) error {
 
 // Record reads an environment's record, or gives nil if there is none.
 func (d Dir) Record(name string) (*Record, error) {
-	if CheckName(name) != nil {
+	if !namePattern.MatchString(name) {
 		return nil, nil
 	}
 	var record Record

@@ -94,7 +94,7 @@ func findLink(page io.Reader, base *url.URL, name string) (*url.URL, error) {
 			}
 		}
 	}
-	if tokens.Err() != io.EOF {
+	if !errors.Is(tokens.Err(), io.EOF) {
 		return nil, tokens.Err()
 	}
 	return nil, store.ErrNotOffered

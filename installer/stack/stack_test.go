@@ -47,7 +47,7 @@ func TestSyntheticMachinesGetTheirStacks(t *testing.T) {
 		{"", mac("x86_64", "15.7", "intel"), "tensorflow-cpu.osx-64.json", "tensorflow 2.16.2"},
 		{"", mac("x86_64", "15.7", "virtual"), "tensorflow-cpu.osx-64.json", "numpy 1."},
 		{"pytorch", mac("arm64", "26.1"), "pytorch.osx-arm64-15.json", "torch 2.16.0, torchvision 0."},
-{"pytorch", mac("arm64", "14.7"), "pytorch.osx-arm64-14.json", "torch 2.14.1"},
+		{"pytorch", mac("arm64", "14.7"), "pytorch.osx-arm64-14.json", "torch 2.14.1"},
 		{"pytorch", mac("arm64", "13.7"), "pytorch.osx-arm64-13.json", "torch 2.6.0"},
 		{"pytorch", mac("arm64", "12.3"), "pytorch.osx-arm64-12.json", "torch 2.4.1"},
 		{"pytorch", mac("x86_64", "14.0", "amd"), "pytorch.osx-64-radeon.json", "torch 2.2.2, torchvision 0.17.2, numpy 1."},

@@ -32,13 +32,31 @@ func Platform(env *pyenv.Env, on machine.Machine) string {
 	}
 	votes := map[string]int{}
 	for _, pkg := range env.Owners() {
-		votes[env.PlatformOf(pkg)]++
+		votes[cmp.Or(platformOfBinaries(env, pkg), env.PlatformOf(pkg))]++
 	}
 	delete(votes, "")
 	if len(votes) == 0 {
 		return ""
 	}
 	return slices.MaxFunc(slices.Sorted(maps.Keys(votes)), func(a, b string) int { return votes[a] - votes[b] })
+}
+
+// platformOfBinaries goes by a package's first library, since some of Apple's arm64 wheels
+// say x86_64 in their metadata.
+func platformOfBinaries(env *pyenv.Env, pkg pyenv.Package) string {
+	for _, file := range pkg.Files {
+		if isLibrary(file.Path) {
+			if images, _ := dyld.Read(filepath.Join(env.Prefix, file.Path)); len(images) == 1 {
+				return macPlatforms[images[0].Arch]
+			}
+			break
+		}
+	}
+	return ""
+}
+
+func isLibrary(path string) bool {
+	return (strings.HasSuffix(path, ".so") || strings.HasSuffix(path, ".dylib")) && !NeverImported(path)
 }
 
 // library is a Mach-O file that a package lists.
@@ -66,8 +84,7 @@ func readBinaries(ctx context.Context, env *pyenv.Env, own machine.Machine) *bin
 	}
 	for _, pkg := range env.Owners() {
 		for _, file := range pkg.Files {
-			isBinary := strings.HasSuffix(file.Path, ".so") || strings.HasSuffix(file.Path, ".dylib") || strings.HasPrefix(file.Path, "bin/python3.")
-			if isBinary && !NeverImported(file.Path) {
+			if isLibrary(file.Path) || strings.HasPrefix(file.Path, "bin/python3.") {
 				b.all = append(b.all, library{pkg: pkg, path: file.Path})
 			}
 		}
@@ -102,6 +119,10 @@ func mixedArchitectures(f *facts) []report.Finding {
 	var strangers []string
 	for _, pkg := range f.Env.Owners() {
 		if f.binaries.arch == "" || fits[pkg.Metadata] || len(f.binaries.all) == 0 && f.platform == machine.IntelLinux {
+			continue
+		}
+		// A stub without libraries may carry any tag, and do no harm.
+		if !slices.ContainsFunc(pkg.Files, func(file pyenv.File) bool { return isLibrary(file.Path) }) {
 			continue
 		}
 		if claimed := f.Env.PlatformOf(pkg); claimed != "" && claimed != f.platform || seen[pkg.Metadata] != "" && !f.Env.IsPure(pkg) {

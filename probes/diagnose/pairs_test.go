@@ -48,11 +48,11 @@ func unpack(t *testing.T, wheel, site string) (hasLibraries bool) {
 	}
 	defer archive.Close()
 	for _, file := range archive.File {
-		isLibrary := strings.HasSuffix(file.Name, ".so") || strings.HasSuffix(file.Name, ".dylib")
-		if !isLibrary && !strings.HasSuffix(file.Name, "/METADATA") && !strings.HasSuffix(file.Name, "/WHEEL") {
+		library := isLibrary(file.Name)
+		if !library && !strings.Contains(file.Name, ".dist-info/") {
 			continue
 		}
-		hasLibraries = hasLibraries || isLibrary
+		hasLibraries = hasLibraries || library
 		_, name, _ := strings.Cut(file.Name, ".data/purelib/")
 		path := filepath.Join(site, cmp.Or(name, file.Name))
 		_ = os.MkdirAll(filepath.Dir(path), 0o755)

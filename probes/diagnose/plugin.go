@@ -52,8 +52,8 @@ func pluginLoads(f *facts) (findings []report.Finding) {
 	for _, framework := range f.frameworks {
 		for _, plugin := range Plugins(f.Env, framework) {
 			arch := f.binaries.arch
-			if images, _ := dyld.Read(plugin); arch == "" && len(images) > 0 {
-				arch = images[0].Arch
+			if images, _ := dyld.Read(plugin); len(images) > 0 && dyld.For(images, arch) == nil {
+				arch = images[0].Arch // that mismatch is another rule's
 			}
 			title := fmt.Sprintf("The Metal plug-in cannot load beside this %s, so importing it fails", framework.Title)
 			fix := f.fix(framework.Plugin.Fix)

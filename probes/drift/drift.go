@@ -4,6 +4,8 @@ package drift
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -46,7 +48,11 @@ func (d *Drift) Healthy() bool { return len(d.Unsound)+len(d.Usurpers)+len(d.Cor
 
 // Of compares files by size, and with deep by hash.
 func Of(ctx context.Context, env *pyenv.Env, sealed *manifest.Manifest, deep bool) (*Drift, error) {
-	if info, err := os.Stat(env.Prefix); err != nil || !info.IsDir() {
+	info, err := os.Stat(env.Prefix)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, err
+	}
+	if info == nil || !info.IsDir() {
 		return &Drift{Gone: true, Unsound: sealed.Packages}, nil
 	}
 	d := &Drift{}
