@@ -38,6 +38,7 @@ func (u *ui) showEnvironments(envs []report.Env) {
 	u.show(page{
 		title: "Environments", body: container.NewBorder(notices, nil, nil, nil, list),
 		others: []*widget.Button{
+			widget.NewButton("Compare Speeds", u.showSpeeds),
 			widget.NewButton("Diagnose a Folder…", func() { u.pickFolder(u.diagnose) }),
 			primary("New Environment", u.showMachine),
 		},
