@@ -49,6 +49,16 @@ func TestSetupAgainDownloadsNothing(t *testing.T) {
 	}
 }
 
+func TestSetupTakesBackAnEnvironmentWhoseRecordIsDamaged(t *testing.T) {
+	i := sharedSetup(t)
+	i.write(t, ".metalready/envs/tensorflow-cpu.json", "{")
+	if id := i.run(t, 3, "doctor").Findings[0].ID; id != "record-corrupt" {
+		t.Errorf("got %s", id)
+	}
+	i.offline().run(t, 0, "setup", "--yes", "--no-check")
+	i.run(t, 0, "doctor")
+}
+
 func TestCrashesAndHangsAreNamed(t *testing.T) {
 	i := sharedSetup(t)
 	i.inject(t, "crash_while_building")

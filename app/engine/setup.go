@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -53,7 +54,7 @@ func (e *Engine) PlanSetup(ctx context.Context, options SetupOptions) (*Change, 
 		return s.change(e, m), nil
 	}
 	record, err := e.ownRecord(s.Name)
-	if err != nil {
+	if problem, known := errors.AsType[*report.Problem](err); err != nil && (!known || problem.ID != state.CorruptRecord) {
 		return nil, err
 	}
 	if record == nil {

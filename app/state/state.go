@@ -109,6 +109,9 @@ func CheckName(name string) error {
 	return nil
 }
 
+// CorruptRecord is the id of the problem that a damaged record gives.
+const CorruptRecord = "record-corrupt"
+
 // Record reads an environment's record, or gives nil if there is none.
 func (d Dir) Record(name string) (*Record, error) {
 	if !namePattern.MatchString(name) {
@@ -122,8 +125,12 @@ func (d Dir) Record(name string) (*Record, error) {
 	if err == nil && !record.sound(name) {
 		err = errors.New(d.RecordPath(name) + " names paths that MetalReady would not have made")
 	}
+	if errors.Is(err, stored.ErrNewer) {
+		return nil, report.NewProblem("app-too-old", "The record of "+name+" is from a newer MetalReady", err.Error(), "Update the app.")
+	}
 	if err != nil {
-		return nil, err
+		return nil, report.NewProblem(CorruptRecord, "The record of "+name+" is damaged", err.Error(),
+			"Run `metalready setup --name "+name+"`, which takes the environment back as it is.")
 	}
 	return &record, nil
 }
