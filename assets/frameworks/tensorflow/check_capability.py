@@ -35,7 +35,9 @@ def fit(job: Job, x: Any, hidden: list[Any], optimizer_name: str = "Adam") -> No
     labels = np.arange(len(x)) % 4
     x = (x * (1 + labels).reshape(-1, *[1] * (x.ndim - 1))).astype(np.float32)
     placement = Placement()
-    losses = model.fit(x, labels, batch_size=len(x), epochs=20, verbose=0).history["loss"]
+    alive = tf.keras.callbacks.LambdaCallback(on_epoch_end=lambda *_: job.doing("training"))
+    history = model.fit(x, labels, batch_size=len(x), epochs=20, verbose=0, callbacks=[alive])
+    losses = history.history["loss"]
     placement.report(job, model.trainable_weights[0])
     if not (np.isfinite(losses).all() and min(losses[-5:]) < losses[0]):
         raise ArithmeticError(f"the loss went from {losses[0]:.3f} to {losses[-1]:.3f}")

@@ -93,7 +93,8 @@ def run(job: Job) -> None:
     compare(job, reference.softmax_loss(), softmax_loss, 2)
     compare_layer(job, reference.lstm(), layers.LSTM(128, return_sequences=True))
     compare(job, reference.sort(), tf.sort, 1)
-    for mode, wrap in MODES.items():
+    for mode in MODES:
         adam(job, reference.adam(), mode)
+    for mode, wrap in MODES.items():
         draw = wrap(lambda: tf.stack([tf.random.uniform([1000]), tf.random.normal([1000])]))
         reference.check_draws_differ(job, mode, draw)
