@@ -113,5 +113,6 @@ func describe(ctx context.Context, item Item, err error) error {
 	case errors.Is(err, errStalled):
 		return report.NewProblem("download-stalled", "A download stalled", evidence, "Check the network and try again: it resumes where it stopped."+kept)
 	}
-	return report.NewProblem("no-network", "The network is down, or the connection was cut", evidence, "Check the network and try again."+kept)
+	return report.NewProblem("no-network", "The network is down, or the connection was cut", evidence,
+		"Check the network and try again. Where a proxy is configured automatically, name it in HTTPS_PROXY."+kept)
 }

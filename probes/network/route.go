@@ -24,10 +24,9 @@ import (
 
 // Route is the way out of this machine.
 type Route struct {
-	Proxy         httpproxy.Config
-	AutoConfigURL string
-	CAFiles       []string // trusted besides the system's roots
-	ClientCert    string   // a PEM file with certificate and key
+	Proxy      httpproxy.Config
+	CAFiles    []string // trusted besides the system's roots
+	ClientCert string   // a PEM file with certificate and key
 }
 
 // SystemRoute reads the environment and, on a Mac, System Settings.
@@ -38,7 +37,10 @@ func SystemRoute(ctx context.Context, run child.Runner) Route {
 	if runtime.GOOS == "darwin" && route.Proxy.HTTPSProxy == "" {
 		out, _ := run.Output(ctx, child.Command{Path: "/usr/sbin/scutil", Args: []string{"--proxy"}, Dir: "/", Timeout: 5 * time.Second})
 		system := ParseScutil(string(out))
-		route.Proxy, route.AutoConfigURL = system.Config, system.AutoConfigURL
+		route.Proxy = system.Config
+		if system.AutoConfigURL != "" && run.Log != nil {
+			run.Log("System Settings has a proxy auto-configuration script, which MetalReady cannot run. If downloads fail, set HTTPS_PROXY.")
+		}
 	}
 	// Go on macOS reads none of these by itself.
 	for _, name := range []string{"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"} {
