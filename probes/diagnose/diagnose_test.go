@@ -119,6 +119,10 @@ func TestFindings(t *testing.T) {
 		{"wrong-kernel", func(s synthetic) {
 			s.write("../.local/share/jupyter/kernels/k/kernel.json", `{"argv":["`+s.prefix+`/bin/python3.9"]}`)
 		}},
+		{"", func(s synthetic) {
+			s.write("envs/inner/bin/python", machO("arm64", 11))
+			s.write("../.local/share/jupyter/kernels/k/kernel.json", `{"argv":["`+s.prefix+`/envs/inner/bin/python"]}`)
+		}},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			t.Setenv("XDG_DATA_HOME", "")

@@ -117,7 +117,8 @@ func strayKernels(f *facts) []report.Finding {
 	var evidence []string
 	for _, kernel := range pyenv.Kernels(folders...) {
 		words := strings.FieldsFunc(strings.ToLower(kernel.Title), func(r rune) bool { return strings.ContainsRune(" ():[]", r) })
-		inside := strings.HasPrefix(kernel.Program, f.Env.Prefix+"/")
+		// Not any path below the prefix: a base holds other environments.
+		inside := filepath.Dir(kernel.Program) == filepath.Join(f.Env.Prefix, "bin")
 		named := strings.EqualFold(filepath.Base(kernel.Folder), name) || slices.Contains(words, name) || filepath.Dir(kernel.Folder) == own
 		if !filepath.IsAbs(kernel.Program) || !strings.HasPrefix(filepath.Base(kernel.Program), "python") || !inside && !named {
 			continue
