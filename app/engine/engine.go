@@ -64,25 +64,29 @@ func (e *Engine) Machine() machine.Machine { return e.recording().Describe() }
 
 // MachineFrom describes the machine recorded in a folder, or this one if from is "".
 func (e *Engine) MachineFrom(from string) (machine.Machine, error) {
+	result, err := e.Detect(from)
+	if err != nil {
+		return machine.Machine{}, err
+	}
+	return *result.Machine, nil
+}
+
+// Detect reports on this machine, or on the one recorded in a folder.
+func (e *Engine) Detect(from string) (*report.Report, error) {
+	result := report.New(report.Pass, "")
 	if from == "" {
-		return e.Machine(), nil
+		result.Machine = new(e.Machine())
+		return result, nil
 	}
 	recording, err := machine.Load(from)
 	if err != nil {
-		return machine.Machine{}, report.BadRequest("The recording cannot be read: "+err.Error(),
+		return nil, report.BadRequest("The recording cannot be read: "+err.Error(),
 			"Give a folder of probe output, such as the machine folder of a diagnostic bundle.")
 	}
-	return recording.Describe(), nil
-}
-
-// Detect reports on a machine.
-func (e *Engine) Detect(from string) (*report.Report, error) {
-	m, err := e.MachineFrom(from)
-	if err != nil {
-		return nil, err
+	result.Machine = new(recording.Describe())
+	for _, name := range recording.Unread() {
+		result.Notes = append(result.Notes, name+" holds no fact that could be read. It may be empty or damaged.")
 	}
-	result := report.New(report.Pass, "")
-	result.Machine = &m
 	return result, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -77,7 +78,7 @@ func (r Recording) Describe() Machine {
 	names := slices.Sorted(maps.Keys(r))
 	for _, parser := range parsers {
 		for _, name := range names {
-			if strings.HasPrefix(name, parser.prefix) && !strings.Contains(name, ".stderr") {
+			if strings.HasPrefix(name, parser.prefix) && !isErrorOutput(name) {
 				parser.parse(&m, r[name])
 			}
 		}
@@ -85,6 +86,18 @@ func (r Recording) Describe() Machine {
 	m.infer()
 	return m
 }
+
+// Unread names the files from which no fact can be drawn.
+func (r Recording) Unread() (names []string) {
+	for _, name := range slices.Sorted(maps.Keys(r)) {
+		if !isErrorOutput(name) && reflect.ValueOf(Recording{name: r[name]}.Describe()).IsZero() {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func isErrorOutput(name string) bool { return strings.Contains(name, ".stderr") }
 
 // infer adds what follows from the recorded facts.
 func (m *Machine) infer() {

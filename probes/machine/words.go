@@ -38,7 +38,8 @@ func (m Machine) Facts() []Fact {
 		facts = append(facts, Fact{"GPU", gpu.String()})
 	}
 	if len(m.GPUs) == 0 {
-		facts = append(facts, Fact{"GPU", "none found"})
+		// Every Mac has one, so only Linux can be known to have none.
+		facts = append(facts, Fact{"GPU", cmp.Or(map[string]string{Linux: "none found"}[m.OS], unknown)})
 	}
 	facts = append(facts, Fact{"System", cmp.Or(m.System(), unknown)})
 	if m.MemoryBytes > 0 {
