@@ -144,8 +144,10 @@ func TestUndoRestoresEveryByteAndCanBeUndone(t *testing.T) {
 	if len(plan.InUseBy) != 1 || plan.InUseBy[0].PID != sleeper.Process.Pid || !strings.Contains(plan.Warnings[0], "since.txt") {
 		t.Errorf("got %+v", plan)
 	}
-	for _, want := range []map[string]string{broken, repaired} {
-		i.offline().run(t, 0, "undo", "--yes")
+	for round, want := range []map[string]string{broken, repaired} {
+		if next := i.offline().run(t, 0, "undo", "--yes").Next; (len(next) > 0) != (round == 0) {
+			t.Errorf("only the damaged state calls for a repair, yet undo %d offers %+v", round+1, next)
+		}
 		if diff := cmp.Diff(want, snapshot(t, i.prefix)); diff != "" {
 			t.Fatal(diff)
 		}

@@ -93,7 +93,7 @@ func (d *deletion) addEnv(ctx context.Context, e *Engine, record *state.Record) 
 	if record.Kernel != "" {
 		d.add("its Jupyter kernel", record.Kernel)
 	}
-	d.plan.Steps = append(d.plan.Steps, "Forget "+record.Name)
+	d.plan.Steps = append(d.plan.Steps, "Take "+record.Name+" off the list of environments")
 	d.paths = append(d.paths, e.launchersOf(record), e.State.ManifestPath(record.State.ID), e.State.RecordPath(record.Name))
 }
 

@@ -99,6 +99,7 @@ func (j *job) undo(ctx context.Context, now, then *examined) (*report.Report, er
 	result.Env = j.describe(record)
 	if !then.drift.Healthy() {
 		result.Verdict, result.Findings = report.Warn, then.drift.Findings()
+		result.Next = []report.Action{repairAction(record.Name)}
 	}
 	return result, nil
 }
