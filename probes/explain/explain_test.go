@@ -49,6 +49,11 @@ const noWheel = "ERROR: No matching distribution found for tensorflow-metal\n"
 
 // Logs that we wrote, each with its id and a particular that the answer must hold.
 var ownLogs = map[string][2]string{
+	"RuntimeError: Invalid buffer size: 21.50 GB":                                    {"mps-out-of-memory", "needs 21.50GB"},
+	"RuntimeError: Conv3D is not supported on MPS":                                   {"mps-op-not-implemented", "does not cover"},
+	"TypeError: can't convert mps:0 device type tensor to numpy.":                    {"mps-device-mismatch", "cpu().numpy()"},
+	"AttributeError: 'MessageFactory' object has no attribute 'GetPrototype'":        {"protobuf-mismatch", "version 6"},
+	"satisfies the requirement tensorflow==2.9.1 (from versions: 2.13.0rc0, 2.13.0)": {"package-has-no-mac-build", "2.13 or later"},
 	symbolLog: {"metal-plugin-symbol-mismatch", "needs _TF_Invented,"},
 	noWheel:   {"no-wheel-for-python", "rosetta-python"},
 	"ProxyError('Cannot connect to proxy.')\n" + noWheel:                                          {"proxy-unreachable", ""},
