@@ -50,10 +50,10 @@ func statuses(result *report.Report) string {
 func TestOneRowsCrashOrHangSparesTheOthers(t *testing.T) {
 	i := sharedSetup(t)
 	i.inject(t, "small_model, rows_crash_hang_and_meet_a_limit")
-	result := i.with("METALREADY_HANG_SECONDS=40").run(t, 1, "check", "--all")
+	result := i.with("METALREADY_HANG_SECONDS=25").run(t, 1, "check", "--all")
 	const want = "resnet50=pass numerics=pass adam=pass rmsprop=fail bilstm=pass xla=limited float64=pass random-crop=fail mixed-precision=pass speed=pass"
 	if got := statuses(result); got != want {
-		t.Errorf("got %s", got)
+		t.Fatalf("got %s", got)
 	}
 	crashed, hung, limited := checkNamed(t, result, "rmsprop"), checkNamed(t, result, "random-crop"), checkNamed(t, result, "xla")
 	if !strings.Contains(crashed.Detail, "SIGSEGV") || crashed.Workaround != nil {

@@ -112,12 +112,14 @@ def rows_crash_hang_and_meet_a_limit():
         tf.keras.layers.RandomCrop = hang
     real = tf.function
 
-    def function(*args, jit_compile=None, **kwargs):
-        if jit_compile:
-            raise tf.errors.NotFoundError(
-                None, None, "could not find registered platform with id: 0x1"
-            )
-        return real(*args, jit_compile=jit_compile, **kwargs)
+    def unsupported(*args, **kwargs):
+        raise tf.errors.NotFoundError(None, None, "could not find registered platform with id: 0x1")
+
+    # It fails when called: Keras defines compiled functions that it never uses.
+    def function(func=None, *, jit_compile=None, **kwargs):
+        if func is None:
+            return lambda func: function(func, jit_compile=jit_compile, **kwargs)
+        return unsupported if jit_compile else real(func, jit_compile=jit_compile, **kwargs)
 
     tf.function = function
 
