@@ -11,8 +11,9 @@ LOCKS = PATH="$(TOOLS)/python/bin:$$PATH" go run ./installer/cmd/locks -only "$(
 cli:
 	CGO_ENABLED=0 go build -o bin/metalready ./app/cmd/metalready
 
+# Fyne parses its emoji font once for each style at launch, and the app shows none.
 build: cli window-libraries
-	go build -tags migrated_fynedo -o bin/metalready-app ./app/cmd/metalready-app
+	go build -tags migrated_fynedo,no_emoji -o bin/metalready-app ./app/cmd/metalready-app
 
 ifeq ($(SYSTEM)$(DISPLAY),Linux)
 run: cli

@@ -20,7 +20,7 @@ app)
 	export CGO_CFLAGS="-O2 -mmacosx-version-min=12.0" CGO_LDFLAGS="-mmacosx-version-min=12.0"
 	for arch in arm64 amd64; do
 		CGO_ENABLED=0 GOARCH=$arch go build -trimpath -o "bin/darwin-$arch/" ./app/cmd/metalready
-		CGO_ENABLED=1 GOARCH=$arch go build -trimpath -tags migrated_fynedo -o "bin/darwin-$arch/" ./app/cmd/metalready-app
+		CGO_ENABLED=1 GOARCH=$arch go build -trimpath -tags migrated_fynedo,no_emoji -o "bin/darwin-$arch/" ./app/cmd/metalready-app
 	done
 	mkdir -p bin/universal
 	for program in metalready metalready-app; do

@@ -142,7 +142,8 @@ func BenchmarkDoctor(b *testing.B) {
 	s.report(b, "conda-doctor", "doctor-deep")
 }
 
-// A window counts as painted when the screen's frame buffer has a light pixel in its middle.
+// A window counts as painted when the screen's frame buffer shows it: the empty one's white,
+// and the app's sidebar, which comes in one frame with the rest of its first screen.
 func BenchmarkLaunch(b *testing.B) {
 	u, s := newUser(b), sides{}
 	for n := range 20 {
@@ -154,7 +155,7 @@ func BenchmarkLaunch(b *testing.B) {
 	}
 	programs := map[string]string{"app": "./app/cmd/metalready-app", "empty": "./app/cmd/emptywindow"}
 	for name, source := range programs {
-		out, err := exec.Command("go", "build", "-C", sharedtest.Root(), "-tags", "migrated_fynedo", "-o", u.home+"/"+name, source).CombinedOutput()
+		out, err := exec.Command("go", "build", "-C", sharedtest.Root(), "-tags", "migrated_fynedo,no_emoji", "-o", u.home+"/"+name, source).CombinedOutput()
 		if err != nil {
 			b.Fatalf("%v: %s", err, out)
 		}
@@ -167,10 +168,14 @@ func BenchmarkLaunch(b *testing.B) {
 	frame, err := os.Open(u.home + "/Xvfb_screen0")
 	must(b, err)
 	defer frame.Close()
-	waitUntil := func(light bool) {
+	info, err := frame.Stat()
+	must(b, err)
+	header := info.Size() - 4*960*680
+	green := map[string]byte{"app": 0xeb, "empty": 0xff, "nothing": 0}
+	waitFor := func(name string) {
 		var pixel [4]byte
 		for began := time.Now(); time.Since(began) < time.Minute; time.Sleep(2 * time.Millisecond) {
-			if _, _ = frame.ReadAt(pixel[:], 4*(960*340+480)); (pixel[1] > 0) == light {
+			if _, _ = frame.ReadAt(pixel[:], 4*(960*500+100)+header); pixel[1] == green[name] {
 				return
 			}
 		}
@@ -179,12 +184,12 @@ func BenchmarkLaunch(b *testing.B) {
 	for range 15 {
 		for name := range programs {
 			cmd := u.with("DISPLAY=:"+strings.TrimSpace(display), "FYNE_THEME=light").command(u.home + "/" + name)
-			s.time(name+"-time", func() { must(b, cmd.Start()); waitUntil(true) })
+			s.time(name+"-time", func() { must(b, cmd.Start()); waitFor(name) })
 			time.Sleep(700 * time.Millisecond)
 			must(b, cmd.Process.Kill())
 			_ = cmd.Wait()
 			s[name+"-memory"] = append(s[name+"-memory"], float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10))
-			waitUntil(false)
+			waitFor("nothing")
 		}
 	}
 	s.report(b, "app-time", "empty-time")
