@@ -170,3 +170,23 @@ func TestTheWholeSampleDownloadsAndLoadsItsData(t *testing.T) {
 		t.Errorf("%s after steps %+v", result.Summary, steps)
 	}
 }
+
+func TestASecondEnvironmentCopiesOnlySoundPackages(t *testing.T) {
+	first := sharedSetup(t)
+	flipAByte(t, first.site+"/six.py")
+	defer flipAByte(t, first.site+"/six.py")
+	second := first.installed(first.offline().run(t, 0, "setup", "--yes", "--no-check", "--name", "second"), "3.12")
+	defer first.run(t, 0, "remove", "--yes", "second")
+	if log, _ := os.ReadFile(second.setup.Log); !strings.Contains(string(log), "Copied") || !strings.Contains(string(log), "Installed 1 package") {
+		t.Errorf("all but six should have been copied: %s", log)
+	}
+	if script, _ := os.ReadFile(second.prefix + "/bin/tensorboard"); !strings.Contains(string(script), second.python) {
+		t.Errorf("a command runs another Python: %s", script)
+	}
+	// A stranger has no manifest, and goes by the packages' own records.
+	for _, who := range []user{first.user, newUser(t)} {
+		if findings := who.run(t, 0, "doctor", "--deep", "--env", second.prefix).Findings; len(findings) > 0 {
+			t.Errorf("got %+v", findings)
+		}
+	}
+}

@@ -18,6 +18,7 @@ import (
 	"metalready/installer/txn"
 	"metalready/probes/child"
 	"metalready/probes/drift"
+	"metalready/probes/lockfile"
 	"metalready/probes/manifest"
 	"metalready/probes/progress"
 	"metalready/probes/pyenv"
@@ -51,17 +52,42 @@ func (j *job) install(ctx context.Context, s *setup, diskBytes int64) (*state.Re
 	}
 	sealed := &manifest.Manifest{Header: stored.Current(), Framework: s.framework.ID, Device: s.choice.Device, Guard: s.choice.Guard, Lock: s.lock}
 	err = j.transact(ctx, txn.Intent{Operation: "setup of " + s.Name, Target: s.path}, func(t *txn.Txn) (txn.Effects, error) {
-		order := build.Whole(s.lock)
-		if err := j.builder(ctx, base).FetchAndInstall(ctx, order, s.path, t.Scratch()); err != nil {
+		if err := j.builder(ctx, base).FetchAndInstall(ctx, s.lock, j.donorFor(s.lock), s.path, t.Scratch()); err != nil {
 			return txn.Effects{}, err
 		}
 		j.sink(progress.Stage{ID: progress.StageVerify, Title: "Verify the environment"})
-		if err := cmp.Or(build.Seal(ctx, sealed, order, s.path), j.requirePython(ctx, s.path)); err != nil {
+		if err := cmp.Or(build.Seal(ctx, sealed, build.Whole(s.lock), s.path), j.requirePython(ctx, s.path)); err != nil {
 			return txn.Effects{}, err
 		}
 		return j.newState(ctx, t, record, sealed)
 	})
 	return record, err
+}
+
+// donorFor picks the environment that shares the most of a lock's wheels, or nil.
+func (e *Engine) donorFor(lock *lockfile.Lock) (donor *build.Donor) {
+	records, _ := e.State.Records() // without a donor, it is only slower
+	var best *state.Record
+	var most int64
+	for _, record := range records {
+		var other lockfile.Lock
+		if stored.Read(filepath.Join(record.Path, manifest.LockCopy), &other) != nil {
+			continue
+		}
+		var size int64
+		for _, wheel := range build.SharedWheels(lock, &other) {
+			size += wheel.Size
+		}
+		if size > most {
+			best, most = record, size
+		}
+	}
+	if best != nil {
+		if sealed, err := e.State.Manifest(best); err == nil {
+			donor = &build.Donor{Prefix: best.Path, Manifest: sealed}
+		}
+	}
+	return donor
 }
 
 // requirePython starts the new Python, since mamba ignores a failure to sign it.

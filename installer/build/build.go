@@ -60,23 +60,36 @@ func (b Builder) Fetch(ctx context.Context, order Order) error {
 }
 
 // FetchAndInstall builds a new environment. Conda's packages are linked while the wheels,
-// which are ten times their size, still download.
-func (b Builder) FetchAndInstall(ctx context.Context, order Order, prefix, scratch string) error {
+// which are ten times their size, still download or are copied from donor, which may be nil.
+func (b Builder) FetchAndInstall(ctx context.Context, lock *lockfile.Lock, donor *Donor, prefix, scratch string) error {
 	b.Sink(progress.Stage{ID: progress.StageDownload, Title: "Download and check the packages"})
-	meter := sources.NewMeter(b.Store, order.Files(), b.Sink)
+	whole, rest := Whole(lock), Whole(lock)
+	meter := sources.NewMeter(b.Store, whole.Files(), b.Sink)
 	group, both := errgroup.WithContext(ctx)
-	group.Go(func() error { return b.Sources.Fetch(both, b.Store, order.wheelFiles(), meter) })
+	group.Go(func() (err error) {
+		if donor != nil {
+			if rest.Wheels, err = donor.lend(both, lock, prefix); err != nil {
+				return err
+			}
+			b.Sink.Logf("Copied %d verified packages from %s", len(lock.Wheels)-len(rest.Wheels), donor.Prefix)
+		}
+		// The store gets the copied ones too, for a repair without a network.
+		needed := slices.DeleteFunc(whole.wheelFiles(), func(file lockfile.File) bool {
+			return b.Store.Has(file.SHA256, file.Size) && !slices.Contains(rest.wheelFiles(), file)
+		})
+		return b.Sources.Fetch(both, b.Store, needed, meter)
+	})
 	group.Go(func() error {
-		if err := b.Sources.Fetch(both, b.Store, order.Conda, meter); err != nil {
+		if err := b.Sources.Fetch(both, b.Store, lock.Conda, meter); err != nil {
 			return err
 		}
-		return b.LinkConda(both, order, prefix, scratch)
+		return b.LinkConda(both, whole, prefix, scratch)
 	})
 	if err := group.Wait(); err != nil {
 		return err
 	}
 	b.Sink(progress.Stage{ID: progress.StageInstall, Title: "Install the packages"})
-	return b.InstallWheels(ctx, order, prefix, scratch)
+	return b.InstallWheels(ctx, rest, prefix, scratch)
 }
 
 // LinkConda installs the order's conda packages from the store.

@@ -47,9 +47,7 @@ func (d *download) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := d.part.Sync(); err != nil {
-		return err
-	}
+	// Not synced: a file that a power cut tears fails its hash, and is fetched again.
 	return os.Rename(d.part.Name(), d.path)
 }
 

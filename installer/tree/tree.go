@@ -94,10 +94,13 @@ func (m folderMaker) make(folder string) error {
 }
 
 func makeFolder(path string, mode fs.FileMode) error {
-	if info, err := os.Lstat(path); err == nil && info.IsDir() {
-		return nil
+	err := os.Mkdir(path, mode|0o700)
+	if err != nil {
+		if info, statErr := os.Lstat(path); statErr == nil && info.IsDir() {
+			return nil
+		}
 	}
-	return os.Mkdir(path, mode|0o700)
+	return err
 }
 
 func copyEntry(from, to string) error {

@@ -112,7 +112,7 @@ type PipSettings struct {
 
 // AskPip asks the pip of a Python for its network settings.
 func AskPip(ctx context.Context, run child.Runner, python string, system Route) (PipSettings, error) {
-	out, err := run.Output(ctx, child.Command{Path: python, Args: []string{"-I", "-B", "-c", assets.PipSettings}, Dir: "/", Timeout: askDeadline})
+	out, err := run.Output(ctx, child.Command{Path: python, Args: []string{"-I", "-c", assets.PipSettings}, Dir: "/", Timeout: askDeadline})
 	if err != nil {
 		return PipSettings{}, err
 	}

@@ -1,0 +1,111 @@
+package build
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"metalready/installer/tree"
+	"metalready/probes/lockfile"
+	"metalready/probes/manifest"
+	"metalready/probes/pyenv"
+)
+
+// Donor is another environment of the app's. Hashing and copying its wheels' files is
+// quicker than unpacking them again, and on APFS the copies take no room.
+type Donor struct {
+	Prefix   string
+	Manifest *manifest.Manifest
+}
+
+// SharedWheels lists the wheels of lock that have the same files under the other lock.
+func SharedWheels(lock, other *lockfile.Lock) []lockfile.File {
+	if pyenv.MinorVersion(lock.Version("python")) != pyenv.MinorVersion(other.Version("python")) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(lock.Wheels), func(wheel lockfile.File) bool {
+		return !slices.ContainsFunc(other.Wheels, func(f lockfile.File) bool { return f.SHA256 == wheel.SHA256 })
+	})
+}
+
+// lend copies the lock's wheels that the donor holds undamaged, and gives the others.
+func (d *Donor) lend(ctx context.Context, lock *lockfile.Lock, prefix string) ([]lockfile.File, error) {
+	var packages []pyenv.Package
+	for _, wheel := range SharedWheels(lock, d.Manifest.Lock) {
+		if pkg := d.Manifest.Find(pyenv.Pip, wheel.Name); pkg != nil {
+			packages = append(packages, *pkg)
+		}
+	}
+	damage, err := pyenv.Verify(ctx, d.Prefix, packages, true)
+	if err != nil {
+		return nil, err
+	}
+	sound := slices.DeleteFunc(slices.Clone(packages), func(pkg pyenv.Package) bool {
+		return slices.ContainsFunc(damage, func(d pyenv.Damage) bool { return d.Package.Name == pkg.Name })
+	})
+	if err := d.copy(ctx, sound, prefix); err != nil {
+		return nil, err
+	}
+	lent := pyenv.Env{Packages: sound}
+	return slices.DeleteFunc(slices.Clone(lock.Wheels), func(wheel lockfile.File) bool { return lent.Find(pyenv.Pip, wheel.Name) != nil }), nil
+}
+
+func (d *Donor) copy(ctx context.Context, packages []pyenv.Package, prefix string) error {
+	var paths []string
+	for _, pkg := range packages {
+		paths = append(paths, pkg.Paths()...)
+	}
+	if _, err := tree.Copy(ctx, d.Prefix, prefix, paths); err != nil {
+		return err
+	}
+	damage, err := pyenv.Verify(ctx, prefix, packages, false)
+	if len(damage) > 0 {
+		return fmt.Errorf("%s changed while it was being copied", filepath.Join(d.Prefix, damage[0].Path))
+	}
+	for _, pkg := range packages {
+		err = cmp.Or(err, d.repointScripts(pkg, prefix))
+	}
+	return err
+}
+
+// repointScripts makes a copied package's commands start the new environment's Python.
+// They are all that a wheel's installer writes the prefix into.
+func (d *Donor) repointScripts(pkg pyenv.Package, prefix string) error {
+	var entries []string // old and new, for the package's RECORD
+	for _, file := range pkg.Files {
+		if path.Dir(file.Path) != "bin" {
+			continue
+		}
+		old, err := os.ReadFile(filepath.Join(prefix, file.Path))
+		if err != nil {
+			return err
+		}
+		if bytes.HasPrefix(old, []byte("#!")) {
+			script := bytes.ReplaceAll(old, []byte(d.Prefix+"/bin/"), []byte(prefix+"/bin/"))
+			entries = append(entries, recordEntry(old), recordEntry(script))
+			if err := os.WriteFile(filepath.Join(prefix, file.Path), script, 0o755); err != nil {
+				return err
+			}
+		}
+	}
+	if entries == nil {
+		return nil
+	}
+	record := filepath.Join(prefix, pkg.Metadata, "RECORD")
+	old, err := os.ReadFile(record)
+	return errors.Join(err, os.WriteFile(record, []byte(strings.NewReplacer(entries...).Replace(string(old))), 0o644))
+}
+
+func recordEntry(content []byte) string {
+	sum := sha256.Sum256(content)
+	return fmt.Sprintf("sha256=%s,%d", base64.RawURLEncoding.EncodeToString(sum[:]), len(content))
+}
