@@ -9,12 +9,15 @@ import (
 	"path/filepath"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"metalready/app/state"
 	"metalready/installer/build"
 	"metalready/installer/conda"
 	"metalready/installer/handoff"
 	"metalready/installer/miniforge"
 	"metalready/installer/sources"
+	"metalready/installer/tree"
 	"metalready/installer/txn"
 	"metalready/probes/child"
 	"metalready/probes/drift"
@@ -56,10 +59,15 @@ func (j *job) install(ctx context.Context, s *setup, diskBytes int64) (*state.Re
 			return txn.Effects{}, err
 		}
 		j.sink(progress.Stage{ID: progress.StageVerify, Title: "Verify the environment"})
-		if err := cmp.Or(build.Seal(ctx, sealed, build.Whole(s.lock), s.path), j.requirePython(ctx, s.path)); err != nil {
-			return txn.Effects{}, err
+		var alongside errgroup.Group
+		alongside.Go(func() error { return tree.Remove(t.Scratch()) }) // tens of thousands of files
+		alongside.Go(func() error { return j.requirePython(ctx, s.path) })
+		var effects txn.Effects
+		err := build.Seal(ctx, sealed, build.Whole(s.lock), s.path)
+		if err == nil {
+			effects, err = j.newState(ctx, t, record, sealed)
 		}
-		return j.newState(ctx, t, record, sealed)
+		return effects, cmp.Or(alongside.Wait(), err)
 	})
 	return record, err
 }

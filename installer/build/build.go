@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -65,6 +64,7 @@ func (b Builder) FetchAndInstall(ctx context.Context, lock *lockfile.Lock, donor
 	b.Sink(progress.Stage{ID: progress.StageDownload, Title: "Download and check the packages"})
 	whole, rest := Whole(lock), Whole(lock)
 	meter := sources.NewMeter(b.Store, whole.Files(), b.Sink)
+	var uv wheels.UV
 	group, both := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		if donor != nil {
@@ -77,7 +77,11 @@ func (b Builder) FetchAndInstall(ctx context.Context, lock *lockfile.Lock, donor
 		needed := slices.DeleteFunc(whole.wheelFiles(), func(file lockfile.File) bool {
 			return b.Store.Has(file.SHA256, file.Size) && !slices.Contains(rest.wheelFiles(), file)
 		})
-		return b.Sources.Fetch(both, b.Store, needed, meter)
+		if err := b.Sources.Fetch(both, b.Store, needed, meter); err != nil {
+			return err
+		}
+		uv, err = b.unpackUV(rest, scratch)
+		return err
 	})
 	group.Go(func() error {
 		if err := b.Sources.Fetch(both, b.Store, lock.Conda, meter); err != nil {
@@ -89,7 +93,7 @@ func (b Builder) FetchAndInstall(ctx context.Context, lock *lockfile.Lock, donor
 		return err
 	}
 	b.Sink(progress.Stage{ID: progress.StageInstall, Title: "Install the packages"})
-	return b.InstallWheels(ctx, rest, prefix, scratch)
+	return uv.Install(ctx, b.Store, rest.Wheels, prefix)
 }
 
 // LinkConda installs the order's conda packages from the store.
@@ -104,18 +108,19 @@ func (b Builder) LinkConda(ctx context.Context, order Order, prefix, scratch str
 
 // InstallWheels installs the order's wheels from the store.
 func (b Builder) InstallWheels(ctx context.Context, order Order, prefix, scratch string) error {
-	if len(order.Wheels) == 0 {
-		return nil
-	}
-	uv, err := wheels.Unpack(b.Run, b.Store, *order.Lock.UV, scratch)
+	uv, err := b.unpackUV(order, scratch)
 	if err != nil {
 		return err
 	}
-	if err := uv.Install(ctx, b.Store, order.Wheels, prefix); err != nil {
-		return err
+	return uv.Install(ctx, b.Store, order.Wheels, prefix)
+}
+
+// unpackUV does nothing for an order without wheels, whose installation needs no uv.
+func (b Builder) unpackUV(order Order, scratch string) (wheels.UV, error) {
+	if len(order.Wheels) == 0 {
+		return wheels.UV{}, nil
 	}
-	_ = os.Remove(filepath.Join(prefix, ".lock")) // uv's, which would pass for a file of the user's
-	return nil
+	return wheels.Unpack(b.Run, b.Store, *order.Lock.UV, scratch)
 }
 
 // Seal adds the packages that the order installed to the manifest, after making sure

@@ -54,6 +54,7 @@ func (u UV) command(env []string, args ...string) child.Command {
 
 // Install puts stored wheels, already checked by hash, into an environment.
 func (u UV) Install(ctx context.Context, from store.Store, files []lockfile.File, prefix string) error {
+	defer os.Remove(filepath.Join(prefix, ".lock")) // uv's, which would pass for a file of the user's
 	return u.install(ctx, from, files, nil, "--python", pyenv.Interpreter(prefix))
 }
 
