@@ -30,10 +30,14 @@ func Main(newApp func(id string) fyne.App) (status int) {
 		return noWindow("there is no display")
 	}
 	crashed := watchForCrashes(e.State)
-	u := newUI(newApp(assets.AppID), e, e, fyne.Do)
-	u.crashed = crashed
-	u.start()
-	if reason := u.open(); reason != "" {
+	var u *ui
+	reason := tryToOpen(func() {
+		u = newUI(newApp(assets.AppID), e, e, fyne.Do)
+		u.crashed = crashed
+		u.start()
+		u.window.Show()
+	})
+	if reason != "" {
 		return noWindow(reason)
 	}
 	u.app.Run()
@@ -41,21 +45,24 @@ func Main(newApp func(id string) fyne.App) (status int) {
 	return 0
 }
 
-// open shows the window, or says why it cannot. Without accelerated OpenGL, as in many
-// virtual machines, GLFW panics or Fyne logs an error and gives up.
-func (u *ui) open() (reason string) {
+// tryToOpen says why the window could not open, or "". Without a display or accelerated
+// OpenGL, as in many virtual machines, Fyne logs an error, and GLFW may then panic.
+func tryToOpen(open func()) (reason string) {
 	var logged strings.Builder
-	log.SetOutput(io.MultiWriter(os.Stderr, &logged))
-	defer log.SetOutput(os.Stderr)
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(io.MultiWriter(log.Writer(), &logged))
 	defer func() {
-		if cause := recover(); cause != nil {
-			reason = fmt.Sprint(cause)
+		cause := recover()
+		switch text := logged.String(); {
+		case strings.Contains(text, "failed to initialise GLFW"), strings.Contains(fmt.Sprintf("%T", cause), "glfw."):
+			reason = "the display cannot be reached"
+		case strings.Contains(text, "window creation error"):
+			reason = "this display has no usable OpenGL"
+		case cause != nil:
+			panic(cause) // our own fault, which belongs in the crash file
 		}
 	}()
-	u.window.Show()
-	if text := logged.String(); strings.Contains(text, "window creation error") || strings.Contains(text, "failed to initialise GLFW") {
-		return "this display has no usable OpenGL"
-	}
+	open()
 	return ""
 }
 
