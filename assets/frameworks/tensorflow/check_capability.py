@@ -17,6 +17,7 @@ from backend import Placement, kind
 from harness import Job
 
 layers = tf.keras.layers
+RELEASE = tuple(int(part) for part in tf.__version__.split(".")[:2])
 
 
 def optimizer(job: Job, name: str) -> Any:
@@ -59,8 +60,8 @@ def bilstm(job: Job) -> None:
 
 def xla(job: Job) -> None:
     x = reference.normal(256, 256)
-    jit_compile = job.workaround != "jit-off"
-    function = tf.function(lambda a: tf.matmul(a, a) + 1, jit_compile=jit_compile)
+    option = "experimental_compile" if RELEASE < (2, 5) else "jit_compile"
+    function = tf.function(lambda a: tf.matmul(a, a) + 1, **{option: job.workaround != "jit-off"})
     output = function(tf.constant(x, tf.float32))
     job.ran_on(kind(output.device))
     reference.Case("xla", [], x @ x + 1).check_output(job, "graph", output)
@@ -84,7 +85,12 @@ def float64(job: Job) -> None:
 
 
 def random_crop(job: Job) -> None:
-    hidden = [layers.RandomCrop(24, 24), layers.Conv2D(8, 3), layers.GlobalAveragePooling2D()]
+    preprocessing = layers.experimental.preprocessing if RELEASE < (2, 6) else layers
+    hidden = [
+        preprocessing.RandomCrop(24, 24),
+        layers.Conv2D(8, 3),
+        layers.GlobalAveragePooling2D(),
+    ]
     fit(job, reference.normal(32, 32, 32, 3) + 1, hidden)
 
 
