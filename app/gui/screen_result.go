@@ -17,6 +17,10 @@ func (u *ui) showResult(result *report.Report, f flow) {
 	if len(result.Before) > 0 {
 		body = append(body, beforeAndAfter(result))
 	}
+	const quickChecks = 2
+	if len(result.Checks) > quickChecks {
+		body = append(body, matrix(result.Checks))
+	}
 	for _, finding := range result.Findings {
 		// Beside checks, one that changes nothing is a limit, which its own row shows.
 		if finding.Severity != report.Pass || len(result.Checks) == 0 {
@@ -95,10 +99,23 @@ func (u *ui) findingCard(finding report.Finding) fyne.CanvasObject {
 	))))
 }
 
-func (u *ui) checkCard(check report.Check) fyne.CanvasObject {
+// matrix shows every row at a glance, above their cards.
+func matrix(checks []report.Check) fyne.CanvasObject {
+	rows := tight()
+	for _, check := range checks {
+		rows.Add(withStatus(check, paragraph(check.Heading())))
+	}
+	return card(rows)
+}
+
+func withStatus(check report.Check, content fyne.CanvasObject) fyne.CanvasObject {
 	name, _ := look(string(check.Status))
 	status := unwrapped(styled(string(check.Status), theme.SizeNameText, name, true))
-	parts := []fyne.CanvasObject{marked(string(check.Status), container.NewBorder(nil, nil, nil, status, tight(strong(check.Heading()), muted(check.Detail))))}
+	return marked(string(check.Status), container.NewBorder(nil, nil, nil, status, content))
+}
+
+func (u *ui) checkCard(check report.Check) fyne.CanvasObject {
+	parts := []fyne.CanvasObject{withStatus(check, tight(strong(check.Heading()), muted(check.Detail)))}
 	if len(check.Losses) > 1 {
 		parts = append(parts, newLossChart(check.Losses))
 	}
