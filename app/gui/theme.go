@@ -5,6 +5,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+	"golang.org/x/image/font/gofont/gomono"
 )
 
 // Colours beyond Fyne's own.
@@ -41,7 +42,7 @@ var palette = map[fyne.ThemeColorName][2]uint32{
 var sizes = map[fyne.ThemeSizeName]float32{
 	theme.SizeNameText: 13.5, theme.SizeNameHeadingText: 23, theme.SizeNameSubHeadingText: 16,
 	theme.SizeNameInnerPadding: 7, theme.SizeNameInputRadius: 7,
-	theme.SizeNameCaptionText: 12.25, // at 12 and below, Fyne cuts the underscore off its monospace font
+	theme.SizeNameCaptionText: 12,
 }
 
 // appearances are the user's choices; the first follows the system.
@@ -67,6 +68,16 @@ func (t appTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) col
 		rgb = pair[1]
 	}
 	return color.NRGBA{R: uint8(rgb >> 16), G: uint8(rgb >> 8), B: uint8(rgb), A: 0xff}
+}
+
+// Fyne's own monospace font has so low an underscore that Fyne cuts it off.
+var monospace = fyne.NewStaticResource("GoMono.ttf", gomono.TTF)
+
+func (t appTheme) Font(style fyne.TextStyle) fyne.Resource {
+	if style.Monospace {
+		return monospace
+	}
+	return t.Theme.Font(style)
 }
 
 func (t appTheme) Size(name fyne.ThemeSizeName) float32 {
