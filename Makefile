@@ -53,7 +53,7 @@ cross:
 	for arch in arm64 amd64; do \
 		export CGO_ENABLED=0 GOOS=darwin GOARCH=$$arch; \
 		go build -o bin/darwin-$$arch/metalready ./app/cmd/metalready && \
-		go vet $$(go list -deps ./app/cmd/metalready | grep ^metalready/) || exit; \
+		go vet $$(go list -deps -test ./app/e2e | grep -x 'metalready/[^ .]*') || exit; \
 	done
 
 locks: .tools/conda/ready .tools/python/ready

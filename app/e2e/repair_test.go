@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -213,10 +212,10 @@ func TestAFixThatDidNotHelpIsNotOfferedAgain(t *testing.T) {
 func TestAFullDiskLosesNothing(t *testing.T) {
 	u := sharedSetup(t).neighbour(t)
 	u.exec(t, "mkdir", "small")
-	if err := syscall.Mount("tmpfs", u.home+"/small", "tmpfs", 0, "size=3200m"); err != nil {
-		t.Skipf("cannot mount a small file system: %v", err)
+	if out, err := u.command("mount", "-t", "tmpfs", "-o", "size=3200m", "tmpfs", "small").CombinedOutput(); err != nil {
+		t.Skipf("cannot mount a small file system: %s", out)
 	}
-	defer func() { must(t, syscall.Unmount(u.home+"/small", 0)) }()
+	defer u.exec(t, "umount", "small")
 	u = u.with("HOME="+u.home+"/small", "METALREADY_HOME="+u.home+"/.metalready")
 	i := u.installed(u.run(t, 0, "setup", "--yes", "--no-check"), "3.12")
 	if result := u.run(t, 3, "setup", "--yes", "--name", "second"); result.Findings[0].ID != "disk-full" {
