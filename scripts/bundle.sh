@@ -11,6 +11,7 @@ mkdir -p "$scratch/assets" "$3"
 cp "$root/FyneApp.toml" "$scratch"
 cp "$root/assets/icon-1024.png" "$scratch/assets"
 cp "$1" "$scratch/MetalReady"
+cp "$root/app/cmd/metalready-app/main.go" "$scratch" # fyne wants to see Go code, though it builds none
 (cd "$scratch" && "$root/.tools/bin/fyne" package --target darwin --executable MetalReady)
 
 go build -C "$root" -o "$scratch/finish-bundle" ./app/cmd/finish-bundle
