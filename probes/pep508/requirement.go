@@ -45,6 +45,9 @@ func Parse(line string) (Requirement, error) {
 	return requirement, nil
 }
 
+// The library matches a prefix as text, and would find 2025.5 outside 2025.05.*.
+var leadingZeros = regexp.MustCompile(`([.=])0+(\d+)\b`)
+
 // Allows reports whether version meets a PEP 440 specifier. As for pip, an installed
 // pre-release counts.
 func Allows(specifier, version string) (bool, error) {
@@ -55,7 +58,7 @@ func Allows(specifier, version string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	specifiers, err := pep440.NewSpecifiers(strings.Trim(specifier, ","))
+	specifiers, err := pep440.NewSpecifiers(leadingZeros.ReplaceAllString(strings.Trim(specifier, ","), "$1$2"))
 	if err != nil {
 		return false, err
 	}

@@ -61,6 +61,16 @@ func TestCondaMatchSpecs(t *testing.T) {
 	}
 }
 
+func TestOddVersionsMeetTheirOwnSpecs(t *testing.T) {
+	for version, spec := range map[string]string{
+		"2025.11.05": "2025.11.05", "2023.09.01": "2023.09.*", "21.03.0": "~=21.03.0", "2.0.0.beta14": "2.0.0.beta14.*", "1.100.0": "1.100.*",
+	} {
+		if condaRefuses([]string{spec}, &Package{Version: version}) || !condaRefuses([]string{spec}, &Package{Version: "1.10.0"}) {
+			t.Errorf("%s should take %s, and not 1.10.0", spec, version)
+		}
+	}
+}
+
 func TestRecordsRoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		name, size := rapid.StringMatching(`[a-z][a-zé ,"']{0,12}`).Draw(t, "name"), rapid.Int64Min(0).Draw(t, "size")
