@@ -116,7 +116,7 @@ func condaRefuses(spec []string, pkg *Package) bool {
 	}
 	accepts := func(alternative string) bool {
 		return !slices.ContainsFunc(strings.Split(alternative, ","), func(clause string) bool {
-			return strings.TrimRight(clause, ".*") != pkg.Version && refuses(asPEP440(clause), pkg.Version)
+			return strings.Trim(clause, "=.*") != pkg.Version && refuses(asPEP440(clause), pkg.Version)
 		})
 	}
 	return !slices.ContainsFunc(strings.Split(spec[0], "|"), accepts)
