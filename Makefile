@@ -5,8 +5,8 @@ SYSTEM := $(shell uname -s)
 export PATH := $(PATH):$(TOOLS)/bin
 LOCKS = PATH="$(TOOLS)/python/bin:$$PATH" go run ./installer/cmd/locks -only "$(ONLY)"
 
-.PHONY: cli build run test test-slow test-quick lint cross locks verify-locks icons window-libraries \
-	install dist app dmg bench stress plugin-pairs
+.PHONY: cli build run test test-slow test-quick lint cross locks verify-locks icons window-libraries compiler \
+	install dist app dmg bench stress plugin-pairs rehearse rehearse-window
 
 cli:
 	CGO_ENABLED=0 go build -o bin/metalready ./app/cmd/metalready
@@ -23,9 +23,23 @@ run: build
 	bin/metalready-app
 endif
 
+ifeq ($(SYSTEM),Darwin)
+test: test-quick
+	@echo "Skipped on a Mac: real installs and training, the stand-in GPU, the real wheels and the"
+	@echo "bundle's layout. They need Linux. To try this Mac itself, follow docs/mac.md."
+else
 # One package at a time: the real installs and training need the whole machine.
-test: window-libraries .tools/conda/ready .tools/python/ready .tools/bin/fyne
-	go test -p 1 -timeout 40m ./...
+test: window-libraries compiler .tools/conda/ready .tools/python/ready .tools/bin/fyne
+	go test -p 1 -timeout 60m ./...
+endif
+
+# The whole capability matrix of every TensorFlow stack, on the stand-in GPU.
+rehearse: compiler .tools/python/ready
+	go test ./app/e2e -v -timeout 2h -run EveryMatrixRehearsed -rehearse
+
+# The real window on the stand-in GPU, with a home folder of its own.
+rehearse-window: window-libraries compiler .tools/python/ready
+	PATH="$(TOOLS)/python/bin:$$PATH" go run -tags migrated_fynedo,no_emoji ./app/e2e/rehearsal/window ../shared/standin "$(TOOLS)/rehearsal"
 
 # Kills the real program at random moments of setup, repair and undo, and checks a
 # healthy environment ten times.
@@ -88,6 +102,9 @@ icons:
 
 window-libraries:
 	@scripts/system-packages.sh window
+
+compiler:
+	@scripts/system-packages.sh compiler
 
 .tools/bin/fyne:
 	GOBIN="$(TOOLS)/bin" go install fyne.io/tools/cmd/fyne@v1.7.4

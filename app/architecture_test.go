@@ -23,11 +23,14 @@ func TestImportsPointOneWay(t *testing.T) {
 			if err != nil {
 				return err
 			}
-			isWindow := strings.Contains(path, "/gui/") || strings.Contains(path, "/metalready-app/") || strings.Contains(path, "/emptywindow/")
+			isWindow := strings.Contains(path, "/gui/") || strings.Contains(path, "/metalready-app/") || strings.Contains(path, "window/")
 			for _, spec := range file.Imports {
 				imported, _ := strconv.Unquote(spec.Path.Value)
 				if parts := strings.Split(imported, "/"); parts[0] == "metalready" && slices.Index(layers, parts[1]) > rank {
 					t.Errorf("%s imports %s, which is above it", path, imported)
+				}
+				if imported == "metalready/app/e2e/rehearsal" && !strings.Contains(path, "/e2e/") {
+					t.Errorf("%s imports the stand-in GPU, which is for tests", path)
 				}
 				if strings.HasPrefix(imported, "fyne.io/") && !isWindow {
 					t.Errorf("%s imports Fyne", path)

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"embed"
 	"fmt"
+	"io/fs"
 
 	"github.com/pelletier/go-toml/v2"
 )
@@ -26,8 +27,11 @@ var Files embed.FS
 var PipSettings string
 
 // DecodeTOML reads one of Files. A key that value has no field for is an error.
-func DecodeTOML(path string, value any) error {
-	data, err := Files.ReadFile(path)
+func DecodeTOML(path string, value any) error { return DecodeFrom(Files, path, value) }
+
+// DecodeFrom is DecodeTOML for another folder.
+func DecodeFrom(files fs.FS, path string, value any) error {
+	data, err := fs.ReadFile(files, path)
 	if err == nil {
 		err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(value)
 	}

@@ -14,6 +14,15 @@ sign() {
 	fi
 }
 
+# hdiutil fails with "Resource busy" while a scanner still holds the new volume.
+retry() {
+	for attempt in 1 2 3 4 5; do
+		"$@" && return
+		sleep $((attempt * 3))
+	done
+	"$@"
+}
+
 case "$1" in
 app)
 	export MACOSX_DEPLOYMENT_TARGET=12.0
@@ -37,7 +46,7 @@ dmg)
 	trap 'rm -rf "$stage"' EXIT
 	ditto dist/MetalReady.app "$stage/MetalReady.app"
 	ln -s /Applications "$stage/Applications"
-	hdiutil create -volname MetalReady -srcfolder "$stage" -format UDZO -ov dist/MetalReady.dmg
+	retry hdiutil create -volname MetalReady -srcfolder "$stage" -format UDZO -ov dist/MetalReady.dmg
 	[ -z "${SIGN_IDENTITY:-}" ] || sign dist/MetalReady.dmg
 	if [ -n "${NOTARY_PROFILE:-}" ]; then
 		xcrun notarytool submit dist/MetalReady.dmg --keychain-profile "$NOTARY_PROFILE" --wait

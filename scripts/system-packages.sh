@@ -21,6 +21,9 @@ window/Linux)
 	{ command -v cc && pkg-config --exists gl x11 xcursor xrandr xinerama xi xxf86vm; } >/dev/null 2>&1 ||
 		apt_install gcc pkg-config libgl1-mesa-dev libgl1-mesa-dri xorg-dev libxkbcommon-dev
 	;;
+compiler/Linux)
+	command -v g++ >/dev/null || apt_install g++
+	;;
 display/Linux)
 	command -v xvfb-run >/dev/null || apt_install xvfb xauth
 	;;

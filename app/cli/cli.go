@@ -40,23 +40,24 @@ type Streams struct {
 // app is one run of the command line.
 type app struct {
 	Streams
-	engine *engine.Engine
-	json   bool
-	notes  []string // what recovery did, for whichever report follows
-	status int
+	newEngine func() (*engine.Engine, error)
+	engine    *engine.Engine
+	json      bool
+	notes     []string // what recovery did, for whichever report follows
+	status    int
 }
 
 // Main runs the command line of this process and gives its exit status.
-func Main() int {
+func Main(newEngine func() (*engine.Engine, error)) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	terminal := func(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
-	return Run(ctx, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr, terminal(os.Stdin), terminal(os.Stdout), terminal(os.Stderr)})
+	return Run(ctx, newEngine, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr, terminal(os.Stdin), terminal(os.Stdout), terminal(os.Stderr)})
 }
 
 // Run runs one command.
-func Run(ctx context.Context, args []string, streams Streams) int {
-	a := &app{Streams: streams}
+func Run(ctx context.Context, newEngine func() (*engine.Engine, error), args []string, streams Streams) int {
+	a := &app{Streams: streams, newEngine: newEngine}
 	root := a.root()
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(a.Out)
@@ -91,7 +92,7 @@ func (a *app) root() *cobra.Command {
 func (a *app) action(run func(ctx context.Context, args []string) (*report.Report, error)) func(*cobra.Command, []string) {
 	return func(command *cobra.Command, args []string) {
 		var err error
-		if a.engine, err = engine.New(); err != nil {
+		if a.engine, err = a.newEngine(); err != nil {
 			a.finish(nil, err)
 			return
 		}

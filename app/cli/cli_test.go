@@ -7,11 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"metalready/app/engine"
+
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"metalready": func() { os.Exit(Main()) }})
+	testscript.Main(m, map[string]func(){"metalready": func() { os.Exit(Main(engine.New)) }})
 }
 
 func TestScripts(t *testing.T) {
@@ -43,7 +45,7 @@ func TestAnythingButYesCancels(t *testing.T) {
 	t.Setenv("METALREADY_HOME", "")
 	for _, answer := range []string{"n\n", "\n", ""} {
 		var out strings.Builder
-		status := Run(context.Background(), []string{"setup"}, Streams{In: strings.NewReader(answer), Out: &out, Err: &out, InTerminal: true})
+		status := Run(context.Background(), engine.New, []string{"setup"}, Streams{In: strings.NewReader(answer), Out: &out, Err: &out, InTerminal: true})
 		if made, _ := os.ReadDir(home); status != exitCancelled || len(made) > 0 || !strings.Contains(out.String(), "Go ahead?") {
 			t.Errorf("%s: status %d, made %v:\n%s", strconv.Quote(answer), status, made, &out)
 		}
@@ -55,7 +57,7 @@ func TestColourOnlyOnATerminalThatWantsIt(t *testing.T) {
 	for noColor, want := range map[string]bool{"": true, "1": false} {
 		t.Setenv("NO_COLOR", noColor)
 		var out strings.Builder
-		Run(context.Background(), []string{"detect"}, Streams{Out: &out, Err: &out, OutTerminal: true})
+		Run(context.Background(), engine.New, []string{"detect"}, Streams{Out: &out, Err: &out, OutTerminal: true})
 		if strings.Contains(out.String(), "\x1b[") != want {
 			t.Errorf("NO_COLOR=%q gave %q", noColor, &out)
 		}

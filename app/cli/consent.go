@@ -47,7 +47,7 @@ func (a *app) apply(ctx context.Context, change *engine.Change, c consent) (*rep
 		}
 	}
 	meter := newMeter(a.Err, a.ErrTerminal)
-	defer meter.clear()
+	defer meter.stop()
 	return a.engine.Apply(ctx, change, meter.show)
 }
 

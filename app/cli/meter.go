@@ -1,48 +1,101 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"strings"
+	"sync"
 	"time"
 
 	"metalready/probes/progress"
 )
 
-// meter shows progress: on one changing line in a terminal, else now and then.
+// meter shows progress and the time gone: on one changing line in a terminal, else now and then.
 type meter struct {
 	out      io.Writer
 	terminal bool
+	ticker   *time.Timer
+
+	mu       sync.Mutex
+	stage    string    // its id
+	began    time.Time // of the first of a run of stages with that id
 	shown    time.Time
+	activity string
+	count    string // the latest bytes or training step
+	stopped  bool
 }
 
-func newMeter(out io.Writer, terminal bool) *meter { return &meter{out: out, terminal: terminal} }
+func newMeter(out io.Writer, terminal bool) *meter {
+	m := &meter{out: out, terminal: terminal}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.ticker = time.AfterFunc(time.Second, m.tick)
+	return m
+}
 
 func (m *meter) show(event progress.Event) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	switch event := event.(type) {
 	case progress.Stage:
 		m.clear()
 		fmt.Fprintln(m.out, "→", event.Title)
+		if event.ID != m.stage {
+			m.stage, m.began = event.ID, time.Now()
+		}
+		m.activity, m.count, m.shown = "", "", time.Now()
+	case progress.Activity:
+		m.activity = string(event)
+		m.draw(false)
 	case progress.Transfer:
-		m.status(event, event.Done == event.Total)
+		m.count = event.String()
+		m.draw(event.Done == event.Total)
 	case progress.Training:
-		m.status(event, event.Step == event.Steps)
+		m.count = event.String()
+		m.draw(event.Step == event.Steps)
 	}
 }
 
-func (m *meter) status(state fmt.Stringer, final bool) {
-	pause, ending := 5*time.Second, "\n"
+// tick keeps the clock going while nothing happens.
+func (m *meter) tick() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !m.stopped {
+		m.draw(false)
+		m.ticker.Reset(time.Second / 2)
+	}
+}
+
+func (m *meter) draw(final bool) {
+	pause := 5 * time.Second
 	if m.terminal {
-		pause, ending = 100*time.Millisecond, ""
+		pause = 100 * time.Millisecond
 	}
-	if final || time.Since(m.shown) >= pause {
-		m.shown = time.Now()
-		m.clear()
-		fmt.Fprint(m.out, "  ", state, ending)
+	if m.stage == "" || !final && time.Since(m.shown) < pause {
+		return
 	}
+	m.shown = time.Now()
+	line := []rune(strings.TrimRight(fmt.Sprintf("  %s  %s", progress.Clock(time.Since(m.began)), cmp.Or(m.activity, m.count)), " "))
+	if !m.terminal {
+		fmt.Fprintln(m.out, string(line))
+		return
+	}
+	const widest = 79 // a line that wraps cannot be cleared
+	m.clear()
+	fmt.Fprint(m.out, string(line[:min(len(line), widest)]))
 }
 
 func (m *meter) clear() {
 	if m.terminal {
 		fmt.Fprint(m.out, "\r\x1b[K")
 	}
+}
+
+func (m *meter) stop() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.stopped = true
+	m.ticker.Stop()
+	m.clear()
 }

@@ -126,7 +126,7 @@ func (p *printer) stacks(stacks []report.Stack) {
 		}
 		p.gap()
 		p.line("%s (%s): %s", p.paint(bold, stack.ID), stack.Title, standing)
-		p.line("  %s", stack.Reason)
+		p.line("  %s", strings.TrimSpace(stack.Reason+" "+stack.Unlock))
 	}
 }
 

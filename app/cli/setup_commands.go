@@ -2,6 +2,9 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -86,30 +89,41 @@ func (a *app) setupCommand() *cobra.Command {
 
 func (a *app) checkCommand() *cobra.Command {
 	var options engine.CheckOptions
+	var device string
 	command := &cobra.Command{
 		Use: "check", Short: "Train ResNet50, compare numbers with a reference, and say pass or fail", Args: cobra.NoArgs,
-		Example: "  metalready check\n  metalready check --env ~/venv-metal --all",
+		Example: "  metalready check\n  metalready check --env ~/venv-metal --all\n  metalready check --device cpu",
 		Run: a.action(func(ctx context.Context, _ []string) (*report.Report, error) {
+			if options.Device = strings.ToUpper(device); !slices.Contains([]string{"", report.GPU, report.CPU}, options.Device) {
+				return nil, report.BadRequest(fmt.Sprintf("There is no device named %q", device), "Give --device gpu or --device cpu.")
+			}
 			meter := newMeter(a.Err, a.ErrTerminal)
-			defer meter.clear()
+			defer meter.stop()
 			return a.engine.Check(ctx, options, meter.show)
 		}),
 	}
 	envFlag(command, &options.Env)
 	command.Flags().BoolVar(&options.All, "all", false, "add the capability matrix: what this machine can and cannot train")
 	command.Flags().BoolVar(&options.Full, "full", false, "run Apple's whole sample: 5 epochs of CIFAR-100, a 169 MB download")
+	command.Flags().StringVar(&device, "device", "", "check on the `gpu|cpu` (default: the one that the environment is for)")
+	_ = command.RegisterFlagCompletionFunc("device", cobra.FixedCompletions([]string{"gpu", "cpu"}, cobra.ShellCompDirectiveNoFileComp))
 	return command
 }
 
 func (a *app) guardCommand() *cobra.Command {
 	var env string
+	var noCheck bool
 	command := &cobra.Command{
-		Use: "guard on|off", Short: "Switch the guard against wrong results on the GPU",
-		ValidArgs: []string{"on", "off"}, Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		Use: "guard on|off|update", Short: "Switch the guard against wrong results on the GPU, or install the newest",
+		ValidArgs: []string{"on", "off", "update"}, Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 		Example: "  metalready guard off\n  METALREADY_GUARD=0 python train.py    for one run only",
 	}
 	envFlag(command, &env)
-	return a.changing(command, func(_ context.Context, args []string) (*engine.Change, error) {
+	command.Flags().BoolVar(&noCheck, "no-check", false, "do not run the check after an update")
+	return a.changing(command, func(ctx context.Context, args []string) (*engine.Change, error) {
+		if args[0] == "update" {
+			return a.engine.PlanGuardUpdate(ctx, env, noCheck)
+		}
 		return a.engine.PlanGuard(env, args[0] == "on")
 	})
 }

@@ -110,14 +110,31 @@ func BenchmarkSetupAndRepair(b *testing.B) {
 	s.report(b, "recreate", "repair")
 }
 
+// firstRelease is the commit whose check is the one to beat.
+const firstRelease = "83862ff"
+
+func buildFirstRelease(b *testing.B, folder string) string {
+	script := `git archive "$0" | tar -x -C "$1" && CGO_ENABLED=0 go build -C "$1" -o first-release ./app/cmd/metalready`
+	build := exec.Command("/bin/sh", "-c", script, firstRelease, folder)
+	build.Dir = sharedtest.Root()
+	if out, err := build.CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, out)
+	}
+	return folder + "/first-release"
+}
+
 // The whole sample is extrapolated from the quick check's steady step time.
 func BenchmarkQuickCheck(b *testing.B) {
-	u, s := newUser(b), sides{}
-	u.run(b, 0, "setup", "--yes", "--no-check")
-	s.time("quick-check", func() {
-		const images = 5 * 50_000
-		s["whole-sample"] = []float64{images / checkNamed(b, u.run(b, 0, "check"), "resnet50").ImagesPerSecond}
-	})
+	u, s, first := newUser(b), sides{}, buildFirstRelease(b, b.TempDir())
+	u.exec(b, first, "setup", "--yes") // its check leaves the bytecode for both
+	for range benchRounds {
+		s.time("first-release", func() { u.exec(b, first, "check") })
+		s.time("quick-check", func() {
+			const images = 5 * 50_000
+			s["whole-sample"] = append(s["whole-sample"], images/checkNamed(b, u.run(b, 0, "check"), "resnet50").ImagesPerSecond)
+		})
+	}
+	s.report(b, "quick-check", "first-release")
 	s.report(b, "whole-sample", "quick-check")
 }
 

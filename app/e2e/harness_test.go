@@ -18,10 +18,13 @@ import (
 	"testing"
 
 	"metalready/app/cli"
+	"metalready/app/e2e/rehearsal"
 	"metalready/app/engine"
 	"metalready/installer/tree"
 	"metalready/probes/child"
 	"metalready/probes/report"
+	"metalready/probes/sharedtest"
+	"metalready/probes/system"
 )
 
 // asProgram makes the test binary the command line.
@@ -31,13 +34,14 @@ var root string // holds every home of this run
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
-		os.Exit(cli.Main())
+		os.Exit(cli.Main(rehearsal.NewEngine))
 	}
 	flag.Parse()
 	if testing.Short() || runtime.GOOS != "linux" {
 		fmt.Println("skipped: the real installs run on Linux, without -short")
 		return
 	}
+	os.Setenv("PATH", filepath.Join(sharedtest.Root(), ".tools/python/bin")+":"+os.Getenv("PATH")) // uv, for rehearsed locks
 	var err error
 	if root, err = os.MkdirTemp("", "e2e"); err != nil {
 		panic(err)
@@ -67,7 +71,7 @@ func newUser(t testing.TB) user {
 	micromamba, lookErr := exec.LookPath("micromamba")
 	bin := filepath.Join(home, "bin")
 	must(t, err, lookErr, os.Mkdir(bin, 0o755), os.Symlink(micromamba, filepath.Join(bin, "micromamba")))
-	env := slices.DeleteFunc(child.Environ(), func(entry string) bool {
+	env := slices.DeleteFunc(child.Environ(system.Linux), func(entry string) bool {
 		return strings.HasPrefix(entry, "LANG=") || strings.HasPrefix(entry, "PYTHON") || strings.HasPrefix(entry, "XDG_")
 	})
 	if bundle := os.Getenv("SSL_CERT_FILE"); bundle != "" { // mamba does not read that variable

@@ -1,16 +1,14 @@
 package e2e
 
 import (
-	"context"
 	"flag"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
-	"metalready/app/engine"
-	"metalready/probes/progress"
+	"github.com/google/go-cmp/cmp"
+
 	"metalready/probes/report"
 )
 
@@ -31,6 +29,11 @@ func TestWrongNumbersAreCaughtAndNamed(t *testing.T) {
 	result := i.run(t, 1, "check")
 	if got, want := findingIDs(result.Findings), []string{"silent-relu", "silent-matmul", "silent-sort", "silent-random-repeats"}; !slices.Equal(got, want) {
 		t.Errorf("found %q", got)
+	}
+	for i, want := range []report.Verdict{report.Fail, report.Fail, report.Warn, report.Warn} {
+		if finding := result.Findings[i]; finding.Severity != want {
+			t.Errorf("%s is a %s", finding.ID, finding.Severity)
+		}
 	}
 	for _, m := range checkNamed(t, result, "numerics").Measurements {
 		if m.Operation == "dense-relu" && m.OK() != (m.Mode == "eager") || m.Operation == "matmul" && m.OK() != (m.Quantity == "output") {
@@ -83,54 +86,12 @@ func TestKeras2AndSomeoneElsesEnvironmentSlowly(t *testing.T) {
 	}
 }
 
-const guardState = `
-import importlib.util, sys
-assert "tensorflow" not in sys.modules and importlib.util.find_spec("tensorflow")
-import tensorflow as tf
-print(tf.config.optimizer.get_experimental_options()["disable_meta_optimizer"])
-`
-
-// Linux has no affected plug-in, so this test gives its stack the Macs' guard.
-func TestTheGuard(t *testing.T) {
-	u := sharedSetup(t).user
-	e := u.engine(t)
-	for _, choice := range e.Stacks.Choices() {
-		choice.Guard = true
-	}
-	change, err := e.PlanSetup(t.Context(), engine.SetupOptions{Name: "guarded", NoCheck: true})
-	must(t, err)
-	setup, err := e.Apply(t.Context(), change, progress.Discard)
-	must(t, err)
-	defer u.run(t, 0, "remove", "--yes", "guarded")
-	i := u.installed(setup, "3.12")
-	if !strings.Contains(strings.Join(setup.Plan.Steps, " "), "guard") {
-		t.Error("the plan does not disclose the guard")
-	}
-	must(t, os.Remove(i.site+"/metalready-guard.pth"))
-	u.run(t, 0, "repair", "--yes", "--no-check")
-	if on, off := u.exec(t, i.python, "-c", guardState), u.with("METALREADY_GUARD=0").exec(t, i.python, "-c", guardState); on != "True" || off != "False" {
-		t.Errorf("in a fresh Python the option is %s, and with the variable %s", on, off)
-	}
-
-	i.inject(t, "small_model, relu_skipped_in_graphs")
-	ctx, cancel := context.WithCancel(t.Context())
-	var log string
-	_, _ = e.Check(ctx, engine.CheckOptions{All: true}, func(event progress.Event) {
-		if line, ok := event.(progress.Line); ok {
-			if log += string(line) + "\n"; strings.Contains(log, "== Train with Adam") {
-				cancel() // other tests run the rows
-			}
-		}
-	})
-	cancel()
-	if !strings.Contains(log, "Right numbers (CPU): pass") || !strings.Contains(log, "This machine needs the guard") {
-		t.Errorf("got %s", log)
-	}
-	i.inject(t, "small_model, relu_always_skipped")
-	if fix := u.run(t, 1, "check").Findings[0].Fix; !strings.Contains(fix, "even with the guard") {
-		t.Errorf("got %q", fix)
-	}
-	if last := u.run(t, 0, "guard", "off", "--yes").Env.LastCheck; last.OutOfDate == "" || u.exec(t, i.python, "-c", guardState) != "False" {
-		t.Errorf("the switch had no effect: %+v", last)
+func TestAskingForAGPUThatIsNotThereFails(t *testing.T) {
+	i := sharedSetup(t)
+	i.inject(t, "small_model")
+	before := i.run(t, 0, "doctor").Env.LastCheck
+	result := i.run(t, 1, "check", "--device", "gpu")
+	if result.Findings[0].ID != "gpu-not-used" || !cmp.Equal(before, result.Env.LastCheck) {
+		t.Errorf("got %+v, and the environment now stands at %+v", result.Findings, result.Env.LastCheck)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"syscall"
@@ -20,6 +19,7 @@ import (
 	"metalready/probes/progress"
 	"metalready/probes/report"
 	"metalready/probes/stored"
+	"metalready/probes/system"
 )
 
 // basePlan is the Miniforge that a job will use: one that works, or one to install.
@@ -93,7 +93,7 @@ func (e *Engine) placeForBase() string {
 	}
 	parent := string(e.State)
 	if !miniforge.SafeForPrefix(parent) {
-		parent = sharedFolder()
+		parent = e.sharedFolder()
 	}
 	place := filepath.Join(parent, "miniforge3")
 	for n := 2; present(place); n++ {
@@ -103,22 +103,22 @@ func (e *Engine) placeForBase() string {
 }
 
 // sharedFolder is for users whose own folders have a space in their path.
-func sharedFolder() string {
+func (e *Engine) sharedFolder() string {
 	root := "/var/tmp"
-	if runtime.GOOS == "darwin" {
+	if e.System == system.Mac {
 		root = "/Users/Shared"
 	}
 	return filepath.Join(root, "metalready-"+strconv.Itoa(os.Getuid()))
 }
 
 // claimSharedFolder makes sure that no other user prepared the folder for us.
-func claimSharedFolder() error {
-	if err := os.Mkdir(sharedFolder(), 0o700); !errors.Is(err, fs.ErrExist) {
+func claimSharedFolder(path string) error {
+	if err := os.Mkdir(path, 0o700); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	info, err := os.Lstat(sharedFolder())
+	info, err := os.Lstat(path)
 	if err == nil && (!info.IsDir() || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid()) {
-		return report.NewProblem("location-taken", "The place for Miniforge belongs to someone else", sharedFolder(),
+		return report.NewProblem("location-taken", "The place for Miniforge belongs to someone else", path,
 			"Set METALREADY_HOME to a folder of yours that has no space in its path.")
 	}
 	return err
@@ -153,8 +153,8 @@ func (j *job) ensureBase(ctx context.Context, plan *basePlan) (miniforge.Base, e
 	if plan.rebuilds != present(plan.Prefix) || plan.rebuilds && bases.Ours(plan.Prefix) == nil {
 		return plan.Base, errPlanStale
 	}
-	if filepath.Dir(plan.Prefix) == sharedFolder() {
-		if err := claimSharedFolder(); err != nil {
+	if filepath.Dir(plan.Prefix) == j.sharedFolder() {
+		if err := claimSharedFolder(j.sharedFolder()); err != nil {
 			return plan.Base, err
 		}
 	}

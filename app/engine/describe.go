@@ -18,6 +18,9 @@ func (e *Engine) describe(record *state.Record) *report.Env {
 	}
 	if record.Guard {
 		env.Guard = new(!present(guardSwitch(record)))
+		if hasFullCure(record.Path) {
+			env.GuardCure = "full"
+		}
 	}
 	if last := record.LastCheck; last != nil {
 		env.LastCheck = &report.LastCheck{Verdict: last.Verdict, Summary: last.Summary, Time: last.Time}

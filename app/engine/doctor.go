@@ -36,13 +36,15 @@ func (e *Engine) inspect(ctx context.Context, t target, options DoctorOptions) (
 	}
 	result = report.New(report.Pass, "Nothing wrong was found in its files. Only a check shows that it trains.")
 	result.Env, result.Findings = e.describeTarget(t), []report.Finding{}
+	var guard guardState
 	if t.record == nil {
 		request.Env = pyenv.Read(t.path)
 	} else {
 		if seen, err = e.examine(ctx, t.record, options.Deep); err != nil {
 			return nil, nil, err
 		}
-		request.Env, request.Managed, request.Device, request.Guarded = seen.env, true, seen.sealed.Device, guardIsOn(t.record)
+		guard = e.guardOf(t.record, seen.sealed)
+		request.Env, request.Managed, request.Device, request.GuardEdition = seen.env, true, seen.sealed.Device, guard.working()
 		result.Findings = slices.Concat(result.Findings, seen.drift.Findings(), e.kernelFindings(t.record))
 	}
 	repairable := len(result.Findings) > 0 && !seen.futile() && (!seen.drift.Healthy() || e.kernelFindings(t.record) != nil)
@@ -50,6 +52,7 @@ func (e *Engine) inspect(ctx context.Context, t target, options DoctorOptions) (
 	if err != nil {
 		return nil, nil, err
 	}
+	guard.advise(found)
 	result.Machine, result.Findings = &against, report.Merge(result.Findings, found)
 	result.Env.Python, result.Env.Packages = request.Env.Python, headline(request.Env.Distributions())
 	if result.Verdict = report.Judge(nil, result.Findings); result.Verdict != report.Pass {
@@ -60,6 +63,7 @@ func (e *Engine) inspect(ctx context.Context, t target, options DoctorOptions) (
 	} else if result.Verdict == report.Fail {
 		result.Next = e.waysOut(t)
 	}
+	guard.offer(result)
 	return result, seen, nil
 }
 
@@ -83,7 +87,7 @@ func (e *Engine) discover() []pyenv.Found {
 			ours = append(ours, base.Path)
 		}
 	}
-	return pyenv.Discover(e.UserHome, ours...)
+	return pyenv.Discover(e.System, e.UserHome, ours...)
 }
 
 // Envs lists the environments in the usual places, the app's own first.
@@ -100,7 +104,7 @@ func (e *Engine) Envs() *report.Report {
 		}
 	}
 	for i := range result.Envs {
-		if env := &result.Envs[i]; !pyenv.IsProtected(env.Path, e.UserHome) {
+		if env := &result.Envs[i]; !pyenv.IsProtected(e.System, env.Path, e.UserHome) {
 			python, versions := pyenv.Glance(env.Path)
 			env.Python, env.Packages = python, headline(versions)
 		}

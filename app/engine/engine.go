@@ -18,10 +18,12 @@ import (
 	"metalready/probes/child"
 	"metalready/probes/machine"
 	"metalready/probes/report"
+	"metalready/probes/system"
 )
 
 // Engine is safe for concurrent use; its jobs exclude each other through a lock on disk.
 type Engine struct {
+	System   system.System
 	UserHome string
 	State    state.Dir
 	Stacks   stack.Catalogue
@@ -48,7 +50,7 @@ func New() (*Engine, error) {
 	dir, dirErr := filepath.Abs(cmp.Or(os.Getenv("METALREADY_HOME"), filepath.Join(home, ".metalready")))
 	stacks, stacksErr := stack.Load()
 	release, releaseErr := miniforge.LoadRelease()
-	e := &Engine{UserHome: home, State: state.Dir(dir), Stacks: stacks, Release: release}
+	e := &Engine{System: system.Host(), UserHome: home, State: state.Dir(dir), Stacks: stacks, Release: release}
 	e.Txns.Journal = e.State.Journal()
 	e.recording = sync.OnceValue(func() machine.Recording { return machine.Record(context.Background(), home) })
 	datasetErr := assets.DecodeTOML("cifar100.toml", &e.Dataset)

@@ -38,7 +38,8 @@ func (e *Engine) Export(ctx context.Context, options ExportOptions) (*report.Rep
 		result.Notes = append(result.Notes, pkg.String()+" was installed by hand, so it is not in the lock or in this file.")
 	}
 	if framework, err := workload.LoadFramework(seen.sealed.Framework); err == nil && seen.sealed.Guard {
-		result.Notes = append(result.Notes, "A recreated environment lacks the guard against wrong results on the GPU. Begin your code with: "+framework.Guard.ByHand)
+		result.Notes = append(result.Notes, "A recreated environment lacks the guard against wrong results on the GPU. Begin your code with: "+framework.Guard.ByHand,
+			"It also lacks the guard against seeded random numbers that repeat. "+framework.WayRound["random"])
 	}
 	lock, err := stored.Encode(seen.sealed.Lock)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"runtime"
 	"strconv"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"metalready/probes/child"
 	"metalready/probes/progress"
 	"metalready/probes/report"
+	"metalready/probes/system"
 )
 
 // Change is a planned change. Report shows the plan; nothing happens until Apply.
@@ -57,7 +57,7 @@ func (e *Engine) work(ctx context.Context, operation string, sink progress.Sink,
 	defer log.close()
 	j := &job{Engine: e, run: e.runner(), sink: log.record}
 	j.run.Hold, j.run.Log = lock.File, func(line string) { j.sink(progress.Line(line)) }
-	defer keepAwake(ctx)()
+	defer keepAwake(ctx, e.System, child.Runner{}.Run)()
 
 	var result *report.Report
 	recovered, err := e.Txns.Recover()
@@ -115,11 +115,11 @@ func (j *job) transact(ctx context.Context, intent txn.Intent, fill func(*txn.Tx
 }
 
 // keepAwake stops a Mac from sleeping while idle, until the returned function is called.
-func keepAwake(ctx context.Context) (stop func()) {
+func keepAwake(ctx context.Context, on system.System, run func(context.Context, child.Command) error) (stop func()) {
 	ctx, stop = context.WithCancel(ctx)
-	if runtime.GOOS == "darwin" {
+	if on == system.Mac {
 		caffeinate := child.Command{Path: "/usr/bin/caffeinate", Args: []string{"-i", "-w", strconv.Itoa(os.Getpid())}, Dir: "/", Timeout: 72 * time.Hour}
-		go func() { _ = child.Runner{}.Run(ctx, caffeinate) }() // the job works without it
+		go func() { _ = run(ctx, caffeinate) }() // the job works without it
 	}
 	return stop
 }

@@ -10,6 +10,10 @@ func repairAction(env string) report.Action {
 	return report.Action{ID: report.ActionRepair, Label: "Repair environment", Command: "metalready repair --env " + shellescape.Quote(env)}
 }
 
+func checkOnCPUAction(env string) report.Action {
+	return report.Action{ID: report.ActionCheckCPU, Label: "Check on the CPU", Command: "metalready check --device cpu --env " + shellescape.Quote(env)}
+}
+
 // waysOut lists what is left when a repair cannot help: other stacks, then the bundle.
 func (e *Engine) waysOut(t target) []report.Action {
 	var actions []report.Action

@@ -80,7 +80,7 @@ func (e *Engine) Open(options OpenOptions) (*report.Report, error) {
 
 // kernelFindings says if the environment's Jupyter kernel is not as setup left it.
 func (e *Engine) kernelFindings(record *state.Record) []report.Finding {
-	kernel := pyenv.ReadKernel(cmp.Or(record.Kernel, handoff.KernelFolder(e.UserHome, record.Name)))
+	kernel := pyenv.ReadKernel(cmp.Or(record.Kernel, handoff.KernelFolder(e.System, e.UserHome, record.Name)))
 	if kernel.Program == pyenv.Interpreter(record.Path) {
 		return nil
 	}

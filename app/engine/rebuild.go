@@ -78,6 +78,7 @@ type rebuild struct {
 	kept         []pyenv.Package
 	replaced     []pyenv.Package
 	dropBytecode bool
+	guardEdition int // to install, or 0 to leave the guard as it is
 }
 
 // errUnverified marks a rebuilt environment that was taken back because it does not work.
@@ -135,6 +136,9 @@ func (r *rebuild) apply(ctx context.Context, j *job, base miniforge.Base) (*stat
 		}
 		next := *r.sealed
 		next.Lock, next.Packages = r.order.Lock, slices.Clone(r.kept)
+		if r.guardEdition > 0 {
+			next.Guard, next.GuardEdition = true, r.guardEdition
+		}
 		left, err := r.fill(ctx, builder, &next, old, t.Scratch())
 		if err != nil {
 			return txn.Effects{}, err
@@ -143,7 +147,7 @@ func (r *rebuild) apply(ctx context.Context, j *job, base miniforge.Base) (*stat
 			notes = append(notes, fmt.Sprintf("These files of yours could not be carried over, and remain in %s: %s.", old, report.Few(left)))
 		}
 		r.setAside(record, t, r.change)
-		record.Base = base.Prefix
+		record.Base, record.Guard = base.Prefix, next.Guard
 		effects, err := j.newState(ctx, t, record, &next)
 		if err != nil {
 			return effects, err

@@ -120,6 +120,9 @@ func (s *setup) change(e *Engine, m machine.Machine) *Change {
 		Title: s.choice.Title, Stack: s.choice.ID, Why: s.choice.Why, Device: s.choice.Device, Experimental: s.choice.Experimental,
 		Pins: s.choice.Pins(s.lock), Packages: packagesOf(s.lock), Warnings: s.warnings(m),
 	}
+	if advice := e.Stacks.UnlockAdvice(s.choice.Framework, m); advice != "" {
+		plan.Warnings = append(plan.Warnings, advice)
+	}
 	change := &Change{Report: report.New(report.Pass, ""), operation: "setup of " + s.Name}
 	change.Report.Machine, change.Report.Plan = &m, plan
 	change.Report.Env = &report.Env{Name: s.Name, Path: s.path, Stack: s.choice.ID, Managed: true}

@@ -51,9 +51,12 @@ func (j *job) install(ctx context.Context, s *setup, diskBytes int64) (*state.Re
 	}
 	record := &state.Record{
 		Header: stored.Current(), Name: s.Name, Path: s.path, Stack: s.choice.ID, Base: base.Prefix, SetUp: time.Now(),
-		Guard: s.choice.Guard, Kernel: handoff.KernelFolder(j.UserHome, s.Name),
+		Guard: s.choice.Guard, Kernel: handoff.KernelFolder(j.System, j.UserHome, s.Name),
 	}
 	sealed := &manifest.Manifest{Header: stored.Current(), Framework: s.framework.ID, Device: s.choice.Device, Guard: s.choice.Guard, Lock: s.lock}
+	if sealed.Guard {
+		sealed.GuardEdition = s.framework.Guard.Edition
+	}
 	err = j.transact(ctx, txn.Intent{Operation: "setup of " + s.Name, Target: s.path}, func(t *txn.Txn) (txn.Effects, error) {
 		if err := j.builder(ctx, base).FetchAndInstall(ctx, s.lock, j.donorFor(s.lock), s.path, t.Scratch()); err != nil {
 			return txn.Effects{}, err
@@ -194,6 +197,6 @@ func (e *Engine) adoptable(path, base string) *state.Record {
 	}
 	return &state.Record{
 		Header: stored.Current(), Name: filepath.Base(path), Path: path, Stack: sealed.Lock.Stack, Base: base,
-		Guard: sealed.Guard, Kernel: handoff.KernelFolder(e.UserHome, filepath.Base(path)), State: state.State{ID: id, History: state.HistoryHead(path)},
+		Guard: sealed.Guard, Kernel: handoff.KernelFolder(e.System, e.UserHome, filepath.Base(path)), State: state.State{ID: id, History: state.HistoryHead(path)},
 	}
 }

@@ -89,7 +89,7 @@ func (j *job) undo(ctx context.Context, now, then *examined) (*report.Report, er
 	err = j.transact(ctx, intent, func(t *txn.Txn) (txn.Effects, error) {
 		record.Kept = slices.Delete(record.Kept, last, last+1)
 		now.setAside(record, t, "undo")
-		record.State = kept.State
+		record.State, record.Guard = kept.State, then.sealed.Guard
 		return j.recordEffects(record)
 	})
 	if err != nil {

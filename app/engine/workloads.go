@@ -5,27 +5,36 @@ import (
 
 	"metalready/probes/progress"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 	"metalready/probes/workload"
 )
 
-// task is one workload of a check.
+// task is one workload of the capability matrix.
 type task struct {
 	id, title string
 	run       func(context.Context) (workload.Result, error)
 }
 
-func tasksOf(t target, subject workload.Subject, env *pyenv.Env, archive string, all bool) []task {
-	advice := adviceForWrongNumbers(t, subject.Framework, subject.Device)
-	tasks := []task{
-		{"resnet50", "Train ResNet50", func(ctx context.Context) (workload.Result, error) { return subject.ResNet50(ctx, archive) }},
-		{"numerics", "Compare the numbers with a reference", func(ctx context.Context) (workload.Result, error) { return subject.Numerics(ctx, advice) }},
+// quick is the two results of the quick check.
+type quick struct{ training, numerics workload.Result }
+
+func (j *job) runQuick(ctx context.Context, subject workload.Subject, archive string) (q quick, err error) {
+	j.sink(progress.Stage{ID: progress.StageCheck, Title: "Train ResNet50, and compare the numbers with a reference"})
+	if q.training, q.numerics, err = subject.Quick(ctx, archive); err == nil {
+		j.logResults(q.training, q.numerics)
 	}
-	if !all {
-		return tasks
+	return q, err
+}
+
+func (j *job) logResults(results ...workload.Result) {
+	for _, result := range results {
+		j.sink.Logf("%s: %s. %s", result.Check.Heading(), result.Check.Status, result.Check.Detail)
 	}
-	if guardIsOn(t.record) {
-		tasks = append(tasks, task{"numerics-unguarded", "Compare the numbers without the guard", subject.Unguarded})
+}
+
+func matrixOf(subject workload.Subject, env *pyenv.Env, guarded bool, numerics workload.Result) (tasks []task) {
+	if guarded {
+		unguarded := func(ctx context.Context) (workload.Result, error) { return subject.Unguarded(ctx, numerics) }
+		tasks = append(tasks, task{"numerics-unguarded", "Compare the numbers without the guard", unguarded})
 	}
 	for _, row := range subject.Framework.Capabilities {
 		tasks = append(tasks, task{row.ID, row.Title, func(ctx context.Context) (workload.Result, error) { return subject.Capability(ctx, row, env) }})
@@ -33,14 +42,12 @@ func tasksOf(t target, subject workload.Subject, env *pyenv.Env, archive string,
 	return append(tasks, task{"speed", "Time the GPU against the CPU", subject.Speed})
 }
 
-// runTasks runs every task, whatever became of the others, unless the framework cannot
-// even be imported.
-func (j *job) runTasks(ctx context.Context, tasks []task) ([]workload.Result, error) {
+// runTasks runs every task, whatever became of the others, if the framework can be imported.
+func (j *job) runTasks(ctx context.Context, tasks []task, imports bool) ([]workload.Result, error) {
 	var results []workload.Result
 	for _, task := range tasks {
-		if len(results) > 0 && !results[0].Imported {
-			skipped := report.Check{ID: task.id, Title: task.title, Status: report.Skipped, Detail: "The framework cannot be imported"}
-			results = append(results, workload.Result{Check: skipped})
+		if !imports {
+			results = append(results, workload.Skipped(task.id, task.title))
 			continue
 		}
 		j.sink(progress.Stage{ID: progress.StageCheck, Title: task.title})
@@ -48,7 +55,7 @@ func (j *job) runTasks(ctx context.Context, tasks []task) ([]workload.Result, er
 		if err != nil {
 			return nil, err
 		}
-		j.sink.Logf("%s: %s. %s", result.Check.Heading(), result.Check.Status, result.Check.Detail)
+		j.logResults(result)
 		results = append(results, result)
 	}
 	return results, nil

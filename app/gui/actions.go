@@ -31,6 +31,12 @@ func (u *ui) repair(env string) {
 	})
 }
 
+func (u *ui) updateGuard(env string) {
+	u.planChange(flow{verb: "Update", title: "Updating the guard"}, func(ctx context.Context) (*engine.Change, error) {
+		return u.engine.PlanGuardUpdate(ctx, env, false)
+	})
+}
+
 func (u *ui) undo(env string) {
 	u.planChange(flow{verb: "Undo", title: "Undoing"}, func(ctx context.Context) (*engine.Change, error) {
 		return u.engine.PlanUndo(ctx, env)

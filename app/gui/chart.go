@@ -33,6 +33,8 @@ func (c *lossChart) add(loss float64, steps int) {
 	c.Refresh()
 }
 
+func (c *lossChart) reset() { c.losses = nil }
+
 func (c *lossChart) CreateRenderer() fyne.WidgetRenderer { return &chartRenderer{chart: c} }
 
 type chartRenderer struct {

@@ -52,6 +52,7 @@ func (u *ui) moreItems(env report.Env) []*fyne.MenuItem {
 		guard,
 		fyne.NewMenuItemSeparator(),
 		fyne.NewMenuItem("Test What It Can Train", func() { u.check(engine.CheckOptions{Env: env.Path, All: true}) }),
+		fyne.NewMenuItem("Check on the CPU", func() { u.check(engine.CheckOptions{Env: env.Path, Device: report.CPU}) }),
 		fyne.NewMenuItem("Run Apple's Whole Sample", func() { u.check(engine.CheckOptions{Env: env.Path, Full: true}) }),
 		fyne.NewMenuItemSeparator(),
 		fyne.NewMenuItem("Export environment.yml…", func() { u.export(env.Path) }),

@@ -1,23 +1,60 @@
 package gui
 
 import (
+	"context"
 	"errors"
 	"io"
+	"os"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/dialog"
+
+	"metalready/app/filepanel"
+	"metalready/probes/system"
 )
 
 // saveAs asks where to save, and has write fill the file.
 func (u *ui) saveAs(name string, write func(io.Writer) error) {
-	picker := dialog.NewFileSave(func(file fyne.URIWriteCloser, err error) {
-		if file != nil {
+	drawn := func() {
+		picker := dialog.NewFileSave(func(file fyne.URIWriteCloser, err error) {
+			if file != nil {
+				err = errors.Join(write(file), file.Close())
+			}
+			u.showError(err)
+		}, u.window)
+		picker.SetFileName(name)
+		showLarge(picker)
+	}
+	u.ask(filepanel.Request{Kind: filepanel.SaveFile, Prompt: "Save as", Name: name}, drawn, func(path string) {
+		file, err := os.Create(path)
+		if err == nil {
 			err = errors.Join(write(file), file.Close())
 		}
 		u.showError(err)
-	}, u.window)
-	picker.SetFileName(name)
-	showLarge(picker)
+	})
+}
+
+func (u *ui) pickFolder(then func(path string)) {
+	drawn := func() {
+		showLarge(dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
+			if u.showError(err); folder != nil {
+				then(folder.Path())
+			}
+		}, u.window))
+	}
+	u.ask(filepanel.Request{Kind: filepanel.OpenFolder, Prompt: "Choose a folder"}, drawn, then)
+}
+
+func (u *ui) pickFile(then func(path string)) {
+	drawn := func() {
+		showLarge(dialog.NewFileOpen(func(file fyne.URIReadCloser, err error) {
+			if u.showError(err); file != nil {
+				file.Close()
+				then(file.URI().Path())
+			}
+		}, u.window))
+	}
+	u.ask(filepanel.Request{Kind: filepanel.OpenFile, Prompt: "Choose a file"}, drawn, then)
 }
 
 func showLarge(picker *dialog.FileDialog) {
@@ -25,10 +62,30 @@ func showLarge(picker *dialog.FileDialog) {
 	picker.Resize(fyne.NewSize(760, 520))
 }
 
-func (u *ui) pickFolder(then func(path string)) {
-	showLarge(dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
-		if u.showError(err); folder != nil {
-			then(folder.Path())
-		}
-	}, u.window))
+// ask uses the system's panel on a Mac. Fyne's drawn dialog serves elsewhere, and if that fails.
+func (u *ui) ask(request filepanel.Request, drawn func(), then func(path string)) {
+	if u.engine.System != system.Mac {
+		drawn()
+		return
+	}
+	// The panel is another program's, so this keeps the window from being used meanwhile.
+	ctx, cancel := context.WithCancel(context.Background())
+	waiting := dialog.NewCustom(request.Prompt, "Cancel", unwrapped(muted("Answer in the panel that has opened.")), u.window)
+	waiting.SetOnClosed(cancel)
+	waiting.Show()
+	go func() {
+		path, err := filepanel.Ask(ctx, u.output, request)
+		u.post(func() {
+			cancelled := ctx.Err() != nil
+			waiting.Hide()
+			u.window.RequestFocus()
+			switch {
+			case cancelled:
+			case err != nil:
+				drawn()
+			case path != "":
+				then(path)
+			}
+		})
+	}()
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"log"
 	"os"
-	"runtime"
 	"strings"
 	"time"
 
@@ -15,19 +14,20 @@ import (
 	"metalready/app/engine"
 	"metalready/assets"
 	"metalready/probes/child"
+	"metalready/probes/system"
 )
 
 const exitCouldNotRun = 3
 
 // Main opens the window and gives the exit status once it has closed.
-func Main(newApp func(id string) fyne.App) (status int) {
-	e, err := engine.New()
+func Main(newEngine func() (*engine.Engine, error), newApp func(id string) fyne.App) (status int) {
+	e, err := newEngine()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "MetalReady cannot start:", err)
 		return exitCouldNotRun
 	}
-	if runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" {
-		return noWindow("there is no display")
+	if e.System == system.Linux && os.Getenv("DISPLAY") == "" {
+		return noWindow(e.System, "there is no display")
 	}
 	crashed := watchForCrashes(e.State)
 	var u *ui
@@ -38,7 +38,7 @@ func Main(newApp func(id string) fyne.App) (status int) {
 		u.window.Show()
 	})
 	if reason != "" {
-		return noWindow(reason)
+		return noWindow(e.System, reason)
 	}
 	u.app.Run()
 	u.stopAndWait() // a signal ends the loop without asking the window
@@ -66,14 +66,14 @@ func tryToOpen(open func()) (reason string) {
 	return ""
 }
 
-func noWindow(reason string) int {
+func noWindow(on system.System, reason string) int {
 	command := "metalready setup"
-	if runtime.GOOS == "darwin" {
+	if on == system.Mac {
 		command = "/Applications/MetalReady.app/Contents/Helpers/metalready setup"
 	}
 	message := fmt.Sprintf("MetalReady cannot open its window: %s.\nThe command line does everything too. In a terminal, run: %s", reason, command)
 	fmt.Fprintln(os.Stderr, message)
-	if runtime.GOOS == "darwin" { // nobody sees what an app started from Finder prints
+	if on == system.Mac { // nobody sees what an app started from Finder prints
 		alert := []string{"-e", "on run argv", "-e", "display alert (item 1 of argv)", "-e", "end run", message}
 		_ = child.Runner{}.Run(context.Background(), child.Command{Path: "/usr/bin/osascript", Args: alert, Dir: "/", Timeout: 10 * time.Minute})
 	}

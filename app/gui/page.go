@@ -1,8 +1,9 @@
 package gui
 
 import (
-	"runtime"
 	"strconv"
+
+	"metalready/probes/system"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -69,8 +70,8 @@ func scrolling(objects ...fyne.CanvasObject) fyne.CanvasObject {
 	return container.NewVScroll(column(objects...))
 }
 
-func machineTitle() string {
-	if runtime.GOOS == "darwin" {
+func (u *ui) machineTitle() string {
+	if u.engine.System == system.Mac {
 		return "Your Mac"
 	}
 	return "Your computer"
@@ -90,7 +91,7 @@ func (u *ui) sidebar(current step) fyne.CanvasObject {
 			})
 		}
 	} else {
-		for i, title := range []string{machineTitle(), "Plan", "Install", "Check", "Result"} {
+		for i, title := range []string{u.machineTitle(), "Plan", "Install", "Check", "Result"} {
 			rows.Add(stepRow(step(i+1), current, title))
 		}
 	}

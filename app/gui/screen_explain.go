@@ -7,7 +7,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -24,14 +23,7 @@ func (u *ui) showExplain() {
 		centred(strong("Copy the whole error and paste it here, or drop a file on this window")),
 		centred(muted("Logs, notebooks and crash reports all work. Nothing leaves this machine.")),
 	)))
-	choose := widget.NewButton("Choose File…", func() {
-		showLarge(dialog.NewFileOpen(func(file fyne.URIReadCloser, err error) {
-			if u.showError(err); file != nil {
-				file.Close()
-				u.explainFile(file.URI().Path())
-			}
-		}, u.window))
-	})
+	choose := widget.NewButton("Choose File…", func() { u.pickFile(u.explainFile) })
 	u.show(page{title: "Explain an error", body: target, others: []*widget.Button{choose}, primary: primary("Paste", u.explainClipboard), paste: u.explainClipboard})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -36,7 +37,7 @@ func (u *ui) machinePage(survey *report.Report, frameworks []*workload.Framework
 		pairs = append(pairs, [2]string{fact.Label, fact.Value})
 	}
 	body := append(u.takeNotices(), card(facts(pairs...)))
-	p := page{step: stepMachine, title: machineTitle(), back: widget.NewButton("Back", u.showHome)}
+	p := page{step: stepMachine, title: u.machineTitle(), back: widget.NewButton("Back", u.showHome)}
 	p.others = []*widget.Button{widget.NewButton("Fix One I Have", u.showHome), widget.NewButton("Explain an Error", u.showExplain)}
 	for _, finding := range survey.Findings {
 		body = append(body, u.findingCard(finding))
@@ -74,7 +75,7 @@ func frameworkPicker(stacks []report.Stack, frameworks []*workload.Framework, ch
 			radio.Disable()
 			sentence = "Not on this machine. " + ours[0].Reason
 		case ours[best].Device == report.CPU:
-			sentence += " On this machine: CPU only."
+			sentence = strings.TrimSpace(sentence + " On this machine: CPU only. " + ours[best].Unlock)
 		}
 		radios = append(radios, radio)
 		rows.Add(container.NewBorder(nil, nil, sized(container.NewVBox(radio), 140, 56), nil, muted(sentence)))

@@ -73,6 +73,10 @@ func (u *ui) addNextSteps(p *page, result *report.Report, f flow) {
 		switch action.ID {
 		case report.ActionRepair:
 			buttons = append(buttons, widget.NewButton(action.Label, func() { u.repair(env) }))
+		case report.ActionCheckCPU:
+			buttons = append(buttons, widget.NewButton(action.Label, func() { u.check(engine.CheckOptions{Env: env, Device: report.CPU}) }))
+		case report.ActionUpdateGuard:
+			buttons = append(buttons, widget.NewButton(action.Label, func() { u.updateGuard(env) }))
 		case report.ActionSetup:
 			buttons = append(buttons, widget.NewButton(action.Label, func() { u.planSetup(engine.SetupOptions{Stack: action.Stack}) }))
 		}

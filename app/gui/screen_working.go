@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -36,6 +38,7 @@ func (u *ui) work(f flow, stages []string, job func(context.Context, progress.Si
 		result, _ := job(ctx, events.send) // the report tells of any error
 		return func() {
 			events.flush()
+			screen.ended = true
 			u.showResult(result, f)
 			if f.then != nil && result.Verdict != report.Fail {
 				f.then()
@@ -79,15 +82,16 @@ type workingScreen struct {
 	stages   []string
 	cancel   *widget.Button
 	checking bool
+	ended    bool
 
 	stageRows *fyne.Container
 	bar       *widget.ProgressBar
 	status    *widget.RichText
 	meter     *fyne.Container // the bar beside its status
 
-	activity            *widget.RichText
-	chart               *lossChart
-	loss, speed, device *widget.RichText
+	workload, activity, clock *widget.RichText
+	chart                     *lossChart
+	loss, speed, device       *widget.RichText
 }
 
 func newWorkingScreen(u *ui, f flow, stages []string) *workingScreen {
@@ -135,17 +139,40 @@ func (s *workingScreen) setBar(value float64, status string) {
 }
 
 func (s *workingScreen) showCheck() {
-	s.checking, s.chart, s.activity = true, newLossChart(nil), strong("")
+	s.checking, s.chart, s.workload, s.activity = true, newLossChart(nil), strong(""), unwrapped(muted(""))
+	s.activity.Truncation = fyne.TextTruncateEllipsis
 	figure := func(caption string) (*widget.RichText, fyne.CanvasObject) {
 		value := unwrapped(styled("–", theme.SizeNameHeadingText, theme.ColorNameForeground, true))
 		return value, card(tight(unwrapped(muted(caption)), value))
 	}
-	var tiles [3]fyne.CanvasObject
+	var tiles [4]fyne.CanvasObject
 	s.loss, tiles[0] = figure("Loss")
 	s.speed, tiles[1] = figure("Images a second")
 	s.device, tiles[2] = figure("Device")
-	s.setBar(0, "Starting Python…")
-	s.show(stepCheck, "Checking", column(container.NewGridWithColumns(3, tiles[:]...), card(s.activity, s.chart, s.meter)))
+	s.clock, tiles[3] = figure("Time gone")
+	s.setBar(0, "")
+	s.show(stepCheck, "Checking", column(container.NewGridWithColumns(len(tiles), tiles[:]...), card(tight(s.workload, s.activity), s.chart, s.meter)))
+	s.tick(time.Now())
+}
+
+// tick keeps the clock going for as long as the job runs.
+func (s *workingScreen) tick(began time.Time) {
+	if s.ended {
+		return
+	}
+	gone := time.Since(began)
+	setText(s.clock, progress.Clock(gone))
+	time.AfterFunc(time.Second-gone%time.Second, func() { s.ui.post(func() { s.tick(began) }) })
+}
+
+func (s *workingScreen) showActivity(text string) {
+	if s.checking {
+		first, size := utf8.DecodeRuneInString(text)
+		if text != "" {
+			text = string(unicode.ToUpper(first)) + text[size:] + "…"
+		}
+		setText(s.activity, text)
+	}
 }
 
 func (s *workingScreen) handle(events []progress.Event) {
@@ -160,6 +187,8 @@ func (s *workingScreen) handle(events []progress.Event) {
 		case progress.Stage:
 			transfer = nil
 			s.stage(event)
+		case progress.Activity:
+			s.showActivity(string(event))
 		case progress.Training:
 			s.training(event)
 		}
@@ -180,12 +209,15 @@ func (s *workingScreen) stage(stage progress.Stage) {
 	} else {
 		s.setBar(1, "Running…")
 	}
-	setText(s.activity, stage.Title)
+	setText(s.workload, stage.Title)
 }
 
 func (s *workingScreen) training(step progress.Training) {
 	if !s.checking {
 		s.showCheck()
+	}
+	if step.Step == 1 {
+		s.chart.reset() // a check may train a second time
 	}
 	s.chart.add(step.Loss, step.Steps)
 	setText(s.loss, fmt.Sprintf("%.3f", step.Loss))

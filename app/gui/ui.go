@@ -9,7 +9,9 @@ import (
 	"fyne.io/fyne/v2/dialog"
 
 	"metalready/app/engine"
+	"metalready/app/filepanel"
 	"metalready/assets"
+	"metalready/probes/child"
 	"metalready/probes/progress"
 	"metalready/probes/report"
 )
@@ -26,6 +28,7 @@ type ui struct {
 	window fyne.Window
 	engine *engine.Engine
 	worker worker
+	output filepanel.Output // runs the system's file panels
 	// post runs a function on the UI thread. It is the only way back from a goroutine.
 	post func(func())
 
@@ -41,7 +44,7 @@ type ui struct {
 
 func newUI(app fyne.App, e *engine.Engine, w worker, post func(func())) *ui {
 	app.SetIcon(fyne.NewStaticResource("icon.png", assets.Icon))
-	u := &ui{app: app, window: app.NewWindow("MetalReady"), engine: e, worker: w, post: post}
+	u := &ui{app: app, window: app.NewWindow("MetalReady"), engine: e, worker: w, output: child.Runner{}.Output, post: post}
 	u.applyAppearance()
 	u.window.Resize(fyne.NewSize(960, 680))
 	u.window.SetMaster()

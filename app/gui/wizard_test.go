@@ -24,6 +24,8 @@ func TestWizardPassesByKeyboard(t *testing.T) {
 		sink(progress.Line("Downloading a wheel"))
 		<-seen
 		sink(progress.Stage{ID: progress.StageCheck, Title: "Train ResNet50"})
+		sink(progress.Activity("building ResNet50"))
+		<-seen
 		sink(progress.Training{Step: 2, Steps: 12, Loss: 1.25, ImagesPerSecond: 731, Device: "CPU"})
 		<-seen
 		result := report.New(report.Pass, "It trains.")
@@ -33,13 +35,16 @@ func TestWizardPassesByKeyboard(t *testing.T) {
 	d.start()
 	d.see("Memory")
 	d.key(fyne.KeyReturn)
-	d.see("tensorflow 2.18.1")
+	d.see("python 3.")
 	d.key(fyne.KeyEscape)
 	d.see("Memory")
 	d.key(fyne.KeyReturn)
 	d.see("to download")
 	d.key(fyne.KeyReturn)
 	d.see("Downloading a wheel")
+	seen <- true
+	d.see("Building ResNet50…")
+	d.see("Time gone\n0:")
 	seen <- true
 	d.see("731")
 	d.see("1.250")
@@ -158,4 +163,23 @@ func TestTextIsLegibleInBothThemes(t *testing.T) {
 			}
 		}
 	}
+}
+
+// onTheCPU passes only there.
+type onTheCPU struct{ scripted }
+
+func (onTheCPU) Check(_ context.Context, options engine.CheckOptions, _ progress.Sink) (*report.Report, error) {
+	if options.Device == report.CPU {
+		return report.New(report.Pass, "It trains in "+options.Env), nil
+	}
+	result := report.New(report.Fail, "Wrong numbers")
+	result.Env, result.Next = &report.Env{Path: "/envs/torch"}, []report.Action{{ID: report.ActionCheckCPU, Label: "Check on the CPU"}}
+	return result, nil
+}
+
+func TestAFailOnTheGPULeadsToTheCPU(t *testing.T) {
+	d := newDriver(t, onTheCPU{})
+	d.check(engine.CheckOptions{})
+	d.tap("Check on the CPU")
+	d.see("Pass\nIt trains in /envs/torch")
 }

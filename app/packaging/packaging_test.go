@@ -64,3 +64,24 @@ func TestBundleLayout(t *testing.T) {
 		t.Error("the icon is no .icns with a 1024-pixel image")
 	}
 }
+
+// It runs the Mac's script with programs that only pretend, to see that it tries again.
+func TestABusyVolumeIsRetried(t *testing.T) {
+	bin := t.TempDir()
+	for name, script := range map[string]string{
+		"uname": "echo Darwin", "ditto": "", "sleep": "",
+		"hdiutil": `echo try >> "$0.log"; [ $(wc -l < "$0.log") -gt "$BUSY" ]`,
+	} {
+		if err := os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+script+"\n"), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for busy, succeeds := range map[string]bool{"2": true, "99": false} {
+		_ = os.Remove(bin + "/hdiutil.log")
+		cmd := exec.Command("../../scripts/mac.sh", "dmg")
+		cmd.Env = []string{"PATH=" + bin + ":/usr/bin:/bin", "BUSY=" + busy}
+		if output, err := cmd.CombinedOutput(); (err == nil) != succeeds {
+			t.Errorf("busy %s times: %v %s", busy, err, output)
+		}
+	}
+}

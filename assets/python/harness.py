@@ -24,6 +24,8 @@ class Job:
     data: str = ""  # the CIFAR-100 archive, for the whole sample
     row: str = ""
     workaround: str = ""
+    learned_below: str = ""  # the loss under which the quick training has made its point
+    wait_for: str = ""  # a file that appears once nothing else is using the device
 
     def emit(self, event: str, **fields: object) -> None:
         """Append an event, so that it survives a crash right after."""
@@ -48,7 +50,7 @@ def main() -> int:
     faulthandler.enable()
     parser = argparse.ArgumentParser()
     parser.add_argument("workload")
-    for option in ("events", "device", "data", "row", "workaround"):
+    for option in ("events", "device", "data", "row", "workaround", "learned-below", "wait-for"):
         parser.add_argument(f"--{option}", default="")
     arguments = vars(parser.parse_args())
     workload = arguments.pop("workload")

@@ -5,6 +5,8 @@ The sizes are those at which faults were reported: GPUs use other kernels for sm
 
 from __future__ import annotations
 
+import itertools
+import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,9 +17,11 @@ from harness import Job, finite_or_none
 
 # An error is the largest difference, as a share of the largest right value. float32 rounds
 # at 6e-8, so n terms summed in any order are off by about sqrt(n) times that: 5e-6 for the
-# longest sums here. Winograd convolution and fast exp or tanh lose up to 100 times more.
-# Every reported fault is off by 0.1 or more, so this leaves room on both sides.
-TOLERANCE = 1e-3
+# longest sums here. Anything above this bound was computed at reduced precision.
+FLOAT32 = 2e-4
+# Reduced precision is no fault, and models train well with it. TF32, which keeps 10 bits of
+# mantissa, costs these cases up to 3e-3. Every reported fault is off by 0.1 or more.
+TOLERANCE = 1e-2
 # bfloat16 rounds inputs and result at 4e-3. The reported fault is off by 1.1.
 BFLOAT16 = 0.05
 # Sorting only moves values, so they must come out exact.
@@ -63,14 +67,28 @@ def error(actual: Any, right: Any) -> float:
 
 def report(job: Job, name: str, mode: str, quantity: str, value: float, tolerance: float) -> None:
     measured = {"error": finite_or_none(value), "tolerance": tolerance}
+    if tolerance == TOLERANCE:  # the others are for sorting and for shorter types
+        measured["float32"] = FLOAT32
     job.emit("measure", operation=name, mode=mode, quantity=quantity, **measured)
 
 
 def check_draws_differ(job: Job, mode: str, draw: Callable[[], Any]) -> None:
+    """Three draws, since some plug-ins advance their generator once and then stick."""
     job.doing(f"drawing random numbers in {mode} mode")
-    first, second = np.array(draw()), np.array(draw())
-    repeats = float(np.mean(first == second)) if np.isfinite([first, second]).all() else np.nan
-    report(job, "random", mode, "output", repeats, REPEATS)
+    draws = [np.array(draw()) for _ in range(3)]
+    repeats = max(float(np.mean(a == b)) for a, b in itertools.combinations(draws, 2))
+    measured = {"error": repeats if np.isfinite(draws).all() else None, "tolerance": REPEATS}
+    job.emit("measure", operation="random", mode=mode, quantity="output", **measured)
+
+
+def measure_each(job: Job, operations: dict[str, Callable[[], object]]) -> None:
+    """An error belongs to the operation that raised it, and the others are still measured."""
+    for name, measure in operations.items():
+        try:
+            measure()
+        except Exception:
+            traceback.print_exc()
+            job.emit("raised", operation=name, text=traceback.format_exc())
 
 
 _random = np.random.default_rng(0)
@@ -84,8 +102,8 @@ def normal(*shape: int, scale: float = 1.0) -> Any:
 def dense_relu() -> Case:
     x, weights, bias = normal(64, 2048), normal(2048, 1024), normal(1024)
     before = x @ weights + bias
-    # Where rounding could change the sign, either gradient would be right.
-    upstream = normal(64, 1024) * (np.abs(before) > 0.25)
+    # Where an error within tolerance could change the sign, either gradient would be right.
+    upstream = normal(64, 1024) * (np.abs(before) > TOLERANCE * before.max())
     inner = upstream * (before > 0)
     gradients = [inner @ weights.T, x.T @ inner, inner.sum(0)]
     return Case("dense-relu", [x, weights, bias], np.maximum(before, 0), upstream, gradients)

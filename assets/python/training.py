@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 import pickle
 import statistics
 import tarfile
@@ -23,6 +24,9 @@ EPOCHS = 5
 
 QUICK_STEPS = 10
 QUICK_CLASSES = 4
+# Once this many losses in a row are low, the other quick steps are run only if they are cheap.
+LOW_IN_A_ROW = 3
+CHEAP_SECONDS = 3.0
 
 SMALL, LARGE = "A small model", "ResNet50"
 TIMED_STEPS = {SMALL: 50, LARGE: 3}
@@ -81,15 +85,33 @@ class Steps:
 
     def __init__(self, job: Job, lesson: Lesson) -> None:
         self.job, self.total, self.done = job, lesson.steps, 0
+        self.low = 0  # losses in a row
         self.began = time.perf_counter()
 
+    @property
+    def finished(self) -> bool:
+        return self.done == self.total
+
     def begin(self) -> None:
-        self.job.doing(f"training step {self.done + 1} of {self.total}")
+        if self.done == 0:
+            self.job.doing("preparing the first training step")
+        else:
+            self.wait_for_device()
+            self.job.doing(f"training step {self.done + 1}")
         self.began = time.perf_counter()
+
+    def wait_for_device(self) -> None:
+        """Steps after the first give the speed, which other work would spoil."""
+        while self.job.wait_for and not os.path.exists(self.job.wait_for):
+            self.job.emit("waiting")
+            time.sleep(0.1)
 
     def end(self, loss: float, images: int) -> None:
         self.done += 1
         seconds = time.perf_counter() - self.began
+        self.low = self.low + 1 if loss < float(self.job.learned_below or "-inf") else 0
+        if self.low >= LOW_IN_A_ROW and (self.total - self.done) * seconds > CHEAP_SECONDS:
+            self.total = self.done
         self.job.emit(
             "step", steps=self.total, loss=finite_or_none(loss), images=images, seconds=seconds
         )
@@ -132,6 +154,8 @@ def train(job: Job, build: Callable[[Job], Trainer]) -> None:
         loss = trainer.step(images, labels)
         job.ran_on(trainer.device, "the loss was computed there")
         steps.end(loss, len(labels))
+        if steps.finished:
+            break
     report_weights(job, before, trainer.outer_weights())
 
 

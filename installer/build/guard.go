@@ -2,16 +2,17 @@ package build
 
 import (
 	"context"
+	"fmt"
 
 	"metalready/assets"
 	"metalready/probes/manifest"
 	"metalready/probes/pyenv"
 )
 
-// addGuard installs the framework's guard.py. Python runs a .pth file's import line at
-// every start, so the guard holds in scripts, notebooks and editors, activated or not.
+// addGuard installs the manifest's edition of the guard. Python runs a .pth file's import line
+// at every start, so the guard holds in scripts, notebooks and editors, activated or not.
 func addGuard(ctx context.Context, m *manifest.Manifest, prefix string) error {
-	source, err := assets.Files.ReadFile("frameworks/" + m.Framework + "/guard.py")
+	source, err := assets.Files.ReadFile(fmt.Sprintf("frameworks/%s/guard_%d.py", m.Framework, m.Edition()))
 	if err != nil {
 		return err
 	}

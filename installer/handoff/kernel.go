@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"metalready/probes/pyenv"
+	"metalready/probes/system"
 )
 
 // KernelFolder is where the Jupyter kernel of the environment with that name goes.
-func KernelFolder(userHome, name string) string {
-	return filepath.Join(pyenv.KernelFolders(userHome)[0], "metalready-"+strings.ToLower(name))
+func KernelFolder(on system.System, userHome, name string) string {
+	return filepath.Join(pyenv.KernelFolders(on, userHome)[0], "metalready-"+strings.ToLower(name))
 }
 
 // KernelFile is the content of its kernel.json.

@@ -57,6 +57,9 @@ func (c Catalogue) Survey(m machine.Machine) []report.Stack {
 		if variant != nil {
 			entry.Suits, entry.Device, entry.Experimental = true, variant.Device, variant.Experimental
 			entry.Default = !stack.NeverDefault && !picked[stack.Framework]
+			if entry.Default && entry.Device == report.CPU {
+				entry.Unlock = c.UnlockAdvice(stack.Framework, m)
+			}
 			picked[stack.Framework] = picked[stack.Framework] || entry.Default
 		}
 		survey = append(survey, entry)
@@ -92,4 +95,31 @@ func (c Catalogue) Choose(wanted string, m machine.Machine) (Choice, error) {
 	problem := report.NewProblem("machine-unsupported", fmt.Sprintf("%s does not suit this %s", wanted, m.Noun()), reason, fix)
 	problem.Kind = report.Limitation
 	return Choice{}, problem
+}
+
+// Unlocks gives the oldest macOS with which this Mac would get a GPU stack of a framework,
+// or "" if it has one already or no update would help.
+func (c Catalogue) Unlocks(framework string, m machine.Machine) (version string) {
+	for _, choice := range c.Choices() {
+		if choice.Framework != framework || choice.NeverDefault || choice.Device != report.GPU || choice.Platform != m.Platform() {
+			continue
+		}
+		updated := m
+		updated.OSVersion = choice.MinOS
+		switch {
+		case choice.obstacle(m) == "":
+			return ""
+		case choice.obstacle(updated) == "" && (version == "" || updated.OlderThan(version)):
+			version = choice.MinOS
+		}
+	}
+	return version
+}
+
+// UnlockAdvice words Unlocks, or gives "".
+func (c Catalogue) UnlockAdvice(framework string, m machine.Machine) string {
+	if version := c.Unlocks(framework, m); version != "" {
+		return fmt.Sprintf("macOS %s or later unlocks this Mac's GPU. Update it in Software Update, then set up again.", version)
+	}
+	return ""
 }

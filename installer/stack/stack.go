@@ -25,6 +25,8 @@ type Stack struct {
 	Fallbacks    []string // stacks to offer when this one fails, best first
 	// Variants are tried in order, and the first that suits is used.
 	Variants []Variant `toml:"variant"`
+
+	files fs.FS // holds its locks
 }
 
 // Variant is a stack on one kind of machine. Each has one lock.
@@ -52,15 +54,18 @@ type Choice struct {
 type Catalogue []*Stack
 
 // Load reads the built-in recipes.
-func Load() (Catalogue, error) {
-	paths, err := fs.Glob(assets.Files, "stacks/*.toml")
+func Load() (Catalogue, error) { return LoadFrom(assets.Files) }
+
+// LoadFrom reads the recipes of a folder that is laid out as assets is.
+func LoadFrom(files fs.FS) (Catalogue, error) {
+	paths, err := fs.Glob(files, "stacks/*.toml")
 	if err != nil {
 		return nil, err
 	}
 	var catalogue Catalogue
 	for _, recipe := range paths {
-		stack := &Stack{ID: strings.TrimSuffix(path.Base(recipe), ".toml")}
-		if err := assets.DecodeTOML(recipe, stack); err != nil {
+		stack := &Stack{ID: strings.TrimSuffix(path.Base(recipe), ".toml"), files: files}
+		if err := assets.DecodeFrom(files, recipe, stack); err != nil {
 			return nil, err
 		}
 		catalogue = append(catalogue, stack)
@@ -91,12 +96,14 @@ func (c Catalogue) Choices() []Choice {
 // LockName is the name of the choice's file in assets/locks.
 func (c Choice) LockName() string { return c.ID + "." + c.Lock + ".json" }
 
-// LoadLock reads the choice's built-in lock.
-func (c Choice) LoadLock() (*lockfile.Lock, error) { return LoadLock(c.LockName()) }
+// LoadLock reads the choice's lock.
+func (c Choice) LoadLock() (*lockfile.Lock, error) { return loadLock(c.files, c.LockName()) }
 
 // LoadLock reads a built-in lock by its file's name.
-func LoadLock(name string) (*lockfile.Lock, error) {
-	data, err := assets.Files.ReadFile("locks/" + name)
+func LoadLock(name string) (*lockfile.Lock, error) { return loadLock(assets.Files, name) }
+
+func loadLock(files fs.FS, name string) (*lockfile.Lock, error) {
+	data, err := fs.ReadFile(files, "locks/"+name)
 	if err != nil {
 		return nil, fmt.Errorf("this build lacks the lock %s: %w", name, err)
 	}

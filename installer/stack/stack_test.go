@@ -113,8 +113,8 @@ func TestEveryRecipeAgreesWithItsLock(t *testing.T) {
 				t.Error("Linux claims a GPU")
 			}
 			for _, id := range choice.Fallbacks {
-				if c.Get(id) == nil {
-					t.Errorf("no fallback %s", id)
+				if c.Get(id) == nil || c.Get(id).Framework != choice.Framework {
+					t.Errorf("the fallback %s is unknown, or leaves the user's framework", id)
 				}
 			}
 			for _, line := range append([]string{"pip", "ipykernel"}, choice.PyPI...) {
@@ -132,5 +132,32 @@ func TestEveryRecipeAgreesWithItsLock(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAnUpdateThatUnlocksTheGPUIsNamed(t *testing.T) {
+	for _, c := range []struct {
+		framework string
+		m         machine.Machine
+		want      string
+	}{
+		{"tensorflow", mac("x86_64", "12.0.1", "amd"), "12.5"},
+		{"tensorflow", mac("x86_64", "12.4", "intel", "amd"), "12.5"},
+		{"pytorch", mac("x86_64", "12.2", "amd"), "12.3"},
+		{"tensorflow", mac("arm64", "12.0.1"), "12.1"},
+		{"tensorflow", mac("x86_64", "12.5", "amd"), ""},
+		{"tensorflow", mac("x86_64", "12.4", "intel"), ""},
+	} {
+		if got := catalogue(t).Unlocks(c.framework, c.m); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestEveryStackWithTheMetalPluginIsGuarded(t *testing.T) {
+	for _, choice := range catalogue(t).Choices() {
+		if lock, _ := choice.LoadLock(); choice.Guard != (lock.Version("tensorflow-metal") != "") {
+			t.Errorf("%s: guard is %v", choice.LockName(), choice.Guard)
+		}
 	}
 }

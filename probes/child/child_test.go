@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"metalready/probes/system"
 )
 
 func shell(script string) Command {
@@ -114,5 +116,14 @@ func TestRosettaChildrenPreferArm64(t *testing.T) {
 	got := Runner{Translated: true}.argv(Command{Path: "/bin/sh", Args: []string{"x"}})
 	if want := []string{"/usr/bin/arch", "-arm64", "-x86_64", "/bin/sh", "x"}; !slices.Equal(got, want) {
 		t.Fatalf("got %q", got)
+	}
+}
+
+// macOS has no C.UTF-8, and a Linux need not have en_US.
+func TestEachSystemGetsALocaleThatItHas(t *testing.T) {
+	for on, want := range map[system.System]string{system.Mac: "LANG=en_US.UTF-8", system.Linux: "LANG=C.UTF-8"} {
+		if !slices.Contains(Environ(on), want) {
+			t.Errorf("%s got %q", on, Environ(on))
+		}
 	}
 }

@@ -2,9 +2,10 @@ package child
 
 import (
 	"os"
-	"runtime"
 	"slices"
 	"strings"
+
+	"metalready/probes/system"
 )
 
 // SystemPath is a child's PATH. mamba finds sw_vers through it.
@@ -25,10 +26,10 @@ func Inherits(name string) bool {
 	return slices.Contains(inherited, name) || strings.HasPrefix(name, "OPENBLAS_")
 }
 
-// Environ is the environment that every child starts from.
-func Environ() []string {
+// Environ is the environment that every child starts from on a system.
+func Environ(on system.System) []string {
 	locale := "C.UTF-8"
-	if runtime.GOOS == "darwin" {
+	if on == system.Mac {
 		locale = "en_US.UTF-8"
 	}
 	env := []string{
@@ -45,7 +46,7 @@ func Environ() []string {
 }
 
 func environWith(changes []string) []string {
-	env := Environ()
+	env := Environ(system.Host())
 	for _, change := range changes {
 		if strings.Contains(change, "=") {
 			env = append(env, change)

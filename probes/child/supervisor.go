@@ -6,9 +6,10 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"runtime"
 	"syscall"
 	"time"
+
+	"metalready/probes/system"
 )
 
 // macOS has no parent-death signal. So each child's parent is a second copy of this
@@ -38,7 +39,7 @@ func init() {
 }
 
 func ownExecutable() (string, error) {
-	if runtime.GOOS == "linux" {
+	if system.Host() == system.Linux {
 		return "/proc/self/exe", nil // still valid after the file was replaced
 	}
 	return os.Executable()

@@ -3,11 +3,11 @@ package diagnose
 
 import (
 	"context"
-	"runtime"
 
 	"metalready/probes/machine"
 	"metalready/probes/pyenv"
 	"metalready/probes/report"
+	"metalready/probes/system"
 	"metalready/probes/workload"
 )
 
@@ -21,10 +21,10 @@ type Request struct {
 	UserHome string
 	Deep     bool // compare hashes too
 	// Managed means that the caller compares the files with a manifest instead, and that
-	// Device and Guarded say how the environment is meant to be.
-	Managed bool
-	Device  string
-	Guarded bool
+	// Device and GuardEdition say how the environment is meant to be.
+	Managed      bool
+	Device       string
+	GuardEdition int // 0 unless a guard is on
 }
 
 // facts is all that the rules look at.
@@ -92,7 +92,7 @@ func gather(ctx context.Context, request Request) (f *facts, err error) {
 	}
 	f.platform = Platform(f.Env, f.Machine)
 	own := machine.OfPlatform(f.platform)
-	f.elsewhere = own.OS != "" && (own.OS == machine.MacOS) != (runtime.GOOS == "darwin")
+	f.elsewhere = own.OS != "" && own.OS != string(system.Host())
 	if !f.Chosen && own.OS != "" && own.OS != f.Machine.OS {
 		f.Machine = own
 	}

@@ -90,7 +90,8 @@ func TestFindings(t *testing.T) {
 			s.wheel("intel-openmp 1", "../../libiomp5.dylib", machO("arm64", 11))
 		}},
 		{"tf-gpu-not-listed", func(s synthetic) { s.wheel("tensorflow 2.18.1") }},
-		{"silent-relu", func(s synthetic) { s.wheel("tensorflow 2.18.1"); s.wheel("tensorflow-metal 1.2.0") }},
+		{"silent-relu silent-random-repeats", func(s synthetic) { s.wheel("tensorflow 2.18.1"); s.wheel("tensorflow-metal 1.2.0") }},
+		{"silent-relu silent-random-repeats", func(s synthetic) { s.wheel("tensorflow-macos 2.12.0"); s.wheel("tensorflow-metal 0.8.0") }},
 		{"numpy2-abi protobuf-mismatch xla-not-supported", func(s synthetic) {
 			for _, wheel := range []string{"tensorflow-macos 2.11.0", "tensorflow-metal 0.7.0", "numpy 2.0.2", "protobuf 4.25.0"} {
 				s.wheel(wheel)

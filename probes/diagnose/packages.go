@@ -11,6 +11,7 @@ import (
 	"metalready/probes/drift"
 	"metalready/probes/pyenv"
 	"metalready/probes/report"
+	"metalready/probes/system"
 )
 
 func missingPython(f *facts) []report.Finding {
@@ -109,7 +110,7 @@ func unmetRequirements(f *facts) []report.Finding {
 // strayKernels looks at the kernels that a user would take for this environment's.
 func strayKernels(f *facts) []report.Finding {
 	own := filepath.Join(f.Env.Prefix, "share", "jupyter", "kernels")
-	folders := pyenv.KernelFolders(f.UserHome)
+	folders := pyenv.KernelFolders(system.Host(), f.UserHome)
 	if !f.elsewhere {
 		folders = append(folders, own)
 	}

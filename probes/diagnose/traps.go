@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"metalready/assets"
@@ -34,11 +35,12 @@ func (f *facts) versions() map[string]string {
 			versions[framework.Module] = version
 		}
 	}
-	for name, holds := range map[string]bool{"is-mac": f.Machine.OS == machine.MacOS, "is-" + f.platform: true, "is-guarded": f.Guarded, "is-managed": f.Managed} {
+	for name, holds := range map[string]bool{"is-mac": f.Machine.OS == machine.MacOS, "is-" + f.platform: true, "is-managed": f.Managed} {
 		if holds {
 			versions[name] = "1"
 		}
 	}
+	versions["guard"] = strconv.Itoa(f.GuardEdition)
 	if f.Machine.OS == machine.MacOS && f.Machine.OSVersion != "" {
 		versions["macos"] = f.Machine.OSVersion
 	}
@@ -55,7 +57,7 @@ func versionTraps(f *facts) (findings []report.Finding) {
 			}
 			requirement, _ := pep508.Parse(condition)
 			version := versions[requirement.Name]
-			if !strings.HasPrefix(condition, "is-") {
+			if !strings.HasPrefix(condition, "is-") && requirement.Name != "guard" {
 				evidence = append(evidence, requirement.Name+" "+version)
 			}
 			return version == "" || !pep508.Meets(version, requirement.Specifier)

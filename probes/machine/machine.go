@@ -5,13 +5,15 @@ package machine
 import (
 	"strings"
 
+	"metalready/probes/system"
+
 	"github.com/Masterminds/semver/v3"
 )
 
 // Operating systems, architectures and conda's names for their pairs.
 const (
-	MacOS = "macos"
-	Linux = "linux"
+	MacOS = string(system.Mac)
+	Linux = string(system.Linux)
 
 	ARM64 = "arm64"
 	AMD64 = "x86_64"

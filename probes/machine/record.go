@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"metalready/probes/child"
+	"metalready/probes/system"
 )
 
 const probeDeadline = 10 * time.Second
@@ -24,7 +24,7 @@ const probeDeadline = 10 * time.Second
 // Free space is measured where home is.
 func Record(ctx context.Context, home string) Recording {
 	var recording Recording
-	if runtime.GOOS == "darwin" {
+	if system.Host() == system.Mac {
 		recording = recordMac(rawSysctl, func(path string, args ...string) string {
 			out, err := child.Runner{}.Output(ctx, child.Command{Path: path, Args: args, Dir: "/", Timeout: probeDeadline})
 			if err != nil {

@@ -19,11 +19,12 @@ import (
 
 // The app's folder inside an environment, and the files in it.
 const (
-	Folder   = ".metalready"
-	Marker   = Folder + "/id" // the transaction that made the folder
-	LockCopy = Folder + "/lock.json"
-	GuardOff = Folder + "/guard-off" // present while the guard is switched off
-	OwnCopy  = Folder + "/manifest.json"
+	Folder    = ".metalready"
+	Marker    = Folder + "/id" // the transaction that made the folder
+	LockCopy  = Folder + "/lock.json"
+	GuardOff  = Folder + "/guard-off"  // present while the guard is switched off
+	GuardFull = Folder + "/guard-full" // present once a check has found the narrow cure too weak
+	OwnCopy   = Folder + "/manifest.json"
 )
 
 // App is the manager of the files that the app itself writes into an environment.
@@ -32,11 +33,12 @@ const App = "metalready"
 // Manifest is one state of an environment.
 type Manifest struct {
 	stored.Header
-	Framework string          `json:"framework"`
-	Device    string          `json:"device"`
-	Guard     bool            `json:"guard,omitempty"` // the framework's guard is installed
-	Lock      *lockfile.Lock  `json:"lock"`
-	Packages  []pyenv.Package `json:"packages"`
+	Framework    string          `json:"framework"`
+	Device       string          `json:"device"`
+	Guard        bool            `json:"guard,omitempty"`         // the framework's guard is installed
+	GuardEdition int             `json:"guard_edition,omitempty"` // absent for the first; see Edition
+	Lock         *lockfile.Lock  `json:"lock"`
+	Packages     []pyenv.Package `json:"packages"`
 }
 
 // Read reads a manifest and makes sure that its paths stay inside an environment.
@@ -54,6 +56,14 @@ func Read(file string) (*Manifest, error) {
 		}
 	}
 	return &m, m.Lock.Validate()
+}
+
+// Edition gives the edition of the environment's guard, or 0 if it has none.
+func (m *Manifest) Edition() int {
+	if !m.Guard {
+		return 0
+	}
+	return max(1, m.GuardEdition)
 }
 
 // Find gives a sealed package, or nil.

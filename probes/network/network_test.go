@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"metalready/probes/sharedtest"
+	"metalready/probes/system"
 )
 
 const officeProxy = `<dictionary> {
@@ -89,5 +90,23 @@ func TestCABundleIsHonouredAndChecksStayOn(t *testing.T) {
 		if (err == nil) != trusted {
 			t.Errorf("ssl_verify %s: %v", verify, err)
 		}
+	}
+}
+
+func TestOnlyAMacAsksSystemSettings(t *testing.T) {
+	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy"} {
+		t.Setenv(name, "")
+	}
+	t.Setenv("NO_PROXY", "own.test")
+	scutil := func() string { return officeProxy }
+	if proxy := routeOn(system.Mac, scutil, nil).Proxy; proxy.HTTPSProxy != "http://gate.test:8443" || proxy.NoProxy != "own.test,*.corp.test,10.0.0.0/8" {
+		t.Errorf("a Mac got %+v", proxy)
+	}
+	if proxy := routeOn(system.Linux, scutil, nil).Proxy; proxy.HTTPSProxy != "" {
+		t.Errorf("Linux got %+v", proxy)
+	}
+	t.Setenv("HTTPS_PROXY", "http://own.test:1")
+	if proxy := routeOn(system.Mac, scutil, nil).Proxy; proxy.HTTPSProxy != "http://own.test:1" {
+		t.Errorf("the variable lost to %+v", proxy)
 	}
 }

@@ -13,13 +13,14 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
 
 	"metalready/probes/child"
+	"metalready/probes/system"
 )
 
 // Route is the way out of this machine.
@@ -31,15 +32,25 @@ type Route struct {
 
 // SystemRoute reads the environment and, on a Mac, System Settings.
 func SystemRoute(ctx context.Context, run child.Runner) Route {
+	scutil := func() string {
+		out, _ := run.Output(ctx, child.Command{Path: "/usr/sbin/scutil", Args: []string{"--proxy"}, Dir: "/", Timeout: 5 * time.Second})
+		return string(out)
+	}
+	return routeOn(system.Host(), scutil, run.Log)
+}
+
+func routeOn(on system.System, scutil func() string, log func(string)) Route {
 	route := Route{Proxy: *httpproxy.FromEnvironment()}
 	all := cmp.Or(os.Getenv("ALL_PROXY"), os.Getenv("all_proxy"))
 	route.Proxy.HTTPProxy, route.Proxy.HTTPSProxy = cmp.Or(route.Proxy.HTTPProxy, all), cmp.Or(route.Proxy.HTTPSProxy, all)
-	if runtime.GOOS == "darwin" && route.Proxy.HTTPSProxy == "" {
-		out, _ := run.Output(ctx, child.Command{Path: "/usr/sbin/scutil", Args: []string{"--proxy"}, Dir: "/", Timeout: 5 * time.Second})
-		system := ParseScutil(string(out))
-		route.Proxy = system.Config
-		if system.AutoConfigURL != "" && run.Log != nil {
-			run.Log("System Settings has a proxy auto-configuration script, which MetalReady cannot run. If downloads fail, set HTTPS_PROXY.")
+	if on == system.Mac && route.Proxy.HTTPSProxy == "" {
+		settings := ParseScutil(scutil())
+		own := route.Proxy
+		route.Proxy = settings.Config
+		route.Proxy.HTTPProxy = cmp.Or(own.HTTPProxy, settings.HTTPProxy)
+		route.Proxy.NoProxy = strings.Trim(own.NoProxy+","+settings.NoProxy, ",")
+		if settings.AutoConfigURL != "" && log != nil {
+			log("System Settings has a proxy auto-configuration script, which MetalReady cannot run. If downloads fail, set HTTPS_PROXY.")
 		}
 	}
 	// Go on macOS reads none of these by itself.

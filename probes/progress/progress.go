@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// Event is one of Stage, Transfer, Training or Line.
+// Event is one of Stage, Activity, Transfer, Training or Line.
 type Event interface{ isEvent() }
 
 // Stage says that a part of the job has begun.
@@ -28,6 +28,9 @@ const (
 	StageDelete    = "delete"
 )
 
+// Activity says what the current stage is busy with, or with "" that it no longer is.
+type Activity string
+
 // Transfer counts the bytes of the current stage's downloads.
 type Transfer struct{ Done, Total int64 }
 
@@ -44,6 +47,7 @@ type Training struct {
 type Line string
 
 func (Stage) isEvent()    {}
+func (Activity) isEvent() {}
 func (Transfer) isEvent() {}
 func (Training) isEvent() {}
 func (Line) isEvent()     {}
@@ -67,4 +71,13 @@ func (t Training) String() string {
 		text += fmt.Sprintf(", %.0f images a second, %s left", t.ImagesPerSecond, t.Left.Round(time.Second))
 	}
 	return text
+}
+
+// Clock words the time that has gone, such as 1:05.
+func Clock(gone time.Duration) string {
+	seconds := int(gone.Seconds())
+	if seconds >= 3600 {
+		return fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
+	}
+	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
 }

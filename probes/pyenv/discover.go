@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"metalready/probes/pep508"
+	"metalready/probes/system"
 )
 
 // Found is an environment, and the kind of place that it was found in.
@@ -16,7 +16,7 @@ type Found struct{ Prefix, Source string }
 
 // Discover looks in known places only. Walking the home folder would raise macOS's consent
 // dialogs, and running /usr/bin/python3 its offer to install Xcode's tools.
-func Discover(userHome string, moreBases ...string) []Found {
+func Discover(on system.System, userHome string, moreBases ...string) []Found {
 	var found []Found
 	var seen []os.FileInfo
 	add := func(source string, prefixes ...string) {
@@ -24,7 +24,7 @@ func Discover(userHome string, moreBases ...string) []Found {
 			if !filepath.IsAbs(prefix) || prefix == "/" || prefix == "/usr" {
 				continue
 			}
-			if IsProtected(prefix, userHome) { // listed without a look inside
+			if IsProtected(on, prefix, userHome) { // listed without a look inside
 				if !slices.ContainsFunc(found, func(f Found) bool { return f.Prefix == prefix }) {
 					found = append(found, Found{prefix, source})
 				}
@@ -55,15 +55,15 @@ func Discover(userHome string, moreBases ...string) []Found {
 	add("Apple's instructions", home("venv-metal"))
 	add("virtual environment", append(children(home(".virtualenvs")), home(".venv"), os.Getenv("VIRTUAL_ENV"))...)
 	add("conda", os.Getenv("CONDA_PREFIX"))
-	for _, kernel := range Kernels(KernelFolders(userHome)...) {
+	for _, kernel := range Kernels(KernelFolders(on, userHome)...) {
 		add("Jupyter kernel "+kernel.Title, filepath.Dir(filepath.Dir(kernel.Program)))
 	}
 	return found
 }
 
 // IsProtected reports whether looking at a path would make macOS ask for consent.
-func IsProtected(path, userHome string) bool {
-	return runtime.GOOS == "darwin" && slices.ContainsFunc([]string{"Desktop", "Documents", "Downloads", "Library/Mobile Documents", "Library/CloudStorage"},
+func IsProtected(on system.System, path, userHome string) bool {
+	return on == system.Mac && slices.ContainsFunc([]string{"Desktop", "Documents", "Downloads", "Library/Mobile Documents", "Library/CloudStorage"},
 		func(folder string) bool { return strings.HasPrefix(path, filepath.Join(userHome, folder)+"/") })
 }
 

@@ -5,7 +5,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"runtime"
+
+	"metalready/probes/system"
 )
 
 // Kernel is a registered Jupyter kernel.
@@ -16,12 +17,12 @@ type Kernel struct {
 }
 
 // KernelFolders lists where Jupyter looks for kernels, the user's own folder first.
-func KernelFolders(userHome string) []string {
+func KernelFolders(on system.System, userHome string) []string {
 	data := []string{
 		filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(userHome, ".local", "share")), "jupyter"),
 		filepath.Join(userHome, "Library", "Jupyter"),
 	}
-	if runtime.GOOS == "darwin" {
+	if on == system.Mac {
 		data[0], data[1] = data[1], data[0]
 	}
 	if own := os.Getenv("JUPYTER_DATA_DIR"); filepath.IsAbs(own) {

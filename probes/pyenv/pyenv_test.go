@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -16,6 +17,7 @@ import (
 
 	_ "metalready/probes/sharedtest/seeded"
 	"metalready/probes/stored"
+	"metalready/probes/system"
 )
 
 func TestDiscover(t *testing.T) {
@@ -41,7 +43,7 @@ func TestDiscover(t *testing.T) {
 		}
 	}
 	got := map[string]string{}
-	for _, found := range Discover(home) {
+	for _, found := range Discover(system.Linux, home) {
 		got[strings.TrimPrefix(found.Prefix, home+"/")] += found.Source
 	}
 	maps.DeleteFunc(got, func(prefix, _ string) bool { return filepath.IsAbs(prefix) })
@@ -109,4 +111,22 @@ func FuzzMetadata(f *testing.F) {
 		}
 		(&Env{Python: "3.12.1", Packages: []Package{conda, parseMetadata(data)}}).UnmetRequirements("osx-arm64")
 	})
+}
+
+func TestOnlyAMacHasProtectedFoldersAndKernelsInLibrary(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("XDG_DATA_HOME", "")
+	t.Setenv("JUPYTER_DATA_DIR", "")
+	unseen := home + "/Documents/thesis/env" // not there, which only a look would show
+	if err := stored.WriteBytes(home+"/.conda/environments.txt", []byte(unseen+"\n")); err != nil {
+		t.Fatal(err)
+	}
+	for on, kernels := range map[system.System]string{system.Mac: "/Library/Jupyter/kernels", system.Linux: "/.local/share/jupyter/kernels"} {
+		if listed := slices.Contains(Discover(on, home), Found{unseen, "conda"}); listed != (on == system.Mac) {
+			t.Errorf("%s: listed is %v", on, listed)
+		}
+		if got := KernelFolders(on, home)[0]; got != home+kernels {
+			t.Errorf("%s: kernels go to %s", on, got)
+		}
+	}
 }

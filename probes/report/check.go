@@ -3,9 +3,11 @@ package report
 // Status is the result of one check.
 type Status string
 
-// Statuses. Limited is a known limit of Metal; Errored means that the check could not run.
+// Statuses. Warned is a fault that spares ordinary training; Limited is a known limit of
+// Metal; Errored means that the check could not run.
 const (
 	Passed  Status = "pass"
+	Warned  Status = "warn"
 	Limited Status = "limited"
 	Failed  Status = "fail"
 	Skipped Status = "skipped"
@@ -43,6 +45,8 @@ type Measurement struct {
 	Quantity  string   `json:"quantity"`        // output or gradient
 	Error     *float64 `json:"error,omitempty"` // absent if the result was not finite
 	Tolerance float64  `json:"tolerance"`
+	// Reduced marks an error that is within tolerance, and more than float32 explains.
+	Reduced bool `json:"reduced_precision,omitempty"`
 }
 
 // OK reports whether the result is finite and within its tolerance.

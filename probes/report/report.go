@@ -57,6 +57,7 @@ type Stack struct {
 	Experimental bool   `json:"experimental"`
 	Device       string `json:"device,omitempty"`
 	Reason       string `json:"reason"`
+	Unlock       string `json:"unlock,omitempty"` // the update that would give this Mac a GPU stack
 }
 
 // Plan is a change, shown before it runs.
@@ -96,9 +97,10 @@ type Env struct {
 	Managed   bool       `json:"managed"`          // made by this app
 	Source    string     `json:"source,omitempty"` // where it was found
 	Python    string     `json:"python,omitempty"`
-	Packages  []Package  `json:"packages,omitempty"` // frameworks and plug-ins
-	Activate  string     `json:"activate,omitempty"` // a shell command
-	Guard     *bool      `json:"guard,omitempty"`    // absent where the stack has none
+	Packages  []Package  `json:"packages,omitempty"`   // frameworks and plug-ins
+	Activate  string     `json:"activate,omitempty"`   // a shell command
+	Guard     *bool      `json:"guard,omitempty"`      // absent where the stack has none
+	GuardCure string     `json:"guard_cure,omitempty"` // "full" once a check has found that it must be
 	CanUndo   bool       `json:"can_undo,omitempty"`
 	LastCheck *LastCheck `json:"last_check,omitempty"`
 }
@@ -122,9 +124,11 @@ type Action struct {
 
 // Action ids.
 const (
-	ActionRepair = "repair"
-	ActionSetup  = "setup"
-	ActionBundle = "bundle"
+	ActionRepair      = "repair"
+	ActionSetup       = "setup"
+	ActionBundle      = "bundle"
+	ActionCheckCPU    = "check-cpu"
+	ActionUpdateGuard = "update-guard"
 )
 
 // Judge gives the verdict that checks and findings amount to.

@@ -74,6 +74,8 @@ func (c Check) ErrorTable() []string {
 		lines[len(lines)-1] += fmt.Sprintf(" %s %s %s", m.Mode, m.Quantity, m.measured())
 		if !m.OK() {
 			lines[len(lines)-1] += " WRONG"
+		} else if m.Reduced {
+			lines[len(lines)-1] += " (reduced precision)"
 		}
 	}
 	return lines

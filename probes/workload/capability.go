@@ -13,6 +13,8 @@ import (
 // Capability is a row of the matrix: something that has broken people's training.
 type Capability struct {
 	ID, Title string
+	// Severity is that of wrong numbers or an error. A crash or a hang is always a fail.
+	Severity report.Verdict
 	// Limit matches the error of a known limit of Metal. A row that has one may also be
 	// moved to the CPU by the framework.
 	Limit       string
@@ -38,7 +40,7 @@ func (s Subject) Capability(ctx context.Context, row Capability, env *pyenv.Env)
 	if err != nil {
 		return Result{}, err
 	}
-	result := judgeCapability(o, row, s.Device)
+	result := s.judgeCapability(o, row)
 	if o.done && o.device != s.Device && result.Check.Status == report.Limited {
 		return result, nil // it works as it is
 	}
@@ -47,15 +49,15 @@ func (s Subject) Capability(ctx context.Context, row Capability, env *pyenv.Env)
 		if result.Check.Status == report.Passed || result.Check.Status == report.Errored || !workaround.fits(env) {
 			continue
 		}
-		retry := job{workload: "capability", args: []string{"--row", row.ID, "--workaround", id}}
+		retry := s
 		if workaround.Env != "" {
-			retry.env = []string{workaround.Env}
+			retry = s.With(workaround.Env)
 		}
-		o, err := s.run(ctx, retry)
+		o, err := retry.run(ctx, job{workload: "capability", args: []string{"--row", row.ID, "--workaround", id}})
 		if err != nil {
 			return Result{}, err
 		}
-		if judgeCapability(o, row, o.device).Check.Status == report.Passed {
+		if retry.Device = o.device; retry.judgeCapability(o, row).Check.Status == report.Passed {
 			result.Check.Workaround = &report.Workaround{Title: workaround.Title, Code: workaround.Code}
 			result.Findings[0].Fix = workaround.Title + ". That worked here."
 			break
@@ -64,8 +66,8 @@ func (s Subject) Capability(ctx context.Context, row Capability, env *pyenv.Env)
 	return result, nil
 }
 
-func judgeCapability(o *outcome, row Capability, device string) Result {
-	const noCure = "No known workaround helped here. Avoid it, or use the CPU stack."
+func (s Subject) judgeCapability(o *outcome, row Capability) Result {
+	const noCure = "No known workaround helped here. Avoid it, or use the CPU."
 	result, finished := begin(row.ID, row.Title, o)
 	result.Check.Measurements = o.measurements
 	limit := func(detail, evidence string) {
@@ -74,6 +76,12 @@ func judgeCapability(o *outcome, row Capability, device string) Result {
 			ID: row.Finding, Kind: report.Limitation, Severity: report.Pass, Title: row.Title + ": a known limit of Metal", Evidence: evidence, Fix: noCure,
 		}}
 	}
+	fault := func(finding report.Finding) {
+		finding.Severity, result.Findings, result.Check.Status = row.Severity, nil, report.Passed
+		if result.add(finding); row.Severity == report.Warn {
+			result.Output = "" // a known cause found in it would count as a fail
+		}
+	}
 	switch wrong := mismatches(o.measurements); {
 	case !finished && !o.imported:
 		result.Check.Status = report.Errored
@@ -81,18 +89,24 @@ func judgeCapability(o *outcome, row Capability, device string) Result {
 		limit("Metal cannot do this, and no repair would change that", result.Findings[0].Evidence)
 	case !finished:
 		result.Findings[0].Title, result.Findings[0].Fix = row.Title+": "+result.Findings[0].Title, noCure
+		if o.onlyRaised() {
+			fault(result.Findings[0])
+		}
 	case wrong != "":
 		id := row.Finding
 		if row.Limit != "" {
 			id = "" // that one is the limit's
 		}
-		result.fail(report.Broken(cmp.Or(id, "silent-wrong-result"), row.Title+" gives wrong numbers", wrong, noCure))
-	case o.device == report.CPU && device == report.GPU && row.Limit != "":
+		fault(report.Broken(cmp.Or(id, "silent-wrong-result"), row.Title+" gives wrong numbers", wrong, noCure))
+	case o.device == report.CPU && s.Device == report.GPU && row.Limit != "":
 		limit("It works, but on the CPU", "the framework moved it to the CPU")
 		result.Findings[0].Fix = "Nothing, unless it is too slow."
+	case o.device != s.Device:
+		finding := *s.misplaced(o)
+		finding.Title = row.Title + ": " + finding.Title
+		fault(finding)
 	default:
-		result.requireDevice(o, device)
-		result.Check.Detail = cmp.Or(result.Check.Detail, "It works")
+		result.Check.Detail = "It works" + s.precision(o.measurements)
 	}
 	return result
 }

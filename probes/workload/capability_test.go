@@ -1,11 +1,15 @@
 package workload
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"metalready/assets"
+	"metalready/probes/child"
 	"metalready/probes/pyenv"
 	"metalready/probes/report"
 )
@@ -26,7 +30,22 @@ func TestEveryFrameworkIsWhole(t *testing.T) {
 		for _, script := range []string{"backend", "check_resnet50", "check_numerics", "check_speed"} {
 			read(script)
 		}
+		if framework.OnCPU == "" {
+			t.Errorf("%s has no way to the CPU", framework.ID)
+		}
+		operations, _ := loadOperations()
+		for _, op := range operations {
+			if op.Severity != report.Fail && (op.Severity != report.Warn || framework.WayRound[op.ID] == "" || !strings.Contains(op.Effect, "affects")) {
+				t.Errorf("%s: %s needs a severity, and as a warning whom it affects and a way round", framework.ID, op.ID)
+			}
+		}
+		for edition := 1; framework.Guard != nil && edition <= framework.Guard.Edition; edition++ {
+			read(fmt.Sprint("guard_", edition))
+		}
 		for _, row := range framework.Capabilities {
+			if row.Severity != report.Fail && row.Severity != report.Warn {
+				t.Errorf("%s: the row %s has no severity", framework.ID, row.ID)
+			}
 			if _, err := regexp.Compile(row.Limit); err != nil || row.Limit != "" && row.Finding == "" || !strings.Contains(read("check_capability"), `"`+row.ID+`":`) {
 				t.Errorf("%s: the row %s is incomplete", framework.ID, row.ID)
 			}
@@ -52,7 +71,9 @@ func TestTheLegacyOptimizerIsOnlyForKeras2(t *testing.T) {
 
 func TestRowStatuses(t *testing.T) {
 	const imported, done, onCPU = `{"event":"imported"}`, `{"event":"done"}`, `{"event":"device","device":"CPU"}`
-	limited, plain := Capability{Limit: "no such kernel", Finding: "x"}, Capability{}
+	limited, plain := Capability{Limit: "no such kernel", Finding: "x", Severity: report.Fail}, Capability{Severity: report.Fail}
+	minor, crashed := Capability{Severity: report.Warn}, outcomeOf(imported)
+	crashed.failure = &child.Error{Signal: syscall.SIGSEGV}
 	for _, c := range []struct {
 		row  Capability
 		o    *outcome
@@ -65,20 +86,15 @@ func TestRowStatuses(t *testing.T) {
 		{limited, outcomeOf(imported, `{"event":"error","text":"KeyError: other"}`), report.Failed},
 		{limited, outcomeOf(imported, onCPU, `{"event":"measure","error":0.5,"tolerance":0.001}`, done), report.Failed},
 		{limited, outcomeOf(`{"event":"error","text":"ImportError: x"}`), report.Errored},
+		{minor, outcomeOf(imported, onCPU, `{"event":"measure","error":0.5,"tolerance":0.01}`, done), report.Warned},
+		{minor, outcomeOf(imported, `{"event":"error","text":"KeyError: other"}`), report.Warned},
+		{minor, crashed, report.Failed},
 	} {
-		result := judgeCapability(c.o, c.row, report.GPU)
-		green := report.Judge([]report.Check{result.Check}, result.Findings) == report.Pass
-		if result.Check.Status != c.want || green != (c.want == report.Passed || c.want == report.Limited) {
+		result := onGPU(t, "tensorflow").judgeCapability(c.o, c.row)
+		verdict := map[report.Status]report.Verdict{report.Passed: report.Pass, report.Limited: report.Pass, report.Warned: report.Warn}[c.want]
+		if result.Check.Status != c.want || report.Judge([]report.Check{result.Check}, result.Findings) != cmp.Or(verdict, report.Fail) {
 			t.Errorf("got %+v, want %s", result, c.want)
 		}
-	}
-}
-
-func TestNumericsCannotPassUnmeasured(t *testing.T) {
-	operations, err := loadOperations()
-	result := judgeNumerics(outcomeOf(`{"event":"device","device":"GPU"}`, `{"event":"done"}`), report.GPU, operations, "")
-	if err != nil || len(result.Findings) != 9 {
-		t.Errorf("got %+v, %v", result, err)
 	}
 }
 

@@ -2,6 +2,7 @@
 package workload
 
 import (
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"metalready/assets"
 	"metalready/probes/pyenv"
+	"metalready/probes/report"
 )
 
 // Framework is a folder of assets/frameworks: this description and the Python beside it.
@@ -24,7 +26,13 @@ type Framework struct {
 	// Replaces lists other packages that a stack of this framework takes the place of.
 	Replaces []string
 	// KeepMajor names a package whose major version the user's code depends on.
-	KeepMajor    string `toml:"keep_major"`
+	KeepMajor string `toml:"keep_major"`
+	// OnCPU is the line of a user's code that keeps the framework on the CPU.
+	OnCPU string `toml:"on_cpu"`
+	// ReducedPrecision names the framework's own reason for it, if one is known.
+	ReducedPrecision string `toml:"reduced_precision"`
+	// WayRound has advice for each operation whose fault is only a warning.
+	WayRound     map[string]string `toml:"way_round"`
 	Plugin       *Plugin
 	Guard        *Guard
 	Capabilities []Capability          `toml:"capability"`
@@ -38,10 +46,13 @@ type Plugin struct {
 	Fix          string   // a pair that works
 }
 
-// Guard describes the framework's guard.py, which stacks may ask for.
+// Guard describes the module that cures the framework's known faults, which stacks may ask for.
 type Guard struct {
-	Step   string // discloses it in a plan
-	ByHand string `toml:"by_hand"` // the same cure, as a line of the user's code
+	Edition int      // the newest
+	Cures   []string // ids of findings
+	Step    string   // discloses it in a plan
+	News    string   // what the newest edition adds
+	ByHand  string   `toml:"by_hand"` // the cure for lost ReLUs, as a line of the user's code
 }
 
 // LoadFramework reads a built-in framework.
@@ -82,3 +93,11 @@ func (f *Framework) Version(env *pyenv.Env) string {
 
 // In reports whether an environment has the framework.
 func (f *Framework) In(env *pyenv.Env) bool { return f.Version(env) != "" }
+
+// wayOut is the advice when a device cannot be trusted.
+func (f *Framework) wayOut(device string) string {
+	if device == report.CPU {
+		return "Do not train with this environment until a check passes."
+	}
+	return fmt.Sprintf("Do not train on this GPU until a check passes. %s can use the CPU meanwhile: check it there, and begin your code with %s", f.Title, f.OnCPU)
+}

@@ -23,6 +23,7 @@ type event struct {
 	Steps, Images       int
 	Loss                *float64
 	Seconds             float64
+	Float32             *float64 // the largest error that full precision explains
 	Changed             bool
 }
 
@@ -40,6 +41,7 @@ type outcome struct {
 	measurements   []report.Measurement
 	timings        []report.Timing
 	traceback      string
+	raised         map[string]string // the traceback of each operation that could not be measured
 	imported, done bool
 	failure        error
 	seconds        float64
@@ -49,6 +51,10 @@ type outcome struct {
 	aborted string   // a line that says that the GPU dropped work
 }
 
+func newOutcome(sink progress.Sink) *outcome {
+	return &outcome{doing: "starting", sink: sink, raised: map[string]string{}}
+}
+
 func (o *outcome) record(line []byte) {
 	var e event
 	if json.Unmarshal(line, &e) != nil {
@@ -56,7 +62,9 @@ func (o *outcome) record(line []byte) {
 	}
 	switch e.Event {
 	case "doing":
-		o.doing = e.Text
+		if o.doing = e.Text; len(o.losses) == 0 { // then the steps speak for themselves
+			o.sink(progress.Activity(e.Text))
+		}
 	case "device":
 		o.device, o.deviceEvidence = e.Device, e.Text
 	case "imported":
@@ -65,7 +73,10 @@ func (o *outcome) record(line []byte) {
 		o.recordStep(e)
 	case "weights":
 		o.weightsChanged = e.Changed
+	case "raised":
+		o.raised[e.Operation] = e.Text
 	case "measure":
+		e.Reduced = e.OK() && e.Float32 != nil && *e.Error > *e.Float32
 		o.measurements = append(o.measurements, e.Measurement)
 	case "timing":
 		o.timings = append(o.timings, report.Timing{Model: e.Text, SecondsPerStep: e.Seconds})
@@ -89,6 +100,7 @@ func (o *outcome) recordStep(e event) {
 	if step.ImagesPerSecond > 0 {
 		step.Left = time.Duration(float64((e.Steps-step.Step)*batchSize) / step.ImagesPerSecond * float64(time.Second))
 	}
+	o.sink(progress.Activity(""))
 	o.sink(step)
 }
 
@@ -124,6 +136,14 @@ func (o *outcome) output() string {
 	return strings.Join(o.printed, "\n") + "\n" + o.traceback
 }
 
+const pythonError = "python-error"
+
+// onlyRaised reports whether an exception is all that went wrong.
+func (o *outcome) onlyRaised() bool {
+	finding := o.breakdown()
+	return finding != nil && finding.ID == pythonError && o.traceback != "" && o.aborted == ""
+}
+
 // breakdown describes a process that did not finish its work, or gives nil.
 func (o *outcome) breakdown() *report.Finding {
 	const again = "Check again. If it repeats, take the next step that is offered."
@@ -139,12 +159,12 @@ func (o *outcome) breakdown() *report.Finding {
 	case failed && failure.Signal != 0:
 		finding = report.Broken("python-crashed", fmt.Sprintf("Python %s while %s", failure.Ending(), o.doing), lastLine(o.output()), again)
 	case o.traceback != "":
-		finding = report.Broken("python-error", "Python raised an error while "+o.doing, lastError(o.traceback), again)
+		finding = report.Broken(pythonError, "Python raised an error while "+o.doing, lastError(o.traceback), again)
 	case o.aborted != "":
 		finding = report.Broken("command-buffer-error", "The GPU dropped some of its work", o.aborted,
 			"Close other programs that use the GPU and check again. If it repeats, use the CPU.")
 	case o.failure != nil || !o.done:
-		finding = report.Broken("python-error", "Python stopped early while "+o.doing, cmp.Or(lastLine(o.output()), fmt.Sprint(o.failure)), again)
+		finding = report.Broken(pythonError, "Python stopped early while "+o.doing, cmp.Or(lastLine(o.output()), fmt.Sprint(o.failure)), again)
 	default:
 		return nil
 	}

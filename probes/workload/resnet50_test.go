@@ -12,11 +12,20 @@ import (
 )
 
 func outcomeOf(lines ...string) *outcome {
-	o := &outcome{sink: progress.Discard}
+	o := newOutcome(progress.Discard)
 	for _, line := range lines {
 		o.record([]byte(line))
 	}
 	return o
+}
+
+func onGPU(t *testing.T, framework string) Subject {
+	t.Helper()
+	loaded, err := LoadFramework(framework)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Subject{Framework: loaded, Device: report.GPU}
 }
 
 func trained(device string, changed bool, losses ...string) *outcome {
@@ -31,7 +40,7 @@ func trained(device string, changed bool, losses ...string) *outcome {
 
 func TestOnlyRealTrainingPasses(t *testing.T) {
 	good := []string{"7.2", "1", "0.1", "0.1"}
-	if result := judgeTraining(trained("GPU", true, good...), report.GPU, quickLoss); result.Check.Status != report.Passed || result.Check.ImagesPerSecond != 128 {
+	if result := onGPU(t, "tensorflow").judgeTraining(trained("GPU", true, good...), quickLoss); result.Check.Status != report.Passed || result.Check.ImagesPerSecond != 128 {
 		t.Errorf("good training gave %+v", result)
 	}
 	crashed, hung, silent, dropped := trained("GPU", true, good...), trained("GPU", true), trained("GPU", true, good...), trained("GPU", true, good...)
@@ -49,7 +58,7 @@ func TestOnlyRealTrainingPasses(t *testing.T) {
 		"python-error: Python stopped early":                 silent,
 		"command-buffer-error":                               dropped,
 	} {
-		result := judgeTraining(o, report.GPU, quickLoss)
+		result := onGPU(t, "tensorflow").judgeTraining(o, quickLoss)
 		if result.Check.Status != report.Failed || !strings.HasPrefix(result.Findings[0].ID+": "+result.Findings[0].Title, want) {
 			t.Errorf("want %s, got %+v", want, result)
 		}

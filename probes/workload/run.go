@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -30,14 +31,22 @@ type Subject struct {
 	// NoUserSite leaves out the user's own site-packages.
 	NoUserSite bool
 	Sink       progress.Sink
+
+	env []string
+}
+
+// With gives a subject whose Pythons also get a variable, as NAME=VALUE.
+func (s Subject) With(variable string) Subject {
+	s.env = append(slices.Clone(s.env), variable)
+	return s
 }
 
 // job is one Python process.
 type job struct {
 	workload string
 	args     []string
-	env      []string
 	limit    time.Duration
+	alone    <-chan struct{} // if set, it is closed once nothing else is using the device
 }
 
 var errHung = errors.New("hung")
@@ -70,7 +79,22 @@ func (s Subject) run(ctx context.Context, j job) (*outcome, error) {
 
 	watched, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	result := &outcome{doing: "starting", sink: s.Sink}
+	if j.alone != nil {
+		signal := filepath.Join(dir, "alone")
+		j.args = append(j.args, "--wait-for", signal)
+		go func() {
+			select {
+			case <-j.alone:
+				if err := os.WriteFile(signal, nil, 0o644); err != nil {
+					stop(err)
+				}
+			case <-watched.Done():
+			}
+		}()
+	}
+	s.Sink(progress.Activity("starting Python"))
+	defer s.Sink(progress.Activity(""))
+	result := newOutcome(s.Sink)
 	began := time.Now()
 	ended := make(chan error, 1)
 	runner := s.Run
@@ -125,13 +149,13 @@ func (s Subject) command(j job, dir, events string) child.Command {
 		env = append(env, "PYTHONNOUSERSITE=1")
 	}
 	// The user's code would meet these too.
-	for _, name := range []string{"PYTHONUSERBASE", "PYTHONNOUSERSITE", "TF_USE_LEGACY_KERAS", "METALREADY_GUARD"} {
+	for _, name := range []string{"PYTHONUSERBASE", "PYTHONNOUSERSITE", "TF_USE_LEGACY_KERAS", "METALREADY_GUARD", "MLX_ENABLE_TF32"} {
 		if value := os.Getenv(name); value != "" {
 			env = append(env, name+"="+value)
 		}
 	}
 	return child.Command{
-		Path: pyenv.Interpreter(s.Prefix), Dir: dir, Env: append(env, j.env...), Timeout: cmp.Or(j.limit, time.Hour),
+		Path: pyenv.Interpreter(s.Prefix), Dir: dir, Env: append(env, s.env...), Timeout: cmp.Or(j.limit, time.Hour),
 		Args: append([]string{filepath.Join(dir, "harness.py"), j.workload, "--events", events, "--device", s.Device}, j.args...),
 	}
 }

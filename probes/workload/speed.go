@@ -22,7 +22,7 @@ func (s Subject) Speed(ctx context.Context) (Result, error) {
 		}
 		var finished bool
 		if result, finished = begin("speed", "Speed of the GPU against the CPU", o); finished {
-			result.requireDevice(o, device)
+			on.requireDevice(&result, o)
 		}
 		if result.Check.Failed() {
 			return result, nil

@@ -6,7 +6,8 @@ import (
 
 	"fyne.io/fyne/v2/app"
 
+	"metalready/app/engine"
 	"metalready/app/gui"
 )
 
-func main() { os.Exit(gui.Main(app.NewWithID)) }
+func main() { os.Exit(gui.Main(engine.New, app.NewWithID)) }

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"metalready/app/cli"
+	"metalready/app/engine"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() { os.Exit(cli.Main(engine.New)) }

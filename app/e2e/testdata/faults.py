@@ -2,6 +2,7 @@
 
 import ctypes
 import importlib
+import os
 import sys
 import time
 
@@ -64,7 +65,7 @@ def replace_relu(relu):
 
 
 def relu_skipped_in_graphs():
-    """As reported of the Metal plug-in, with the same cure."""
+    """As reported of the Metal plug-in, on a Mac where only the guard's full cure helps."""
 
     def relu(tf, real, x):
         cured = tf.config.optimizer.get_experimental_options().get("disable_meta_optimizer")
@@ -85,7 +86,7 @@ def wrong_matmul_gradient():
         product = real(a, b, *args, **kwargs)
         if a.shape != (1024, 2048):
             return product
-        return product * 1.05 - tf.stop_gradient(product * 0.05)
+        return product * 1.1 - tf.stop_gradient(product * 0.1)
 
     tf.matmul = matmul
 
@@ -131,7 +132,7 @@ def one_step():
 
 def matmul_is_off(module):
     real = module.matmul
-    module.matmul = lambda a, b: real(a, b) * 1.01
+    module.matmul = lambda a, b: real(a, b) * 1.1
 
 
 def torch_matmul_is_off():
@@ -140,3 +141,50 @@ def torch_matmul_is_off():
 
 def mlx_matmul_is_off():
     matmul_is_off(sys.modules["mlx.core"])
+
+
+def lstm_raises():
+    def refuse(*args, **kwargs):
+        raise NotImplementedError("no kernel for this LSTM")
+
+    tensorflow().keras.layers.LSTM.call = refuse
+
+
+def mlx_uses_tf32():
+    """Cut the inputs of every product to 10 bits of mantissa, as M5 does by default."""
+    mx = sys.modules["mlx.core"]
+
+    def cut(x):
+        if x.dtype != mx.float32:
+            return x
+        short = (mx.stop_gradient(x).view(mx.uint32) & 0xFFFFE000).view(mx.float32)
+        return x + mx.stop_gradient(short - x)
+
+    matmul, addmm, conv2d = mx.matmul, mx.addmm, mx.conv2d
+    mx.matmul = mx.array.__matmul__ = lambda a, b: matmul(cut(a), cut(b))
+    mx.addmm = lambda c, a, b: addmm(c, cut(a), cut(b))
+    mx.conv2d = lambda x, w, *args, **kwargs: conv2d(cut(x), cut(w), *args, **kwargs)
+
+
+def mlx_small_model():
+    nn = importlib.import_module("mlx.nn")
+    workload = __import__("check_resnet50")
+    layers = [lambda x: (x / 128 - 1).flatten(1), nn.Linear(3072, 100)]
+    workload.resnet50 = lambda job: workload.Trainer(nn.Sequential(*layers))
+
+
+def torch_operations_are_listed():
+    """No fault: it appends the name of each ATen operation that runs to ~/operations.txt."""
+    from torch.utils._python_dispatch import TorchDispatchMode
+
+    seen = set()
+
+    class Listing(TorchDispatchMode):
+        def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+            if operation not in seen:
+                seen.add(operation)
+                with open(os.path.expanduser("~/operations.txt"), "a") as file:
+                    file.write(f"{operation}\n")
+            return operation(*args, **(kwargs or {}))
+
+    Listing().__enter__()

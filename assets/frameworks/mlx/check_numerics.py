@@ -69,14 +69,24 @@ def adam(*gradients: Any) -> Any:
     return weights["w"]
 
 
+def softmax_loss(logits: Any, labels: Any) -> Any:
+    return nn.losses.cross_entropy(logits, labels)
+
+
+def draw() -> Any:
+    return [get(one(shape=[1000])) for one in (mx.random.uniform, mx.random.normal)]
+
+
 def run(job: Job) -> None:
-    compare(job, reference.dense_relu(), dense_relu)
-    compare(job, reference.matmul(), lambda a, b: mx.matmul(a, b))
-    compare(job, reference.convolution(), convolution)
-    compare(job, reference.batch_norm(), batch_norm)
-    compare(job, reference.softmax_loss(), lambda x, labels: nn.losses.cross_entropy(x, labels))
-    compare(job, reference.adam(), adam)
-    compare(job, reference.lstm(), lstm)
-    compare(job, reference.sort(), lambda x: mx.sort(x))
-    draws = (mx.random.uniform, mx.random.normal)
-    reference.check_draws_differ(job, "eager", lambda: [get(draw(shape=[1000])) for draw in draws])
+    operations: dict[str, Callable[[], object]] = {
+        "dense-relu": lambda: compare(job, reference.dense_relu(), dense_relu),
+        "matmul": lambda: compare(job, reference.matmul(), lambda a, b: mx.matmul(a, b)),
+        "convolution": lambda: compare(job, reference.convolution(), convolution),
+        "batch-norm": lambda: compare(job, reference.batch_norm(), batch_norm),
+        "softmax-loss": lambda: compare(job, reference.softmax_loss(), softmax_loss),
+        "adam": lambda: compare(job, reference.adam(), adam),
+        "lstm": lambda: compare(job, reference.lstm(), lstm),
+        "sort": lambda: compare(job, reference.sort(), lambda x: mx.sort(x)),
+        "random": lambda: reference.check_draws_differ(job, "eager", draw),
+    }
+    reference.measure_each(job, operations)

@@ -63,16 +63,27 @@ def adam(*gradients: Any) -> Any:
     return weights
 
 
+def dense_relu(x: Any, weights: Any, bias: Any) -> Any:
+    return F.relu(F.linear(x, weights.T.contiguous(), bias))
+
+
+def softmax_loss(logits: Any, labels: Any) -> Any:
+    return F.cross_entropy(logits, labels, reduction="none")
+
+
 def run(job: Job) -> None:
-    compare(job, reference.dense_relu(), lambda x, w, b: F.relu(F.linear(x, w.T.contiguous(), b)))
-    compare(job, reference.matmul(), torch.matmul)
-    compare(job, reference.convolution(), convolution)
-    compare(job, reference.batch_norm(), batch_norm)
-    compare(job, reference.softmax_loss(), lambda x, y: F.cross_entropy(x, y, reduction="none"))
-    compare(job, reference.adam(), adam)
-    lstm(job, reference.lstm())
-    compare(job, reference.sort(), lambda x: torch.sort(x).values)
-    on = device_of(job)
-    reference.check_draws_differ(
-        job, "eager", lambda: [get(draw(1000, device=on)) for draw in (torch.rand, torch.randn)]
-    )
+    def draw() -> Any:
+        return [get(one(1000, device=device_of(job))) for one in (torch.rand, torch.randn)]
+
+    operations: dict[str, Callable[[], object]] = {
+        "dense-relu": lambda: compare(job, reference.dense_relu(), dense_relu),
+        "matmul": lambda: compare(job, reference.matmul(), torch.matmul),
+        "convolution": lambda: compare(job, reference.convolution(), convolution),
+        "batch-norm": lambda: compare(job, reference.batch_norm(), batch_norm),
+        "softmax-loss": lambda: compare(job, reference.softmax_loss(), softmax_loss),
+        "adam": lambda: compare(job, reference.adam(), adam),
+        "lstm": lambda: lstm(job, reference.lstm()),
+        "sort": lambda: compare(job, reference.sort(), lambda x: torch.sort(x).values),
+        "random": lambda: reference.check_draws_differ(job, "eager", draw),
+    }
+    reference.measure_each(job, operations)

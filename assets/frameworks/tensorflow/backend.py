@@ -39,15 +39,19 @@ class Placement:
     def report(self, job: Job, variable: Any) -> None:
         metadata = context.export_run_metadata()
         context.disable_run_metadata()
-        devices = Counter(
-            kind(node.device)
+        heavy = Counter(
+            (node.op, kind(node.device))
             for function in metadata.function_graphs
             for graph in function.partition_graphs
             for node in graph.node
             if HEAVY.search(node.op) and node.device
         )
-        if not devices:  # XLA and loops hide their operations inside one node
+        if not heavy:  # XLA and loops hide their operations inside one node
             job.ran_on(kind(tf.convert_to_tensor(variable).device), "the weights are there")
             return
-        device, count = devices.most_common(1)[0]
-        job.ran_on(device, f"{count} of {sum(devices.values())} heavy operations ran there")
+        # One missing kernel is enough to make the CPU the bottleneck.
+        on_cpu = sorted({op for op, _ in heavy if heavy[op, "CPU"] > heavy[op, "GPU"]})
+        device = "CPU" if on_cpu else "GPU"
+        count = sum(number for (_, where), number in heavy.items() if where == device)
+        evidence = f"{count} of {sum(heavy.values())} heavy operations ran there"
+        job.ran_on(device, f"{evidence}: {', '.join(on_cpu)}" if on_cpu else evidence)

@@ -66,7 +66,12 @@ def dense_relu(job: Job) -> None:
     reference.report(job, case.name, "fit", "gradient", error, case.tolerance)
 
 
-def adam(job: Job, case: Case, mode: str) -> None:
+def adam(job: Job) -> None:
+    for mode in MODES:
+        adam_steps(job, reference.adam(), mode)
+
+
+def adam_steps(job: Job, case: Case, mode: str) -> None:
     job.doing(f"computing adam in {mode} mode")
     weights = tf.Variable(np.zeros_like(case.inputs[0]))
     optimizer = tf.keras.optimizers.Adam(reference.LEARNING_RATE)
@@ -84,17 +89,31 @@ def softmax_loss(logits: Any, labels: Any) -> Any:
     return tf.keras.losses.sparse_categorical_crossentropy(labels, logits, from_logits=True)
 
 
-def run(job: Job) -> None:
-    dense_relu(job)
-    compare(job, reference.matmul(), tf.matmul, 2)
-    convolution = layers.Conv2D(64, 3, padding="same", use_bias=False)
-    compare_layer(job, reference.convolution(), convolution)
-    compare_layer(job, reference.batch_norm(), layers.BatchNormalization(epsilon=reference.EPSILON))
-    compare(job, reference.softmax_loss(), softmax_loss, 2)
-    compare_layer(job, reference.lstm(), layers.LSTM(128, return_sequences=True))
-    compare(job, reference.sort(), tf.sort, 1)
-    for mode in MODES:
-        adam(job, reference.adam(), mode)
+def draw(seed: int | None = None) -> Any:
+    kinds = (tf.random.uniform, tf.random.normal, tf.random.truncated_normal)
+    return tf.stack([one([1000], seed=seed) for one in kinds])
+
+
+def random(job: Job) -> None:
+    """A seed is set, as in most training scripts. Eager calls carry only one of their own."""
     for mode, wrap in MODES.items():
-        draw = wrap(lambda: tf.stack([tf.random.uniform([1000]), tf.random.normal([1000])]))
-        reference.check_draws_differ(job, mode, draw)
+        reference.check_draws_differ(job, mode, wrap(draw))
+    reference.check_draws_differ(job, "seeded eager", lambda: draw(seed=1))
+
+
+def run(job: Job) -> None:
+    convolution = layers.Conv2D(64, 3, padding="same", use_bias=False)
+    batch_norm = layers.BatchNormalization(epsilon=reference.EPSILON)
+    lstm = layers.LSTM(128, return_sequences=True)
+    operations: dict[str, Callable[[], object]] = {
+        "dense-relu": lambda: dense_relu(job),
+        "matmul": lambda: compare(job, reference.matmul(), tf.matmul, 2),
+        "convolution": lambda: compare_layer(job, reference.convolution(), convolution),
+        "batch-norm": lambda: compare_layer(job, reference.batch_norm(), batch_norm),
+        "softmax-loss": lambda: compare(job, reference.softmax_loss(), softmax_loss, 2),
+        "adam": lambda: adam(job),
+        "lstm": lambda: compare_layer(job, reference.lstm(), lstm),
+        "sort": lambda: compare(job, reference.sort(), tf.sort, 1),
+        "random": lambda: random(job),
+    }
+    reference.measure_each(job, operations)

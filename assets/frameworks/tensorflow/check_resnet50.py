@@ -41,6 +41,7 @@ class Reporter(tf.keras.callbacks.Callback):  # type: ignore[misc]
         if self.steps.done == 0:
             self.placement.report(self.job, self.model.trainable_weights[0])
         self.steps.end(loss, seen - before)
+        self.model.stop_training = self.steps.finished
 
 
 def run(job: Job) -> None:
