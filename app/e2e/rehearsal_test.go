@@ -162,7 +162,7 @@ func TestEveryMatrixRehearsed(t *testing.T) {
 		args          []string
 		limited       []string
 	}{
-		{"tensorflow-metal", "3.12", nil, []string{"xla"}},
+		{"tensorflow-metal", "3.12", nil, []string{"xla", "float64"}},
 		{"tensorflow-keras2", "3.11", nil, []string{"xla", "float64"}},
 		{"tensorflow-radeon", "3.10", radeon, []string{"xla", "float64"}},
 		{"tensorflow-radeon", "3.10", append(radeon, "--without", "RngReadAndSkip"), []string{"xla", "float64", "random-crop"}},

@@ -41,9 +41,8 @@ func (s Subject) Capability(ctx context.Context, row Capability, env *pyenv.Env)
 		return Result{}, err
 	}
 	result := s.judgeCapability(o, row)
-	if o.done && o.device != s.Device && result.Check.Status == report.Limited {
-		return result, nil // it works as it is
-	}
+	// Where it works as it is, only a workaround that brings it to the GPU is worth anything.
+	onlyMisplaced := o.done && o.device != s.Device && result.Check.Status == report.Limited
 	for _, id := range row.Workarounds {
 		workaround := s.Framework.Workarounds[id]
 		if result.Check.Status == report.Passed || result.Check.Status == report.Errored || !workaround.fits(env) {
@@ -57,7 +56,10 @@ func (s Subject) Capability(ctx context.Context, row Capability, env *pyenv.Env)
 		if err != nil {
 			return Result{}, err
 		}
-		if retry.Device = o.device; retry.judgeCapability(o, row).Check.Status == report.Passed {
+		if !onlyMisplaced {
+			retry.Device = o.device
+		}
+		if retry.judgeCapability(o, row).Check.Status == report.Passed {
 			result.Check.Workaround = &report.Workaround{Title: workaround.Title, Code: workaround.Code}
 			result.Findings[0].Fix = workaround.Title + ". That worked here."
 			break

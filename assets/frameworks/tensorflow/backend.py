@@ -33,7 +33,8 @@ class Placement:
     A listed GPU proves nothing: TensorFlow moves work to the CPU without a word.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, heavy: re.Pattern[str] = HEAVY) -> None:
+        self.heavy = heavy
         context.enable_run_metadata()
 
     def report(self, job: Job, variable: Any) -> None:
@@ -44,7 +45,7 @@ class Placement:
             for function in metadata.function_graphs
             for graph in function.partition_graphs
             for node in graph.node
-            if HEAVY.search(node.op) and node.device
+            if self.heavy.search(node.op) and node.device
         )
         if not heavy:  # XLA and loops hide their operations inside one node
             job.ran_on(kind(tf.convert_to_tensor(variable).device), "the weights are there")

@@ -6,6 +6,7 @@ framework.toml has the rows, and the lines that each workaround here stands for.
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +19,8 @@ from harness import Job
 
 layers = tf.keras.layers
 RELEASE = tuple(int(part) for part in tf.__version__.split(".")[:2])
+# The GPU holds float64 variables even where it cannot compute with them.
+ADAM_ARITHMETIC = re.compile("ApplyAdam|Sqrt")
 
 
 def optimizer(job: Job, name: str) -> Any:
@@ -72,15 +75,16 @@ def float64(job: Job) -> None:
     tf.keras.backend.set_floatx(dtype)
     case = reference.adam()
     weights = tf.Variable(tf.zeros(case.output.shape, dtype))
-    adam = tf.keras.optimizers.Adam(reference.LEARNING_RATE)
+    adam = tf.keras.optimizers.get("adam")  # as compile("adam") picks it, which depends on the Mac
+    adam.learning_rate = reference.LEARNING_RATE
 
     def step(gradient: Any) -> None:
         adam.apply_gradients([(gradient, weights)])
 
-    traced = tf.function(step)
+    traced, placement = tf.function(step), Placement(ADAM_ARITHMETIC)
     for gradient in case.inputs:
         traced(tf.constant(gradient, dtype))
-    job.ran_on(kind(weights.device))
+    placement.report(job, weights)
     case.check_output(job, "graph", weights.numpy())
 
 
