@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"metalready/probes/base/stored"
 	"metalready/probes/plaintext"
-	"metalready/probes/stored"
 )
 
 const (

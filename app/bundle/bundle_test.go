@@ -14,12 +14,12 @@ import (
 	"pgregory.net/rapid"
 
 	"metalready/app/state"
-	"metalready/probes/lockfile"
+	"metalready/probes/base/stored"
 	"metalready/probes/machine"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 	_ "metalready/probes/sharedtest/seeded"
-	"metalready/probes/stored"
 )
 
 func unzipped(t rapid.TB, b *Bundle) map[string]string {

@@ -13,11 +13,11 @@ import (
 
 	"metalready/app/state"
 	"metalready/assets"
-	"metalready/probes/child"
-	"metalready/probes/lockfile"
+	"metalready/probes/base/child"
 	"metalready/probes/machine"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 )
 
 // Sources is what a bundle is made from. Env, Lock and Difference may be missing.

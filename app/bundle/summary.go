@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"metalready/assets"
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // summary is the text to paste into a forum. All that came from outside stands in code

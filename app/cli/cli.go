@@ -17,7 +17,7 @@ import (
 
 	"metalready/app/engine"
 	"metalready/assets"
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // Exit statuses.

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"metalready/app/engine"
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // consent holds the flags of every command that changes something.

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"metalready/app/engine"
-	"metalready/probes/child"
-	"metalready/probes/report"
+	"metalready/probes/base/child"
+	"metalready/probes/model/report"
 )
 
 func (a *app) addCommand() *cobra.Command {

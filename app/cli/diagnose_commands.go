@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"metalready/app/engine"
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 func (a *app) envsCommand() *cobra.Command {

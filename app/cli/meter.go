@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"metalready/probes/progress"
+	"metalready/probes/base/progress"
 )
 
 // meter shows progress and the time gone: on one changing line in a terminal, else now and then.

@@ -7,7 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"metalready/probes/progress"
+	"metalready/probes/base/progress"
 )
 
 func TestTheMeterShowsTheStepAndTheTimeGone(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // printer renders a report as text.

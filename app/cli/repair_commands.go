@@ -9,7 +9,7 @@ import (
 
 	"metalready/app/bundle"
 	"metalready/app/engine"
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 func (a *app) repairCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"metalready/app/engine"
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 func fromFlag(command *cobra.Command, from *string) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 func TestHealthyEnvironmentsGetNoAlarm(t *testing.T) {

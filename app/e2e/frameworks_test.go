@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 var slow = flag.Bool("slow", false, "also run the tests that do not fit in CI's time")

@@ -21,10 +21,10 @@ import (
 	"metalready/app/e2e/rehearsal"
 	"metalready/app/engine"
 	"metalready/installer/tree"
-	"metalready/probes/child"
-	"metalready/probes/report"
+	"metalready/probes/base/child"
+	"metalready/probes/base/system"
+	"metalready/probes/model/report"
 	"metalready/probes/sharedtest"
-	"metalready/probes/system"
 )
 
 // asProgram makes the test binary the command line.

@@ -12,8 +12,8 @@ import (
 
 	"metalready/installer/lockgen"
 	"metalready/installer/stack"
-	"metalready/probes/lockfile"
-	"metalready/probes/report"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/report"
 )
 
 // atenFunction is an entry of the native_functions.yaml that every PyTorch wheel ships.

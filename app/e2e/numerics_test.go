@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 var rounds = flag.Int("rounds", 0, "check a healthy environment this many times")

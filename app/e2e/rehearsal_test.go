@@ -10,7 +10,7 @@ import (
 
 	"metalready/app/e2e/rehearsal"
 	"metalready/installer/tree"
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 	"metalready/probes/sharedtest"
 )
 

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"metalready/app/engine"
-	"metalready/probes/progress"
-	"metalready/probes/report"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/report"
 	"metalready/probes/sharedtest"
 )
 

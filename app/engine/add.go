@@ -8,13 +8,13 @@ import (
 	"metalready/installer/miniforge"
 	"metalready/installer/sources"
 	"metalready/installer/txn"
+	"metalready/probes/base/progress"
 	"metalready/probes/drift"
-	"metalready/probes/lockfile"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/report"
 	"metalready/probes/pep508"
 	"metalready/probes/procs"
-	"metalready/probes/progress"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 )
 
 // PlanAdd plans to install packages under the environment's pins, and to record them in its lock.
@@ -100,7 +100,7 @@ func (e *Engine) addition(ctx context.Context, seen *examined, base miniforge.Ba
 func requireNoOverwrite(kept, added []pyenv.Package) error {
 	for _, pkg := range added {
 		if path := drift.Overwrites(pkg, kept); path != "" {
-			return report.NewProblem("would-move-a-pin", pkg.String()+" would overwrite pinned files, so nothing was added", path, "Use another environment for it.")
+			return report.NewProblem(report.WouldMoveAPin, pkg.String()+" would overwrite pinned files, so nothing was added", path, "Use another environment for it.")
 		}
 	}
 	return nil

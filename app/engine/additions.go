@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 )
 
 // additions words the packages and files that the user put into the examined folder.

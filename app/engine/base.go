@@ -16,10 +16,10 @@ import (
 	"metalready/app/state"
 	"metalready/installer/miniforge"
 	"metalready/installer/txn"
-	"metalready/probes/progress"
-	"metalready/probes/report"
-	"metalready/probes/stored"
-	"metalready/probes/system"
+	"metalready/probes/base/progress"
+	"metalready/probes/base/stored"
+	"metalready/probes/base/system"
+	"metalready/probes/model/report"
 )
 
 // basePlan is the Miniforge that a job will use: one that works, or one to install.
@@ -118,7 +118,7 @@ func claimSharedFolder(path string) error {
 	}
 	info, err := os.Lstat(path)
 	if err == nil && (!info.IsDir() || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid()) {
-		return report.NewProblem("location-taken", "The place for Miniforge belongs to someone else", path,
+		return report.NewProblem(report.LocationTaken, "The place for Miniforge belongs to someone else", path,
 			"Set METALREADY_HOME to a folder of yours that has no space in its path.")
 	}
 	return err
@@ -182,7 +182,7 @@ func (j *job) ensureBase(ctx context.Context, plan *basePlan) (miniforge.Base, e
 	return base, err
 }
 
-var errPlanStale = report.NewProblem("plan-out-of-date", "Things changed after the plan was made", "", "Start again, to see a new plan.")
+var errPlanStale = report.NewProblem(report.PlanOutOfDate, "Things changed after the plan was made", "", "Start again, to see a new plan.")
 
 func present(path string) bool {
 	_, err := os.Lstat(path)

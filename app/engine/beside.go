@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"metalready/app/state"
-	"metalready/probes/lockfile"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/report"
 	"metalready/probes/pep508"
-	"metalready/probes/progress"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 	"metalready/probes/workload"
 )
 

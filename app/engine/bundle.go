@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"metalready/app/bundle"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 )
 
 // Bundle collects the diagnostic bundle of an environment, or of none if there is none.

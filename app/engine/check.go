@@ -10,11 +10,11 @@ import (
 
 	"metalready/app/state"
 	"metalready/installer/store"
+	"metalready/probes/base/progress"
 	"metalready/probes/diagnose"
 	"metalready/probes/machine"
-	"metalready/probes/progress"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 	"metalready/probes/workload"
 )
 
@@ -145,7 +145,7 @@ func (j *job) blameFiles(ctx context.Context, t target, result *report.Report, d
 		result.Next = slices.Insert(result.Next, 0, checkOnCPUAction(t.path))
 	}
 	damaged := len(causes) > 0 && diagnosis.Next[0].ID == report.ActionRepair
-	if damaged || t.record == nil || slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.ID == badBytecode }) {
+	if damaged || t.record == nil || slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.ID == report.BytecodeCorrupt }) {
 		result.Next = append([]report.Action{repairAction(t.path)}, result.Next...)
 	}
 	return nil

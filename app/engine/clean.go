@@ -13,10 +13,10 @@ import (
 	"metalready/app/state"
 	"metalready/installer/tree"
 	"metalready/installer/txn"
+	"metalready/probes/base/progress"
+	"metalready/probes/base/stored"
+	"metalready/probes/model/report"
 	"metalready/probes/procs"
-	"metalready/probes/progress"
-	"metalready/probes/report"
-	"metalready/probes/stored"
 )
 
 // CleanOptions says what to free. With neither, both are freed.

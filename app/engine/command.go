@@ -5,9 +5,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"metalready/probes/base/stored"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
-	"metalready/probes/stored"
 )
 
 // CommandPath is where the command line is installed. It needs no administrator.
@@ -24,7 +24,7 @@ func (e *Engine) InstallCommand(app string) error {
 	}
 	program, err := os.ReadFile(shipped)
 	if err != nil || sameFolder(shipped, app) {
-		return report.NewProblem("program-missing", "This copy of MetalReady has no command line with it", shipped, "Download the app again.")
+		return report.NewProblem(report.ProgramMissing, "This copy of MetalReady has no command line with it", shipped, "Download the app again.")
 	}
 	bases, err := e.State.Bases()
 	if err != nil {

@@ -7,8 +7,8 @@ import (
 
 	"metalready/app/state"
 	"metalready/probes/machine"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 )
 
 func (e *Engine) describe(record *state.Record) *report.Env {

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"metalready/probes/diagnose"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 	"metalready/probes/workload"
 )
 

@@ -15,10 +15,10 @@ import (
 	"metalready/installer/stack"
 	"metalready/installer/store"
 	"metalready/installer/txn"
-	"metalready/probes/child"
+	"metalready/probes/base/child"
+	"metalready/probes/base/system"
 	"metalready/probes/machine"
-	"metalready/probes/report"
-	"metalready/probes/system"
+	"metalready/probes/model/report"
 )
 
 // Engine is safe for concurrent use; its jobs exclude each other through a lock on disk.

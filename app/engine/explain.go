@@ -8,8 +8,8 @@ import (
 
 	"metalready/probes/diagnose"
 	"metalready/probes/explain"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 	"metalready/probes/workload"
 )
 

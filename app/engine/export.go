@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"metalready/installer/handoff"
-	"metalready/probes/report"
-	"metalready/probes/stored"
+	"metalready/probes/base/stored"
+	"metalready/probes/model/report"
 	"metalready/probes/workload"
 )
 

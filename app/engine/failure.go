@@ -6,7 +6,7 @@ import (
 	"strings"
 	"syscall"
 
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // Cancelled is the Error of a report whose job was cancelled.
@@ -37,12 +37,12 @@ func causesOf(err error) []report.Finding {
 	if causes := causesIn(text); len(causes) > 0 {
 		return causes
 	}
-	return []report.Finding{report.Broken("could-not-run", "MetalReady could not finish", lastLines(text, 6),
+	return []report.Finding{report.Broken(report.CouldNotRun, "MetalReady could not finish", lastLines(text, 6),
 		"Try again. If it repeats, export a diagnostic bundle and ask for help.")}
 }
 
 func diskFull(evidence string) *report.Problem {
-	return report.NewProblem("disk-full", "There is not enough room on the disk", evidence,
+	return report.NewProblem(report.DiskFull, "There is not enough room on the disk", evidence,
 		"Free some space and try again. Nothing is left half-made, and finished downloads are kept.")
 }
 

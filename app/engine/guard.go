@@ -10,10 +10,10 @@ import (
 
 	"metalready/app/state"
 	"metalready/installer/stack"
-	"metalready/probes/manifest"
-	"metalready/probes/progress"
-	"metalready/probes/report"
-	"metalready/probes/stored"
+	"metalready/probes/base/progress"
+	"metalready/probes/base/stored"
+	"metalready/probes/model/manifest"
+	"metalready/probes/model/report"
 	"metalready/probes/workload"
 )
 
@@ -99,8 +99,8 @@ func (g guardState) offer(result *report.Report) {
 // tryFullCure repeats a quick check that went wrong with all of the framework's optimizer
 // off. If that cures something and breaks nothing, the environment keeps it.
 func (j *job) tryFullCure(ctx context.Context, subject workload.Subject, archive string, narrow quick) (quick, []string, error) {
-	trainingWrong := narrow.training.Check.Failed() && !narrow.training.Has(workload.GPUNotUsed)
-	if !narrow.training.Imported || !trainingWrong && (len(narrow.numerics.Findings) == 0 || narrow.numerics.Has(workload.GPUNotUsed)) {
+	trainingWrong := narrow.training.Check.Failed() && !narrow.training.Has(report.GPUNotUsed)
+	if !narrow.training.Imported || !trainingWrong && (len(narrow.numerics.Findings) == 0 || narrow.numerics.Has(report.GPUNotUsed)) {
 		return narrow, nil, nil
 	}
 	subject = subject.With("METALREADY_GUARD=full")

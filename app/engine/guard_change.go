@@ -7,10 +7,10 @@ import (
 
 	"metalready/app/state"
 	"metalready/installer/miniforge"
+	"metalready/probes/base/progress"
+	"metalready/probes/base/stored"
+	"metalready/probes/model/report"
 	"metalready/probes/procs"
-	"metalready/probes/progress"
-	"metalready/probes/report"
-	"metalready/probes/stored"
 )
 
 // PlanGuardUpdate plans to give an environment the newest guard, as a change that can be undone.

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"metalready/installer/txn"
-	"metalready/probes/child"
-	"metalready/probes/progress"
-	"metalready/probes/report"
-	"metalready/probes/system"
+	"metalready/probes/base/child"
+	"metalready/probes/base/progress"
+	"metalready/probes/base/system"
+	"metalready/probes/model/report"
 )
 
 // Change is a planned change. Report shows the plan; nothing happens until Apply.
@@ -87,7 +87,7 @@ func (e *Engine) Recover(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	lock, err := txn.Acquire(ctx, e.State.Lock(), "recovery")
-	if problem, ok := errors.AsType[*report.Problem](err); ok && problem.ID == txn.BusyID {
+	if problem, ok := errors.AsType[*report.Problem](err); ok && problem.ID == report.Busy {
 		return "", nil
 	}
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"metalready/assets"
-	"metalready/probes/progress"
+	"metalready/probes/base/progress"
 )
 
 const keptLogs = 50

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"metalready/probes/child"
-	"metalready/probes/system"
+	"metalready/probes/base/child"
+	"metalready/probes/base/system"
 )
 
 func TestAHomeWithASpaceGetsTheSystemsSharedFolder(t *testing.T) {

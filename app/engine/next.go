@@ -3,7 +3,7 @@ package engine
 import (
 	"al.essio.dev/pkg/shellescape"
 
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 func repairAction(env string) report.Action {

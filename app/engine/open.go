@@ -9,10 +9,10 @@ import (
 
 	"metalready/app/state"
 	"metalready/installer/handoff"
-	"metalready/probes/child"
+	"metalready/probes/base/child"
+	"metalready/probes/base/stored"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
-	"metalready/probes/stored"
 )
 
 // The programs that an environment can be opened in.
@@ -49,7 +49,7 @@ func (e *Engine) Launcher(options OpenOptions) (string, error) {
 	}
 	for _, needed := range []string{pyenv.Interpreter(record.Path), filepath.Join(record.Base, "bin", "conda")} {
 		if _, err := os.Stat(needed); err != nil {
-			return "", report.NewProblem("python-missing", "The environment is broken", needed+" is missing", "Repair the environment.")
+			return "", report.NewProblem(report.PythonMissing, "The environment is broken", needed+" is missing", "Repair the environment.")
 		}
 	}
 	launcher := handoff.Launcher{Dir: e.launchersOf(record), Base: record.Base, Prefix: record.Path, Folder: folder}
@@ -84,7 +84,7 @@ func (e *Engine) kernelFindings(record *state.Record) []report.Finding {
 	if kernel.Program == pyenv.Interpreter(record.Path) {
 		return nil
 	}
-	return []report.Finding{report.Risky("wrong-kernel", "The environment's Jupyter kernel is missing, or runs another Python",
+	return []report.Finding{report.Risky(report.WrongKernel, "The environment's Jupyter kernel is missing, or runs another Python",
 		strings.TrimSpace(kernel.Folder+" "+kernel.Program), "Repair the environment.")}
 }
 

@@ -14,12 +14,12 @@ import (
 	"metalready/installer/miniforge"
 	"metalready/installer/tree"
 	"metalready/installer/txn"
+	"metalready/probes/base/progress"
 	"metalready/probes/drift"
-	"metalready/probes/lockfile"
-	"metalready/probes/manifest"
-	"metalready/probes/progress"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/manifest"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 	"metalready/probes/workload"
 )
 

@@ -14,10 +14,10 @@ import (
 	"metalready/installer/tree"
 	"metalready/installer/txn"
 	"metalready/probes/drift"
-	"metalready/probes/lockfile"
-	"metalready/probes/manifest"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/manifest"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 )
 
 // PlanRemove plans to delete one environment.

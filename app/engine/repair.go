@@ -9,14 +9,11 @@ import (
 
 	"metalready/app/state"
 	"metalready/installer/sources"
+	"metalready/probes/base/progress"
 	"metalready/probes/drift"
+	"metalready/probes/model/report"
 	"metalready/probes/procs"
-	"metalready/probes/progress"
-	"metalready/probes/report"
 )
-
-// badBytecode is the one damage that hashes cannot show, since Python writes those files.
-const badBytecode = "bytecode-corrupt"
 
 // RepairOptions says what to repair.
 type RepairOptions struct {
@@ -57,7 +54,7 @@ func (e *Engine) planRepairOf(ctx context.Context, record *state.Record, noCheck
 	if r.base.installer != nil || r.base.Prefix != record.Base {
 		r.before = append(r.before, brokenBase(record))
 	}
-	if bytecode := lastFailedWith(record, badBytecode); bytecode != nil || !seen.drift.Healthy() {
+	if bytecode := lastFailedWith(record, report.BytecodeCorrupt); bytecode != nil || !seen.drift.Healthy() {
 		r.rebuild = planRebuild(seen, seen.sealed.Lock, "repair")
 		r.rebuild.dropBytecode = bytecode != nil
 		r.before = slices.Concat(r.before, seen.drift.Findings(), bytecode)
@@ -75,7 +72,7 @@ func (e *Engine) planRepairOf(ctx context.Context, record *state.Record, noCheck
 }
 
 func brokenBase(record *state.Record) report.Finding {
-	return report.Broken("miniforge-broken", "The environment's Miniforge is gone or does not work", record.Base, "Repair the environment.")
+	return report.Broken(report.MiniforgeBroken, "The environment's Miniforge is gone or does not work", record.Base, "Repair the environment.")
 }
 
 func lastFailedWith(record *state.Record, id string) []report.Finding {

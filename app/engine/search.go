@@ -11,10 +11,10 @@ import (
 	"metalready/installer/miniforge"
 	"metalready/installer/sources"
 	"metalready/installer/wheels"
-	"metalready/probes/child"
-	"metalready/probes/lockfile"
+	"metalready/probes/base/child"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 )
 
 // search finds wheels that fit an environment's pins. Its maker holds the lock, since it
@@ -79,9 +79,9 @@ func refusal(output string, lock *lockfile.Lock) report.Finding {
 	reason, _, _ = strings.Cut(cmp.Or(reason, output), " hint:")
 	for _, pinned := range lock.Packages() {
 		if pin := pinned.Name + "==" + pinned.Version; strings.Contains(reason, " "+pin) {
-			return report.Broken("would-move-a-pin", "That would move the pin "+pin, reason,
+			return report.Broken(report.WouldMoveAPin, "That would move the pin "+pin, reason,
 				"Ask for a version that suits the pin, or use another environment for it.")
 		}
 	}
-	return report.Broken("no-wheel-for-python", "No ready-built package of that name and version suits this environment", reason, "Check the spelling and the version.")
+	return report.Broken(report.NoWheelForPython, "No ready-built package of that name and version suits this environment", reason, "Check the spelling and the version.")
 }

@@ -15,10 +15,10 @@ import (
 	"metalready/app/state"
 	"metalready/installer/sources"
 	"metalready/installer/stack"
-	"metalready/probes/lockfile"
+	"metalready/probes/base/progress"
 	"metalready/probes/machine"
-	"metalready/probes/progress"
-	"metalready/probes/report"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/report"
 	"metalready/probes/workload"
 )
 
@@ -54,7 +54,7 @@ func (e *Engine) PlanSetup(ctx context.Context, options SetupOptions) (*Change, 
 		return s.change(e, m), nil
 	}
 	record, err := e.ownRecord(s.Name)
-	if problem, known := errors.AsType[*report.Problem](err); err != nil && (!known || problem.ID != state.CorruptRecord) {
+	if problem, known := errors.AsType[*report.Problem](err); err != nil && (!known || problem.ID != report.RecordCorrupt) {
 		return nil, err
 	}
 	if record == nil {
@@ -98,7 +98,7 @@ func (s *setup) locate(ctx context.Context, e *Engine) (err error) {
 }
 
 func nameTaken(name, where string) error {
-	return report.NewProblem("name-in-use", fmt.Sprintf("The name %s is in use", name), where,
+	return report.NewProblem(report.NameInUse, fmt.Sprintf("The name %s is in use", name), where,
 		"Choose another name. MetalReady never changes an environment that it did not make.")
 }
 

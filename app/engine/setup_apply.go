@@ -19,14 +19,14 @@ import (
 	"metalready/installer/sources"
 	"metalready/installer/tree"
 	"metalready/installer/txn"
-	"metalready/probes/child"
+	"metalready/probes/base/child"
+	"metalready/probes/base/progress"
+	"metalready/probes/base/stored"
 	"metalready/probes/drift"
-	"metalready/probes/lockfile"
-	"metalready/probes/manifest"
-	"metalready/probes/progress"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/manifest"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
-	"metalready/probes/stored"
 )
 
 func (j *job) builder(ctx context.Context, base miniforge.Base) build.Builder {

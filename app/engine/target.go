@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"metalready/app/state"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 )
 
 // target is the environment that a command is about.
@@ -43,7 +43,7 @@ func (e *Engine) resolve(env string) (target, error) {
 		if err != nil {
 			return target{}, err
 		}
-		return target{}, report.NewProblem("no-environment", "No environment has been set up yet", "", "Set one up, or name another with --env.")
+		return target{}, report.NewProblem(report.NoEnvironment, "No environment has been set up yet", "", "Set one up, or name another with --env.")
 	}
 	path, err := e.locate(env)
 	if err != nil {

@@ -9,13 +9,13 @@ import (
 
 	"metalready/app/state"
 	"metalready/installer/txn"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/report"
 	"metalready/probes/procs"
-	"metalready/probes/progress"
-	"metalready/probes/report"
 )
 
 func notOurs(t target) error {
-	return report.NewProblem("not-ours", "MetalReady did not make this environment, and never changes it", t.path,
+	return report.NewProblem(report.NotOurs, "MetalReady did not make this environment, and never changes it", t.path,
 		"Repair builds a working environment beside it.")
 }
 
@@ -42,7 +42,7 @@ func (e *Engine) PlanUndo(ctx context.Context, env string) (*Change, error) {
 		return nil, err
 	}
 	if len(record.Kept) == 0 {
-		return nil, report.NewProblem("nothing-to-undo", "There is nothing to undo in "+record.Name, "no earlier state of it is kept",
+		return nil, report.NewProblem(report.NothingToUndo, "There is nothing to undo in "+record.Name, "no earlier state of it is kept",
 			"Undo takes back a repair, an addition or an undo. To take back the setup, remove the environment.")
 	}
 	kept := record.Kept[len(record.Kept)-1]
@@ -51,7 +51,7 @@ func (e *Engine) PlanUndo(ctx context.Context, env string) (*Change, error) {
 		return nil, err
 	}
 	if then.drift.Digest() != kept.Faults {
-		return nil, report.NewProblem("kept-state-damaged", "The state kept for Undo has changed since it was set aside",
+		return nil, report.NewProblem(report.KeptStateDamaged, "The state kept for Undo has changed since it was set aside",
 			kept.Path+": "+report.Few(then.drift.Lines()), "Nothing was changed. Take any files of yours from that folder, then free it with `metalready clean`.")
 	}
 	now, err := e.examine(ctx, record, true)

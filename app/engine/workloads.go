@@ -3,7 +3,7 @@ package engine
 import (
 	"context"
 
-	"metalready/probes/progress"
+	"metalready/probes/base/progress"
 	"metalready/probes/pyenv"
 	"metalready/probes/workload"
 )

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"metalready/probes/child"
+	"metalready/probes/base/child"
 )
 
 // Kind is what a panel asks for.

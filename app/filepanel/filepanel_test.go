@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"metalready/probes/child"
+	"metalready/probes/base/child"
 )
 
 func TestAnswers(t *testing.T) {

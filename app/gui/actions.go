@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"metalready/app/engine"
-	"metalready/probes/progress"
-	"metalready/probes/report"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/report"
 )
 
 func (u *ui) check(options engine.CheckOptions) {

@@ -10,7 +10,7 @@ import (
 	"fyne.io/fyne/v2/dialog"
 
 	"metalready/app/filepanel"
-	"metalready/probes/system"
+	"metalready/probes/base/system"
 )
 
 // saveAs asks where to save, and has write fill the file.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"metalready/app/bundle"
-	"metalready/probes/child"
-	"metalready/probes/system"
+	"metalready/probes/base/child"
+	"metalready/probes/base/system"
 )
 
 func TestAMacSavesThroughItsOwnPanel(t *testing.T) {

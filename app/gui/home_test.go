@@ -13,10 +13,10 @@ import (
 	"fyne.io/fyne/v2/storage"
 
 	"metalready/app/state"
+	"metalready/probes/base/stored"
 	"metalready/probes/machine"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
-	"metalready/probes/stored"
 )
 
 func TestHomeMarksAPassOutOfDate(t *testing.T) {

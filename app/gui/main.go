@@ -13,8 +13,8 @@ import (
 
 	"metalready/app/engine"
 	"metalready/assets"
-	"metalready/probes/child"
-	"metalready/probes/system"
+	"metalready/probes/base/child"
+	"metalready/probes/base/system"
 )
 
 const exitCouldNotRun = 3

@@ -3,7 +3,7 @@ package gui
 import (
 	"strconv"
 
-	"metalready/probes/system"
+	"metalready/probes/base/system"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"

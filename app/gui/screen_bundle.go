@@ -10,7 +10,7 @@ import (
 
 	"metalready/app/bundle"
 	"metalready/app/engine"
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // showBundle lets the user read a bundle before saving it. shown is the result that they came from.

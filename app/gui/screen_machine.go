@@ -11,7 +11,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/engine"
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 	"metalready/probes/workload"
 )
 

@@ -10,8 +10,8 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/engine"
-	"metalready/probes/progress"
-	"metalready/probes/report"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/report"
 )
 
 // flow is one way through plan, work and result.

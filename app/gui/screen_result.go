@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/engine"
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 func (u *ui) showResult(result *report.Report, f flow) {

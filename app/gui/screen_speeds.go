@@ -8,7 +8,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // showSpeeds charts the environments' last checks, which all train the same model.

@@ -14,8 +14,8 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"metalready/probes/progress"
-	"metalready/probes/report"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/report"
 )
 
 var stageTitles = map[string]string{

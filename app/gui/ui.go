@@ -11,9 +11,9 @@ import (
 	"metalready/app/engine"
 	"metalready/app/filepanel"
 	"metalready/assets"
-	"metalready/probes/child"
-	"metalready/probes/progress"
-	"metalready/probes/report"
+	"metalready/probes/base/child"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/report"
 )
 
 // worker is the part of the engine that takes minutes, which tests of faults replace.

@@ -12,8 +12,8 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"metalready/app/engine"
-	"metalready/probes/progress"
-	"metalready/probes/report"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/report"
 )
 
 func TestWizardPassesByKeyboard(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"metalready/installer/txn"
-	"metalready/probes/stored"
+	"metalready/probes/base/stored"
 )
 
 // Bases records what the app made outside environments: Miniforges and the command line.

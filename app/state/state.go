@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"metalready/installer/txn"
-	"metalready/probes/manifest"
-	"metalready/probes/report"
-	"metalready/probes/stored"
+	"metalready/probes/base/stored"
+	"metalready/probes/model/manifest"
+	"metalready/probes/model/report"
 )
 
 // Dir is the app's folder.
@@ -109,9 +109,6 @@ func CheckName(name string) error {
 	return nil
 }
 
-// CorruptRecord is the id of the problem that a damaged record gives.
-const CorruptRecord = "record-corrupt"
-
 // Record reads an environment's record, or gives nil if there is none.
 func (d Dir) Record(name string) (*Record, error) {
 	if !namePattern.MatchString(name) {
@@ -126,10 +123,10 @@ func (d Dir) Record(name string) (*Record, error) {
 		err = errors.New(d.RecordPath(name) + " names paths that MetalReady would not have made")
 	}
 	if errors.Is(err, stored.ErrNewer) {
-		return nil, report.NewProblem("app-too-old", "The record of "+name+" is from a newer MetalReady", err.Error(), "Update the app.")
+		return nil, report.NewProblem(report.AppTooOld, "The record of "+name+" is from a newer MetalReady", err.Error(), "Update the app.")
 	}
 	if err != nil {
-		return nil, report.NewProblem(CorruptRecord, "The record of "+name+" is damaged", err.Error(),
+		return nil, report.NewProblem(report.RecordCorrupt, "The record of "+name+" is damaged", err.Error(),
 			"Run `metalready setup --name "+name+"`, which takes the environment back as it is.")
 	}
 	return &record, nil

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"metalready/installer/txn"
-	"metalready/probes/stored"
+	"metalready/probes/base/stored"
 )
 
 // The files in testdata are synthetic, and stand for what users have stored. Never edit them.

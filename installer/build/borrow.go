@@ -15,8 +15,8 @@ import (
 	"strings"
 
 	"metalready/installer/tree"
-	"metalready/probes/lockfile"
-	"metalready/probes/manifest"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/manifest"
 	"metalready/probes/pyenv"
 )
 

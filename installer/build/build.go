@@ -16,12 +16,12 @@ import (
 	"metalready/installer/sources"
 	"metalready/installer/store"
 	"metalready/installer/wheels"
-	"metalready/probes/child"
-	"metalready/probes/lockfile"
-	"metalready/probes/manifest"
-	"metalready/probes/progress"
+	"metalready/probes/base/child"
+	"metalready/probes/base/progress"
+	"metalready/probes/base/stored"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/manifest"
 	"metalready/probes/pyenv"
-	"metalready/probes/stored"
 )
 
 // Builder has the tools of one job.

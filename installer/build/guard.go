@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"metalready/assets"
-	"metalready/probes/manifest"
+	"metalready/probes/model/manifest"
 	"metalready/probes/pyenv"
 )
 

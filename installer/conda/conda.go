@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"metalready/installer/store"
-	"metalready/probes/child"
-	"metalready/probes/lockfile"
+	"metalready/probes/base/child"
+	"metalready/probes/model/lockfile"
 )
 
 // Linker links conda packages.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"metalready/probes/lockfile"
+	"metalready/probes/model/lockfile"
 )
 
 // EnvironmentFile words a lock as an environment.yml, with remarks as comments.

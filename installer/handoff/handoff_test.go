@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"testing"
 
+	"metalready/probes/base/stored"
 	"metalready/probes/machine"
 	"metalready/probes/pyenv"
-	"metalready/probes/stored"
 )
 
 func awkward(t *testing.T) Launcher {

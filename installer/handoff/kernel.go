@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"metalready/probes/base/system"
 	"metalready/probes/pyenv"
-	"metalready/probes/system"
 )
 
 // KernelFolder is where the Jupyter kernel of the environment with that name goes.

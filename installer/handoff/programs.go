@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"metalready/probes/machine"
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // InTerminal gives the command that runs a script in a new terminal window. On a Mac,
@@ -21,7 +21,7 @@ func InTerminal(system, script string) ([]string, error) {
 			return []string{path, terminal[1], "/bin/bash", script}, nil
 		}
 	}
-	return nil, report.NewProblem("program-missing", "No terminal program was found", "", "Run this in a terminal: "+quote(script))
+	return nil, report.NewProblem(report.ProgramMissing, "No terminal program was found", "", "Run this in a terminal: "+quote(script))
 }
 
 // InEditor gives the command that opens a workspace in VS Code.
@@ -35,6 +35,6 @@ func InEditor(system, userHome, workspace string) ([]string, error) {
 	if code, err := exec.LookPath("code"); err == nil {
 		return []string{code, workspace}, nil
 	}
-	return nil, report.NewProblem("program-missing", "Visual Studio Code was not found", "it is not in Applications, and `code` is not on PATH",
+	return nil, report.NewProblem(report.ProgramMissing, "Visual Studio Code was not found", "it is not in Applications, and `code` is not on PATH",
 		"Install it, or open this file with it: "+workspace)
 }

@@ -10,8 +10,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"metalready/probes/base/stored"
 	"metalready/probes/pyenv"
-	"metalready/probes/stored"
 )
 
 // Launcher writes the files through which other programs open one environment.

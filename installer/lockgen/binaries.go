@@ -9,8 +9,8 @@ import (
 
 	"metalready/probes/diagnose"
 	"metalready/probes/dyld"
-	"metalready/probes/lockfile"
 	"metalready/probes/machine"
+	"metalready/probes/model/lockfile"
 	"metalready/probes/pyenv"
 	"metalready/probes/workload"
 )

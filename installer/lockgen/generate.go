@@ -15,12 +15,12 @@ import (
 	"metalready/installer/sources"
 	"metalready/installer/store"
 	"metalready/installer/wheels"
-	"metalready/probes/child"
-	"metalready/probes/lockfile"
+	"metalready/probes/base/child"
+	"metalready/probes/base/progress"
+	"metalready/probes/base/stored"
+	"metalready/probes/model/lockfile"
 	"metalready/probes/network"
-	"metalready/probes/progress"
 	"metalready/probes/pyenv"
-	"metalready/probes/stored"
 )
 
 // uvPin is the uv that every lock carries.

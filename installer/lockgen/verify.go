@@ -9,7 +9,7 @@ import (
 
 	"metalready/installer/tree"
 	"metalready/installer/wheels"
-	"metalready/probes/lockfile"
+	"metalready/probes/model/lockfile"
 	"metalready/probes/pyenv"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"metalready/probes/child"
+	"metalready/probes/base/child"
 	"metalready/probes/machine"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"

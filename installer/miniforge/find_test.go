@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"metalready/probes/child"
+	"metalready/probes/base/child"
 )
 
 // fakeBase writes a base whose programs end with the given status.

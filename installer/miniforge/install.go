@@ -12,10 +12,10 @@ import (
 	"metalready/installer/sources"
 	"metalready/installer/stack"
 	"metalready/installer/store"
-	"metalready/probes/child"
-	"metalready/probes/lockfile"
+	"metalready/probes/base/child"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/lockfile"
 	"metalready/probes/network"
-	"metalready/probes/progress"
 )
 
 // Installer makes a new base: with micromamba if it is set, else by the official installer.

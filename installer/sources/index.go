@@ -16,7 +16,7 @@ import (
 	"golang.org/x/net/html"
 
 	"metalready/installer/store"
-	"metalready/probes/lockfile"
+	"metalready/probes/model/lockfile"
 )
 
 const (

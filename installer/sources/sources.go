@@ -13,11 +13,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"metalready/installer/store"
-	"metalready/probes/child"
-	"metalready/probes/lockfile"
+	"metalready/probes/base/child"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/report"
 	"metalready/probes/network"
-	"metalready/probes/progress"
-	"metalready/probes/report"
 )
 
 // Sources asks each client once, and only if a file is missing.
@@ -49,7 +49,7 @@ func New(ctx context.Context, run child.Runner, condaTool, python string) *Sourc
 func clientOf(route network.Route, err error) (*http.Client, error) {
 	client, clientErr := route.Client()
 	if err = cmp.Or(err, clientErr); err != nil {
-		return nil, report.NewProblem("network-settings", "Your conda or pip settings could not be used", err.Error(),
+		return nil, report.NewProblem(report.NetworkSettings, "Your conda or pip settings could not be used", err.Error(),
 			"Correct the file that the message names, and try again.")
 	}
 	return client, nil

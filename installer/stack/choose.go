@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"metalready/probes/machine"
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // Fit gives the variant that suits a machine, or nil and the reason why none does.
@@ -92,7 +92,7 @@ func (c Catalogue) Choose(wanted string, m machine.Machine) (Choice, error) {
 			fix = fmt.Sprintf("Nothing was downloaded. The stack %s does suit it.", other.ID)
 		}
 	}
-	problem := report.NewProblem("machine-unsupported", fmt.Sprintf("%s does not suit this %s", wanted, m.Noun()), reason, fix)
+	problem := report.NewProblem(report.MachineUnsupported, fmt.Sprintf("%s does not suit this %s", wanted, m.Noun()), reason, fix)
 	problem.Kind = report.Limitation
 	return Choice{}, problem
 }

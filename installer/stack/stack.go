@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"metalready/assets"
-	"metalready/probes/lockfile"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/report"
 	"metalready/probes/pep508"
-	"metalready/probes/report"
 )
 
 // Stack is one recipe. Its id is its file's name.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"metalready/probes/machine"
+	"metalready/probes/model/report"
 	"metalready/probes/pep508"
-	"metalready/probes/report"
 	"metalready/probes/workload"
 )
 

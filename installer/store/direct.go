@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 
-	"metalready/probes/child"
+	"metalready/probes/base/child"
 	"metalready/probes/network"
 )
 

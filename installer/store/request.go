@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"metalready/assets"
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // ErrNotOffered means that no configured source has the file.
@@ -99,20 +99,20 @@ func describe(ctx context.Context, item Item, err error) error {
 	case is[*report.Problem](err), is[*fs.PathError](err) && !errors.Is(err, fs.ErrNotExist):
 		return err
 	case is[*hashError](err):
-		return report.NewProblem("download-corrupt", "A download is not the file that was pinned, so it was thrown away", evidence,
+		return report.NewProblem(report.DownloadCorrupt, "A download is not the file that was pinned, so it was thrown away", evidence,
 			"Try again. If it repeats, a proxy, a mirror or a Wi-Fi sign-in page is changing the file."+kept)
 	case is[*tls.CertificateVerificationError](err):
-		return report.NewProblem("tls-interception", "The server's certificate is not trusted", evidence,
+		return report.NewProblem(report.TLSInterception, "The server's certificate is not trusted", evidence,
 			"If your network inspects HTTPS, get its root certificate and name that file in SSL_CERT_FILE, or as ssl_verify in .condarc and cert in pip.conf.")
 	case connection != nil && (connection.Op == "proxyconnect" || connection.Op == "socks connect"):
-		return report.NewProblem("proxy-unreachable", "The proxy does not answer", evidence,
+		return report.NewProblem(report.ProxyUnreachable, "The proxy does not answer", evidence,
 			"Correct or remove the proxy in System Settings, HTTPS_PROXY, .condarc or pip.conf."+kept)
 	case errors.Is(err, ErrNotOffered), errors.Is(err, fs.ErrNotExist), is[*statusError](err):
-		return report.NewProblem("download-refused", "The server did not hand over a file", evidence,
+		return report.NewProblem(report.DownloadRefused, "The server did not hand over a file", evidence,
 			"Try again later. If you use a mirror in .condarc or pip.conf, check that it is complete and that you may use it."+kept)
 	case errors.Is(err, errStalled):
-		return report.NewProblem("download-stalled", "A download stalled", evidence, "Check the network and try again: it resumes where it stopped."+kept)
+		return report.NewProblem(report.DownloadStalled, "A download stalled", evidence, "Check the network and try again: it resumes where it stopped."+kept)
 	}
-	return report.NewProblem("no-network", "The network is down, or the connection was cut", evidence,
+	return report.NewProblem(report.NoNetwork, "The network is down, or the connection was cut", evidence,
 		"Check the network and try again. Where a proxy is configured automatically, name it in HTTPS_PROXY."+kept)
 }

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 var content = bytes.Repeat([]byte("0123456789"), 1000)

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // Lock is held by the one instance that may change things. Its children's supervisors
@@ -23,9 +23,6 @@ type holder struct {
 	Operation string    `json:"operation"`
 	Since     time.Time `json:"since"`
 }
-
-// BusyID is the id of the problem that Acquire gives while another instance works.
-const BusyID = "busy"
 
 // Acquire takes the lock. It waits for the children of a dead holder, but not for a living one.
 func Acquire(ctx context.Context, path, operation string) (*Lock, error) {
@@ -60,7 +57,7 @@ func waitForLock(ctx context.Context, file *os.File) error {
 			if named {
 				evidence = fmt.Sprintf("process %d has been running the %s since %s", who.PID, who.Operation, who.Since.Format(time.TimeOnly))
 			}
-			return report.NewProblem(BusyID, "Another MetalReady is at work", evidence, "Wait for it to finish, or cancel it there.")
+			return report.NewProblem(report.Busy, "Another MetalReady is at work", evidence, "Wait for it to finish, or cancel it there.")
 		}
 	}
 	return context.Cause(ctx)

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"metalready/installer/tree"
-	"metalready/probes/stored"
+	"metalready/probes/base/stored"
 )
 
 // step is durable once done, and harmless to do again.

@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"metalready/probes/manifest"
-	"metalready/probes/stored"
+	"metalready/probes/base/stored"
+	"metalready/probes/model/manifest"
 )
 
 // keptFolder stands beside a target, on its file system, and holds its old states.

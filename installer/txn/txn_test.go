@@ -13,8 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"metalready/probes/child"
-	"metalready/probes/stored"
+	"metalready/probes/base/child"
+	"metalready/probes/base/stored"
 )
 
 func write(t *testing.T, root string, files map[string]string) {

@@ -19,7 +19,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"metalready/installer/store"
-	"metalready/probes/lockfile"
+	"metalready/probes/model/lockfile"
 	"metalready/probes/network"
 )
 

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"metalready/installer/store"
-	"metalready/probes/child"
-	"metalready/probes/lockfile"
+	"metalready/probes/base/child"
 	"metalready/probes/machine"
+	"metalready/probes/model/lockfile"
 	"metalready/probes/pyenv"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"metalready/probes/dyld"
 	"metalready/probes/machine"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 	"metalready/probes/workload"
 )
 
@@ -102,11 +102,11 @@ func wrongPlatform(f *facts) []report.Finding {
 	case on == "" || f.platform == "" || on == f.platform:
 		return nil
 	case on == machine.AppleSiliconMac && f.platform == machine.IntelMac:
-		finding := report.Broken("rosetta-python", "This is an Intel Python on Apple silicon", evidence, f.fix("Make a new environment with an arm64 conda or Python."))
+		finding := report.Broken(report.RosettaPython, "This is an Intel Python on Apple silicon", evidence, f.fix("Make a new environment with an arm64 conda or Python."))
 		finding.Cause = "It runs under Rosetta, where the GPU packages cannot be installed and TensorFlow stops on an illegal instruction."
 		return one(finding)
 	}
-	return one(report.Broken("incompatible-architecture", "This environment is for another kind of machine", evidence, f.fix("Make it again on this machine.")))
+	return one(report.Broken(report.IncompatibleArchitecture, "This environment is for another kind of machine", evidence, f.fix("Make it again on this machine.")))
 }
 
 // mixedArchitectures judges whole packages, since some ship helpers for other machines.
@@ -132,7 +132,7 @@ func mixedArchitectures(f *facts) []report.Finding {
 	if strangers == nil {
 		return nil
 	}
-	return one(report.Broken("incompatible-architecture", "Some packages are built for another processor than this "+f.binaries.arch+" Python",
+	return one(report.Broken(report.IncompatibleArchitecture, "Some packages are built for another processor than this "+f.binaries.arch+" Python",
 		report.Few(strangers), f.fix("Reinstall them with this environment's own pip or conda.")))
 }
 
@@ -154,7 +154,7 @@ func binariesTooNew(f *facts) []report.Finding {
 			f.fix("Update macOS, or install the build of it that is for this one.")))
 	}
 	if others != nil { // dyld goes ahead, and fails only if a symbol is missing
-		findings = append(findings, report.Risky("macos-too-old", "Some libraries are built for a newer macOS than "+f.Machine.OSVersion, report.Few(others),
+		findings = append(findings, report.Risky(report.MacOSTooOld, "Some libraries are built for a newer macOS than "+f.Machine.OSVersion, report.Few(others),
 			"If importing them fails, update macOS or install older versions."))
 	}
 	return findings
@@ -171,7 +171,7 @@ func repeatedRpaths(f *facts) []report.Finding {
 	if paths == nil || f.Machine.OlderThan("15.4") {
 		return nil
 	}
-	return one(report.Risky("duplicate-lc-rpath", "macOS 15.4 and later may refuse some of these libraries", "a search path is repeated in "+report.Few(paths),
+	return one(report.Risky(report.DuplicateLCRpath, "macOS 15.4 and later may refuse some of these libraries", "a search path is repeated in "+report.Few(paths),
 		f.fix("Update their packages; for libgfortran5, to 14.2 or later.")))
 }
 
@@ -190,6 +190,6 @@ func duplicateOpenMP(f *facts) []report.Finding {
 	if len(runtimes) < 2 {
 		return nil
 	}
-	return one(report.Risky("openmp-duplicate", "There is more than one OpenMP runtime, and Python aborts if it loads two", report.Few(runtimes),
+	return one(report.Risky(report.OpenMPDuplicate, "There is more than one OpenMP runtime, and Python aborts if it loads two", report.Few(runtimes),
 		f.fix("Take NumPy and the framework from the same source, conda or pip. KMP_DUPLICATE_LIB_OK only hides it, and is unsafe.")))
 }

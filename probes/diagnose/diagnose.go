@@ -4,10 +4,10 @@ package diagnose
 import (
 	"context"
 
+	"metalready/probes/base/system"
 	"metalready/probes/machine"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
-	"metalready/probes/system"
 	"metalready/probes/workload"
 )
 

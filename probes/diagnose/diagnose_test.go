@@ -11,11 +11,11 @@ import (
 	"strings"
 	"testing"
 
+	"metalready/probes/base/stored"
 	"metalready/probes/machine"
+	"metalready/probes/model/report"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
-	"metalready/probes/stored"
 )
 
 const site = "lib/python3.11/site-packages/"

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/base/system"
 	"metalready/probes/drift"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
-	"metalready/probes/system"
 )
 
 func missingPython(f *facts) []report.Finding {
@@ -22,7 +22,7 @@ func missingPython(f *facts) []report.Finding {
 	if err == nil || f.Managed || f.elsewhere && linkErr == nil && f.Env.Find(pyenv.Conda, "python") == nil {
 		return nil
 	}
-	finding := report.Broken("python-missing", "The environment's Python is gone", python+" does not exist", f.fix("Make the environment again."))
+	finding := report.Broken(report.PythonMissing, "The environment's Python is gone", python+" does not exist", f.fix("Make the environment again."))
 	if target != "" {
 		finding.Evidence, finding.Cause = python+" leads through "+target+" to nothing", "The Python that it was made from was removed or upgraded."
 	}
@@ -42,7 +42,7 @@ func unreadableMetadata(f *facts) []report.Finding {
 	if evidence == nil {
 		return nil
 	}
-	return one(report.Risky("metadata-corrupt", "Package records are damaged", report.Few(evidence), f.fix("Delete those records and reinstall their packages.")))
+	return one(report.Risky(report.MetadataCorrupt, "Package records are damaged", report.Few(evidence), f.fix("Delete those records and reinstall their packages.")))
 }
 
 func damagedFiles(f *facts) []report.Finding {
@@ -62,7 +62,7 @@ func damagedFiles(f *facts) []report.Finding {
 	findings := drift.DamageFindings(damage, f.fix("Reinstall those packages, with --force-reinstall."))
 	if len(replaced) > 0 {
 		findings = append(findings, report.Finding{
-			ID: "pip-replaced-conda", Kind: report.Harmless, Severity: report.Pass, Title: "pip has replaced packages that conda still lists",
+			ID: report.PipReplacedConda, Kind: report.Harmless, Severity: report.Pass, Title: "pip has replaced packages that conda still lists",
 			Evidence: report.Few(replaced), Fix: "Nothing, but a later `conda install` may put its own back.",
 		})
 	}
@@ -102,7 +102,7 @@ func unmetRequirements(f *facts) []report.Finding {
 	if evidence == nil {
 		return nil
 	}
-	finding := report.Risky("requirements-unmet", "Some packages lack what they need", report.Few(evidence), f.fix("Install the versions that they ask for."))
+	finding := report.Risky(report.RequirementsUnmet, "Some packages lack what they need", report.Few(evidence), f.fix("Install the versions that they ask for."))
 	finding.Severity, finding.Details = severity, evidence
 	return one(finding)
 }
@@ -135,7 +135,7 @@ func strayKernels(f *facts) []report.Finding {
 	if evidence == nil {
 		return nil
 	}
-	return one(report.Risky("wrong-kernel", "A Jupyter kernel that looks like this environment's does not run its Python", report.Few(evidence),
+	return one(report.Risky(report.WrongKernel, "A Jupyter kernel that looks like this environment's does not run its Python", report.Few(evidence),
 		"With the environment active, run: python -m ipykernel install --user --name "+filepath.Base(f.Env.Prefix)))
 }
 
@@ -152,6 +152,6 @@ func Shadowing(env *pyenv.Env, userHome string) []report.Finding {
 	if shadows == nil {
 		return nil
 	}
-	return one(report.Risky("user-site-shadows", "Packages in your home folder hide the environment's own", report.Few(shadows),
+	return one(report.Risky(report.UserSiteShadows, "Packages in your home folder hide the environment's own", report.Few(shadows),
 		"Your code imports those first. Delete them, or set PYTHONNOUSERSITE=1."))
 }

@@ -15,8 +15,8 @@ import (
 	"strings"
 	"testing"
 
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 	"metalready/probes/sharedtest"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"metalready/probes/dyld"
 	"metalready/probes/machine"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 	"metalready/probes/workload"
 )
 
@@ -59,14 +59,14 @@ func pluginLoads(f *facts) (findings []report.Finding) {
 			fix := f.fix(framework.Plugin.Fix)
 			switch prediction, err := Predict(f.Env, framework, plugin, arch); {
 			case err != nil:
-				findings = append(findings, report.Broken("metal-plugin-unreadable", title, strings.ReplaceAll(err.Error(), f.Env.Prefix+"/", ""), fix))
+				findings = append(findings, report.Broken(report.MetalPluginUnreadable, title, strings.ReplaceAll(err.Error(), f.Env.Prefix+"/", ""), fix))
 			case prediction == nil:
 				findings = append(findings, f.hollow(framework)...)
 			case prediction.MissingLibraries != nil:
 				evidence := fmt.Sprintf("with %s, this library is not found: %s", f.pair(framework), report.Few(prediction.MissingLibraries))
-				findings = append(findings, report.Broken("metal-plugin-library-not-loaded", title, evidence, fix))
+				findings = append(findings, report.Broken(report.MetalPluginLibraryNotLoaded, title, evidence, fix))
 			case !prediction.Loads():
-				finding := report.Broken("metal-plugin-symbol-mismatch", title,
+				finding := report.Broken(report.MetalPluginSymbolMismatch, title,
 					fmt.Sprintf("with %s, these symbols are not found: %s", f.pair(framework), report.Few(prediction.MissingSymbols)), fix)
 				finding.Details = prediction.MissingSymbols
 				findings = append(findings, finding)
@@ -81,7 +81,7 @@ func (f *facts) hollow(framework *workload.Framework) []report.Finding {
 	if framework.In(f.Env) {
 		return nil // its files or architecture are at fault, which other rules say
 	}
-	return one(report.Broken("framework-missing", fmt.Sprintf("%s is installed, but %s is not", framework.GPUPackage, framework.Title),
+	return one(report.Broken(report.FrameworkMissing, fmt.Sprintf("%s is installed, but %s is not", framework.GPUPackage, framework.Title),
 		"the plug-in does not bring its framework along", f.fix(framework.Plugin.Fix)))
 }
 
@@ -92,7 +92,7 @@ func doubledPlugin(f *facts) (findings []report.Finding) {
 			copies = append(copies, Plugins(&pyenv.Env{Prefix: site}, framework)...)
 		}
 		if len(copies) > 1 {
-			findings = append(findings, report.Broken("metal-registered-twice", "The Metal plug-in is there twice, and the second copy aborts the import",
+			findings = append(findings, report.Broken(report.MetalRegisteredTwice, "The Metal plug-in is there twice, and the second copy aborts the import",
 				report.Few(copies), "Delete all but one of them."))
 		}
 	}
@@ -104,7 +104,7 @@ func missingPlugin(f *facts) (findings []report.Finding) {
 	hasGPU := f.Machine.Platform() == machine.AppleSiliconMac || f.Machine.OS == machine.MacOS && f.Machine.GPU(machine.AMD) != nil
 	for _, framework := range f.frameworks {
 		if hasGPU && f.Device != report.CPU && framework.Plugin != nil && framework.In(f.Env) && f.Env.Version(framework.GPUPackage) == "" {
-			findings = append(findings, report.Risky("tf-gpu-not-listed", framework.Title+" will use only the CPU",
+			findings = append(findings, report.Risky(report.TFGPUNotListed, framework.Title+" will use only the CPU",
 				framework.GPUPackage+" is not installed", f.fix(framework.Plugin.Fix)))
 		}
 	}
@@ -126,7 +126,7 @@ func overlaidDistributions(f *facts) (findings []report.Finding) {
 		}
 		if len(holders) > 1 && !f.Managed {
 			f.damage = slices.DeleteFunc(f.damage, func(d pyenv.Damage) bool { return slices.Contains(holders, d.Package.String()) })
-			findings = append(findings, report.Broken("distributions-overlap", "Two distributions of "+framework.Title+" are installed over each other",
+			findings = append(findings, report.Broken(report.DistributionsOverlap, "Two distributions of "+framework.Title+" are installed over each other",
 				strings.Join(holders, " and ")+" write the same files", f.fix("Uninstall both, then install one.")))
 		}
 	}

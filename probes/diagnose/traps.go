@@ -8,8 +8,8 @@ import (
 
 	"metalready/assets"
 	"metalready/probes/machine"
+	"metalready/probes/model/report"
 	"metalready/probes/pep508"
-	"metalready/probes/report"
 )
 
 // trap is an entry of assets/version-traps.toml.

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"metalready/probes/manifest"
+	"metalready/probes/model/manifest"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
 )

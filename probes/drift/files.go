@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"metalready/probes/manifest"
+	"metalready/probes/model/manifest"
 	"metalready/probes/pyenv"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 )
 
 const repair = "Repair the environment."
@@ -15,7 +15,7 @@ const repair = "Repair the environment."
 // Findings words the drift, root cause first.
 func (d *Drift) Findings() []report.Finding {
 	if d.Gone {
-		return []report.Finding{report.Broken("environment-missing", "The environment's folder is gone", "its lock is still on record", repair)}
+		return []report.Finding{report.Broken(report.EnvironmentMissing, "The environment's folder is gone", "its lock is still on record", repair)}
 	}
 	var findings []report.Finding
 	add := func(id, title string, evidence []string) {
@@ -23,14 +23,14 @@ func (d *Drift) Findings() []report.Finding {
 			findings = append(findings, report.Broken(id, title, report.Few(evidence), repair))
 		}
 	}
-	add("distributions-overlap", "A package was installed over a pinned one", words(d.Overlaid, pyenv.Package.String))
-	add("lock-drift", "Packages have moved off their pins", words(d.Moved, Move.String))
-	add("metadata-corrupt", "Package records are damaged", words(d.Corrupt, pyenv.Unreadable.String))
+	add(report.DistributionsOverlap, "A package was installed over a pinned one", words(d.Overlaid, pyenv.Package.String))
+	add(report.LockDrift, "Packages have moved off their pins", words(d.Moved, Move.String))
+	add(report.MetadataCorrupt, "Package records are damaged", words(d.Corrupt, pyenv.Unreadable.String))
 	if len(d.Overlaid) == 0 { // else they are its symptom
 		findings = append(findings, DamageFindings(d.Damage, repair)...)
 	}
 	if len(d.Conflicts) > 0 {
-		findings = append(findings, report.Risky("addition-conflicts", "Something that you added disagrees with the pins", report.Few(d.Conflicts),
+		findings = append(findings, report.Risky(report.AdditionConflicts, "Something that you added disagrees with the pins", report.Few(d.Conflicts),
 			"Install a version of it that suits the pins, or use it in another environment."))
 	}
 	return findings
@@ -50,9 +50,9 @@ func DamageFindings(damage []pyenv.Damage, fix string) []report.Finding {
 			continue
 		}
 		slices.Sort(packages)
-		id, fault := "files-altered", "altered"
+		id, fault := report.FilesAltered, "altered"
 		if missing {
-			id, fault = "files-missing", "missing"
+			id, fault = report.FilesMissing, "missing"
 		}
 		title := fmt.Sprintf("%s %s in %s", report.Count(len(paths), "file"), fault, report.Few(slices.Compact(packages)))
 		findings = append(findings, report.Broken(id, title, report.Few(paths), fix))

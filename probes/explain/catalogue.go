@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"metalready/assets"
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // failure is one entry of assets/failures. docs/explain.md describes the format.

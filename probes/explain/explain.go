@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"metalready/probes/machine"
+	"metalready/probes/model/report"
 	"metalready/probes/pep508"
-	"metalready/probes/report"
 )
 
 // Context is what is known of where a log came from. Its zero value knows nothing.

@@ -18,7 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"metalready/probes/machine"
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 	"metalready/probes/sharedtest"
 	_ "metalready/probes/sharedtest/seeded"
 )

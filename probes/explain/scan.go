@@ -7,8 +7,8 @@ import (
 	"io"
 	"slices"
 
+	"metalready/probes/model/report"
 	"metalready/probes/plaintext"
-	"metalready/probes/report"
 )
 
 // MaxBytes is the most text that is read.

@@ -5,7 +5,7 @@ package machine
 import (
 	"strings"
 
-	"metalready/probes/system"
+	"metalready/probes/base/system"
 
 	"github.com/Masterminds/semver/v3"
 )

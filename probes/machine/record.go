@@ -14,8 +14,8 @@ import (
 	"github.com/shirou/gopsutil/v3/disk"
 	"golang.org/x/sys/unix"
 
-	"metalready/probes/child"
-	"metalready/probes/system"
+	"metalready/probes/base/child"
+	"metalready/probes/base/system"
 )
 
 const probeDeadline = 10 * time.Second

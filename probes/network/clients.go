@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"metalready/assets"
-	"metalready/probes/child"
+	"metalready/probes/base/child"
 )
 
 const askDeadline = time.Minute

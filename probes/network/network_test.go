@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
+	"metalready/probes/base/system"
 	"metalready/probes/sharedtest"
-	"metalready/probes/system"
 )
 
 const officeProxy = `<dictionary> {

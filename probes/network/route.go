@@ -19,8 +19,8 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
-	"metalready/probes/child"
-	"metalready/probes/system"
+	"metalready/probes/base/child"
+	"metalready/probes/base/system"
 )
 
 // Route is the way out of this machine.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/shirou/gopsutil/v3/process"
 
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // Using lists the processes whose program lies inside one of the folders. Those that may

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/base/system"
 	"metalready/probes/pep508"
-	"metalready/probes/system"
 )
 
 // Found is an environment, and the kind of place that it was found in.

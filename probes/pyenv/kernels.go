@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"metalready/probes/system"
+	"metalready/probes/base/system"
 )
 
 // Kernel is a registered Jupyter kernel.

@@ -15,9 +15,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"metalready/probes/base/stored"
+	"metalready/probes/base/system"
 	_ "metalready/probes/sharedtest/seeded"
-	"metalready/probes/stored"
-	"metalready/probes/system"
 )
 
 func TestDiscover(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 	"context"
 	"regexp"
 
+	"metalready/probes/model/report"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 )
 
 // Capability is a row of the matrix: something that has broken people's training.
@@ -99,7 +99,7 @@ func (s Subject) judgeCapability(o *outcome, row Capability) Result {
 		if row.Limit != "" {
 			id = "" // that one is the limit's
 		}
-		fault(report.Broken(cmp.Or(id, "silent-wrong-result"), row.Title+" gives wrong numbers", wrong, noCure))
+		fault(report.Broken(cmp.Or(id, report.SilentWrongResult), row.Title+" gives wrong numbers", wrong, noCure))
 	case o.device == report.CPU && s.Device == report.GPU && row.Limit != "":
 		limit("It works, but on the CPU", "the framework moved it to the CPU")
 		result.Findings[0].Fix = "Nothing, unless it is too slow."

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"metalready/assets"
-	"metalready/probes/child"
+	"metalready/probes/base/child"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 )
 
 func TestEveryFrameworkIsWhole(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"metalready/assets"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/report"
 )
 
 // Framework is a folder of assets/frameworks: this description and the Python beside it.

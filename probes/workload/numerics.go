@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"metalready/assets"
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // operation is an entry of assets/operations.toml.
@@ -49,14 +49,14 @@ func (s Subject) judgeNumerics(o *outcome, operations []operation) Result {
 			result.add(finding)
 			result.operations[op.ID] = finding.Title
 		case traceback != "":
-			finding := s.fault(op, pythonError, "raises an error", lastError(traceback))
+			finding := s.fault(op, report.PythonError, "raises an error", lastError(traceback))
 			result.add(finding)
 			result.operations[op.ID] = finding.Title
 			if op.Severity == report.Fail {
 				result.Output = cmp.Or(result.Output, traceback)
 			}
 		case finished && len(own) == 0:
-			result.add(report.Broken("numerics-incomplete", op.Title+" was not measured", "", "Export a diagnostic bundle and report this."))
+			result.add(report.Broken(report.NumericsIncomplete, op.Title+" was not measured", "", "Export a diagnostic bundle and report this."))
 		case finished:
 			result.operations[op.ID] = ""
 		}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // compared judges a comparison in which every operation has float32's error, but for those given.

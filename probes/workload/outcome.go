@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"metalready/probes/child"
-	"metalready/probes/progress"
-	"metalready/probes/report"
+	"metalready/probes/base/child"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/report"
 )
 
 // event is a line that harness.py wrote.
@@ -136,12 +136,10 @@ func (o *outcome) output() string {
 	return strings.Join(o.printed, "\n") + "\n" + o.traceback
 }
 
-const pythonError = "python-error"
-
 // onlyRaised reports whether an exception is all that went wrong.
 func (o *outcome) onlyRaised() bool {
 	finding := o.breakdown()
-	return finding != nil && finding.ID == pythonError && o.traceback != "" && o.aborted == ""
+	return finding != nil && finding.ID == report.PythonError && o.traceback != "" && o.aborted == ""
 }
 
 // breakdown describes a process that did not finish its work, or gives nil.
@@ -151,20 +149,20 @@ func (o *outcome) breakdown() *report.Finding {
 	var finding report.Finding
 	switch {
 	case errors.Is(o.failure, errHung) || failed && failure.TimedOut > 0:
-		finding = report.Broken("python-hung", "Python hung while "+o.doing,
+		finding = report.Broken(report.PythonHung, "Python hung while "+o.doing,
 			fmt.Sprintf("It made no progress for %s, and was stopped.", patience()),
 			"Close programs that use much memory and check again. If it repeats, try another stack.")
 	case failed && failure.StartError != "":
-		finding = report.Broken("python-missing", "Python could not start", failure.StartError, again)
+		finding = report.Broken(report.PythonMissing, "Python could not start", failure.StartError, again)
 	case failed && failure.Signal != 0:
-		finding = report.Broken("python-crashed", fmt.Sprintf("Python %s while %s", failure.Ending(), o.doing), lastLine(o.output()), again)
+		finding = report.Broken(report.PythonCrashed, fmt.Sprintf("Python %s while %s", failure.Ending(), o.doing), lastLine(o.output()), again)
 	case o.traceback != "":
-		finding = report.Broken(pythonError, "Python raised an error while "+o.doing, lastError(o.traceback), again)
+		finding = report.Broken(report.PythonError, "Python raised an error while "+o.doing, lastError(o.traceback), again)
 	case o.aborted != "":
-		finding = report.Broken("command-buffer-error", "The GPU dropped some of its work", o.aborted,
+		finding = report.Broken(report.CommandBufferError, "The GPU dropped some of its work", o.aborted,
 			"Close other programs that use the GPU and check again. If it repeats, use the CPU.")
 	case o.failure != nil || !o.done:
-		finding = report.Broken(pythonError, "Python stopped early while "+o.doing, cmp.Or(lastLine(o.output()), fmt.Sprint(o.failure)), again)
+		finding = report.Broken(report.PythonError, "Python stopped early while "+o.doing, cmp.Or(lastLine(o.output()), fmt.Sprint(o.failure)), again)
 	default:
 		return nil
 	}

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"metalready/probes/progress"
-	"metalready/probes/report"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/report"
 )
 
 // Quick trains ResNet50 and compares the numbers, in two Pythons at once. The comparison

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 const (
@@ -54,13 +54,13 @@ func (s Subject) judgeTraining(o *outcome, limit float64) Result {
 	final := median(last(o.losses, max(3, len(o.losses)/10)))
 	switch {
 	case len(o.losses) == 0 || len(o.losses) < o.steps:
-		result.add(report.Broken("training-incomplete", "Training ended before its last step", fmt.Sprintf("%d of %d steps ran", len(o.losses), o.steps), fix))
+		result.add(report.Broken(report.TrainingIncomplete, "Training ended before its last step", fmt.Sprintf("%d of %d steps ran", len(o.losses), o.steps), fix))
 	case broken >= 0:
-		result.add(report.Broken("loss-not-finite", "The loss stopped being a number", fmt.Sprintf("it was NaN or infinite at step %d", broken+1), fix))
+		result.add(report.Broken(report.LossNotFinite, "The loss stopped being a number", fmt.Sprintf("it was NaN or infinite at step %d", broken+1), fix))
 	case !o.weightsChanged:
-		result.add(report.Broken("weights-unchanged", "Training did not change the weights", "the first or last layer is as it began, or is not finite", fix))
+		result.add(report.Broken(report.WeightsUnchanged, "Training did not change the weights", "the first or last layer is as it began, or is not finite", fix))
 	case final >= limit:
-		result.add(report.Broken("silent-loss-diverges", "The model did not learn",
+		result.add(report.Broken(report.SilentLossDiverges, "The model did not learn",
 			fmt.Sprintf("the loss ended at %.2f; guessing gives %.1f and a pass needs less than %.1f", final, ChanceLoss, limit), fix))
 	}
 	if !result.Check.Failed() {

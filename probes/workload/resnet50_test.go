@@ -6,9 +6,9 @@ import (
 	"syscall"
 	"testing"
 
-	"metalready/probes/child"
-	"metalready/probes/progress"
-	"metalready/probes/report"
+	"metalready/probes/base/child"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/report"
 )
 
 func outcomeOf(lines ...string) *outcome {

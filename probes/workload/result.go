@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // Result is a check with the findings behind its status.
@@ -51,18 +51,15 @@ func begin(id, title string, o *outcome) (result Result, finished bool) {
 	return result, true
 }
 
-// GPUNotUsed is the finding of work that stayed on the CPU.
-const GPUNotUsed = "gpu-not-used"
-
 // misplaced describes work that did not run on the subject's device, or gives nil.
 func (s Subject) misplaced(o *outcome) *report.Finding {
 	switch o.device {
 	case s.Device:
 		return nil
 	case "":
-		return new(report.Broken("device-unknown", "The check could not tell which device did the work", "", "Export a diagnostic bundle and report this."))
+		return new(report.Broken(report.DeviceUnknown, "The check could not tell which device did the work", "", "Export a diagnostic bundle and report this."))
 	}
-	return new(report.Broken(GPUNotUsed, fmt.Sprintf("The work ran on the %s, not on the %s", o.device, s.Device),
+	return new(report.Broken(report.GPUNotUsed, fmt.Sprintf("The work ran on the %s, not on the %s", o.device, s.Device),
 		cmp.Or(o.deviceEvidence, "the framework chose the "+o.device),
 		fmt.Sprintf("If the environment is undamaged, %s cannot do this work on this machine's GPU. Check it on the CPU, and train there.", s.Framework.Title)))
 }

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"metalready/assets"
-	"metalready/probes/child"
-	"metalready/probes/progress"
+	"metalready/probes/base/child"
+	"metalready/probes/base/progress"
 	"metalready/probes/pyenv"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"metalready/probes/report"
+	"metalready/probes/model/report"
 )
 
 // Speed times training steps on the subject's device, and on the CPU beside a GPU.

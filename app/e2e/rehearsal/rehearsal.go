@@ -16,10 +16,10 @@ import (
 	"metalready/app/engine"
 	"metalready/installer/lockgen"
 	"metalready/installer/stack"
-	"metalready/probes/lockfile"
+	"metalready/probes/base/stored"
 	"metalready/probes/machine"
+	"metalready/probes/model/lockfile"
 	"metalready/probes/pyenv"
-	"metalready/probes/stored"
 )
 
 // Variable names the folder of a Stage to the programs that use NewEngine.

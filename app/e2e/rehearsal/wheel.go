@@ -8,9 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"metalready/probes/lockfile"
+	"metalready/probes/base/stored"
+	"metalready/probes/model/lockfile"
 	"metalready/probes/sharedtest"
-	"metalready/probes/stored"
 )
 
 const pluginName = "tensorflow-metal"

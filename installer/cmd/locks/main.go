@@ -13,7 +13,7 @@ import (
 
 	"metalready/installer/lockgen"
 	"metalready/installer/stack"
-	"metalready/probes/stored"
+	"metalready/probes/base/stored"
 )
 
 func main() {

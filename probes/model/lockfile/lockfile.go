@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"slices"
 
-	"metalready/probes/stored"
+	"metalready/probes/base/stored"
 )
 
 // Lock is everything that one stack installs on one platform.

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"metalready/probes/system"
+	"metalready/probes/base/system"
 )
 
 func shell(script string) Command {

@@ -54,7 +54,7 @@ func NewProblem(id, title, evidence, fix string) *Problem {
 
 // BadRequest makes the error of wrong usage.
 func BadRequest(title, fix string) *Problem {
-	problem := NewProblem("wrong-usage", title, "", fix)
+	problem := NewProblem(WrongUsage, title, "", fix)
 	problem.Kind, problem.Usage = Code, true
 	return problem
 }

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"metalready/probes/system"
+	"metalready/probes/base/system"
 )
 
 // macOS has no parent-death signal. So each child's parent is a second copy of this

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"metalready/probes/system"
+	"metalready/probes/base/system"
 )
 
 // SystemPath is a child's PATH. mamba finds sw_vers through it.

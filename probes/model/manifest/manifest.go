@@ -12,9 +12,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"metalready/probes/lockfile"
+	"metalready/probes/base/stored"
+	"metalready/probes/model/lockfile"
 	"metalready/probes/pyenv"
-	"metalready/probes/stored"
 )
 
 // The app's folder inside an environment, and the files in it.
