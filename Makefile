@@ -30,7 +30,8 @@ test: test-quick
 else
 # One package at a time: the real installs and training need the whole machine.
 test: window-libraries compiler .tools/conda/ready .tools/python/ready .tools/bin/fyne
-	go test -p 1 -timeout 60m ./...
+	go test -p 1 -timeout 70m ./...
+	go test -race ./app/engine ./app/job ./installer/txn
 endif
 
 # The whole capability matrix of every TensorFlow stack, on the stand-in GPU.
@@ -41,7 +42,7 @@ rehearse: compiler .tools/python/ready
 rehearse-window: window-libraries compiler .tools/python/ready
 	PATH="$(TOOLS)/python/bin:$$PATH" go run -tags migrated_fynedo,no_emoji ./app/e2e/rehearsal/window ../shared/standin "$(TOOLS)/rehearsal"
 
-# Kills the real program at random moments of setup, repair and undo, and checks a
+# Kills the real program at random moments of every kind of change, and checks a
 # healthy environment ten times.
 stress: .tools/conda/ready
 	go test ./app/e2e -v -timeout 2h -run 'KilledAtRandom|AlwaysPasses' -kills 50 -rounds 10 -kill-stack "$(or $(STACK),tensorflow)"

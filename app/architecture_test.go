@@ -1,11 +1,13 @@
 package app_test
 
 import (
+	"errors"
 	"go/parser"
 	"go/token"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,5 +51,28 @@ func TestGoM1cpuIsHeld(t *testing.T) {
 	mod, _ := os.ReadFile("../go.mod")
 	if !strings.Contains(string(mod), "github.com/shoenig/go-m1cpu v0.2.4") {
 		t.Error("go.mod must hold github.com/shoenig/go-m1cpu at v0.2.4")
+	}
+}
+
+func TestEachFindingIDIsDeclaredOnce(t *testing.T) {
+	declared := map[string]bool{}
+	ids, err := os.ReadFile("../probes/model/report/ids.go")
+	for _, id := range regexp.MustCompile(`"[a-z-]+"`).FindAllString(string(ids), -1) {
+		if declared[id] {
+			t.Errorf("%s is declared twice", id)
+		}
+		declared[id] = true
+	}
+	spelled := regexp.MustCompile(`(Broken|Risky|NewProblem)\("|Finding\{\s*ID: "`)
+	for _, layer := range []string{"probes", "installer", "app"} {
+		err = errors.Join(err, filepath.WalkDir(filepath.Join("..", layer), func(path string, _ fs.DirEntry, err error) error {
+			if source, _ := os.ReadFile(path); strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") && spelled.Match(source) {
+				t.Errorf("%s spells a finding's id out; declare it in ids.go", path)
+			}
+			return err
+		}))
+	}
+	if err != nil || len(declared) == 0 {
+		t.Error(err)
 	}
 }

@@ -22,7 +22,7 @@ window/Linux)
 		apt_install gcc pkg-config libgl1-mesa-dev libgl1-mesa-dri xorg-dev libxkbcommon-dev
 	;;
 compiler/Linux)
-	command -v g++ >/dev/null || apt_install g++
+	{ command -v g++ && command -v git; } >/dev/null || apt_install g++ git
 	;;
 display/Linux)
 	command -v xvfb-run >/dev/null || apt_install xvfb xauth

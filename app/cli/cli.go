@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"metalready/app/engine"
+	"metalready/app/job"
 	"metalready/assets"
 	"metalready/probes/model/report"
 )
@@ -84,7 +85,8 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(a.detectCommand(), a.stacksCommand(), a.setupCommand(), a.checkCommand(), a.guardCommand(),
 		a.repairCommand(), a.undoCommand(), a.cleanCommand(), a.bundleCommand(),
 		a.envsCommand(), a.doctorCommand(), a.explainCommand(),
-		a.addCommand(), a.openCommand(), a.exportCommand(), a.removeCommand())
+		a.packagesCommand(), a.addCommand(), a.uninstallCommand(), a.upgradeCommand(), a.keepCommand(), a.historyCommand(),
+		a.openCommand(), a.exportCommand(), a.removeCommand())
 	return root
 }
 
@@ -97,7 +99,7 @@ func (a *app) action(run func(ctx context.Context, args []string) (*report.Repor
 			return
 		}
 		// A failed recovery stops the next change, but must not stop a look or a bundle.
-		if note, err := a.engine.Recover(command.Context()); err != nil {
+		if note, err := a.engine.Inspect.Recover(command.Context()); err != nil {
 			a.notes = []string{"An interrupted change could not be recovered: " + err.Error()}
 		} else if note != "" {
 			a.notes = []string{note}
@@ -109,7 +111,7 @@ func (a *app) action(run func(ctx context.Context, args []string) (*report.Repor
 // finish prints a command's result and sets the exit status.
 func (a *app) finish(result *report.Report, err error) {
 	if result == nil {
-		result = engine.Failure(err)
+		result = job.Failure(err)
 	}
 	result.Notes = append(a.notes, result.Notes...)
 	a.status = statusOf(result, err)

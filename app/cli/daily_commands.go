@@ -11,18 +11,6 @@ import (
 	"metalready/probes/model/report"
 )
 
-func (a *app) addCommand() *cobra.Command {
-	var env string
-	command := &cobra.Command{
-		Use: "add PACKAGE...", Short: "Install packages without moving a pin, as a change that can be undone", Args: cobra.MinimumNArgs(1),
-		Example: "  metalready add pandas scikit-learn\n  metalready add 'matplotlib>=3.9'",
-	}
-	envFlag(command, &env)
-	return a.changing(command, func(ctx context.Context, args []string) (*engine.Change, error) {
-		return a.engine.PlanAdd(ctx, env, args)
-	})
-}
-
 func (a *app) openCommand() *cobra.Command {
 	var c consent
 	var newWindow bool

@@ -7,23 +7,25 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"metalready/app/engine"
+	"metalready/app/inspect"
 	"metalready/probes/model/report"
 )
 
 func (a *app) envsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "envs", Short: "List the Python environments that were found", Args: cobra.NoArgs, Example: "  metalready envs",
-		Run: a.action(func(context.Context, []string) (*report.Report, error) { return a.engine.Envs(), nil }),
+		Run: a.action(func(context.Context, []string) (*report.Report, error) { return a.engine.Inspect.Envs(), nil }),
 	}
 }
 
 func (a *app) doctorCommand() *cobra.Command {
-	var options engine.DoctorOptions
+	var options inspect.DoctorOptions
 	command := &cobra.Command{
 		Use: "doctor", Short: "Inspect an environment without running anything in it", Args: cobra.NoArgs,
 		Example: "  metalready doctor --env ~/venv-metal\n  metalready doctor --deep",
-		Run:     a.action(func(ctx context.Context, _ []string) (*report.Report, error) { return a.engine.Doctor(ctx, options) }),
+		Run: a.action(func(ctx context.Context, _ []string) (*report.Report, error) {
+			return a.engine.Inspect.Doctor(ctx, options)
+		}),
 	}
 	envFlag(command, &options.Env)
 	fromFlag(command, &options.From)
@@ -32,18 +34,18 @@ func (a *app) doctorCommand() *cobra.Command {
 }
 
 func (a *app) explainCommand() *cobra.Command {
-	var options engine.ExplainOptions
+	var options inspect.ExplainOptions
 	command := &cobra.Command{
 		Use: "explain [FILE]", Short: "Explain an error log, a notebook or a crash report", Args: cobra.MaximumNArgs(1),
 		Example: "  pbpaste | metalready explain\n  metalready explain train.ipynb --env ~/venv-metal",
 		Run: a.action(func(ctx context.Context, args []string) (*report.Report, error) {
 			if len(args) == 1 && args[0] != "-" {
-				return a.engine.ExplainFile(ctx, args[0], options)
+				return a.engine.Inspect.ExplainFile(ctx, args[0], options)
 			}
 			if a.InTerminal {
 				fmt.Fprintln(a.Err, "Paste the log, then press Ctrl-D on a new line.")
 			}
-			return a.engine.Explain(ctx, interruptible(ctx, a.In), options)
+			return a.engine.Inspect.Explain(ctx, interruptible(ctx, a.In), options)
 		}),
 	}
 	command.Flags().StringVar(&options.Env, "env", "", "the environment that it came from, by `name or path`")

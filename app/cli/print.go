@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"strings"
+	"text/tabwriter"
+	"time"
 	"unicode"
 
 	"metalready/probes/model/report"
@@ -49,22 +51,25 @@ func (p *printer) gap() {
 	}
 }
 
-// field prints a labelled value, unless it is empty. Values can quote logs, so they lose
-// their control characters.
-func (p *printer) field(label, value string) {
-	value = strings.Map(func(r rune) rune {
+// printable takes the control characters out of text that quotes logs or metadata.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' {
 			return ' '
 		}
 		return r
-	}, value)
-	if value != "" {
+	}, text)
+}
+
+// field prints a labelled value, unless it is empty.
+func (p *printer) field(label, value string) {
+	if value = printable(value); value != "" {
 		p.line("  %-10s %s", label, strings.ReplaceAll(strings.TrimSpace(value), "\n", "\n"+strings.Repeat(" ", 13)))
 	}
 }
 
 func (p *printer) report(r *report.Report) {
-	isResult := r.Summary != ""
+	isResult := r.Form == report.Outcome
 	if r.Machine != nil && !isResult {
 		p.line("%s", p.paint(bold, "Your "+r.Machine.Noun()))
 		for _, fact := range r.Machine.Facts() {
@@ -73,6 +78,8 @@ func (p *printer) report(r *report.Report) {
 	}
 	p.stacks(r.Stacks)
 	p.envs(r.Envs)
+	p.packages(r.Packages)
+	p.history(r.History)
 	p.checks(r.Checks)
 	if len(r.Before) > 0 {
 		p.gap()
@@ -100,7 +107,7 @@ func (p *printer) result(r *report.Report) {
 	if r.Error == "" {
 		p.gap()
 		p.line("%s %s", p.paint(colours[string(r.Verdict)], strings.ToUpper(r.Verdict.Word())), r.Summary)
-	} else if len(r.Findings) == 0 {
+	} else if len(r.Findings) == 0 || r.Summary != r.Findings[0].Title {
 		p.line("%s", r.Summary)
 	}
 	if r.Env != nil && r.Verdict != report.Fail && r.Log != "" {
@@ -140,6 +147,24 @@ func (p *printer) envs(envs []report.Env) {
 		if env.Managed {
 			p.field("Stack", env.Stack)
 			p.field("Check", env.Standing())
+		}
+	}
+}
+
+func (p *printer) packages(packages []report.Installed) {
+	table := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
+	for _, pkg := range packages {
+		p.begun = true
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", printable(pkg.Name), printable(pkg.Version), pkg.Manager, printable(pkg.Why()))
+	}
+	_ = table.Flush()
+}
+
+func (p *printer) history(events []report.Event) {
+	for _, event := range events {
+		p.line("%s  %s", event.Time.Local().Format(time.DateTime), p.paint(bold, printable(event.Summary)))
+		for _, line := range report.DescribeMoves(event.Moves) {
+			p.line("    %s", printable(line))
 		}
 	}
 }

@@ -70,7 +70,7 @@ func (a *app) bundleCommand() *cobra.Command {
 			if err := requireRoomFor(out, c.yes || bundle.IsBundle(out)); err != nil && !c.dryRun {
 				return nil, err
 			}
-			b, err := a.engine.Bundle(ctx, env, nil)
+			b, err := a.engine.Inspect.Bundle(ctx, env, nil)
 			if err != nil {
 				return nil, err
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"metalready/app/engine"
+	"metalready/app/inspect"
 	"metalready/probes/model/report"
 )
 
@@ -20,7 +21,7 @@ func fromFlag(command *cobra.Command, from *string) {
 func envFlag(command *cobra.Command, env *string) {
 	command.Flags().StringVar(env, "env", "", "an environment's `name or path` (default: the one last set up)")
 	_ = command.RegisterFlagCompletionFunc("env", completion(func(e *engine.Engine) (names []string) {
-		envs, _ := e.Managed()
+		envs, _ := e.Inspect.Managed()
 		for _, env := range envs {
 			names = append(names, env.Name)
 		}
@@ -43,7 +44,7 @@ func (a *app) detectCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "detect", Short: "Describe this machine, or a recorded one", Args: cobra.NoArgs,
 		Example: "  metalready detect\n  metalready detect --from bundle/machine --json",
-		Run:     a.action(func(context.Context, []string) (*report.Report, error) { return a.engine.Detect(from) }),
+		Run:     a.action(func(context.Context, []string) (*report.Report, error) { return a.engine.Inspect.Detect(from) }),
 	}
 	fromFlag(command, &from)
 	return command
@@ -54,7 +55,7 @@ func (a *app) stacksCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "stacks", Short: "List the stacks, and why each does or does not suit this machine", Args: cobra.NoArgs,
 		Example: "  metalready stacks",
-		Run:     a.action(func(context.Context, []string) (*report.Report, error) { return a.engine.Survey(from) }),
+		Run:     a.action(func(context.Context, []string) (*report.Report, error) { return a.engine.Inspect.Survey(from) }),
 	}
 	fromFlag(command, &from)
 	return command
@@ -71,7 +72,7 @@ func (a *app) setupCommand() *cobra.Command {
 	command.Flags().BoolVar(&options.NoCheck, "no-check", false, "install only")
 	fromFlag(command, &options.From)
 	_ = command.RegisterFlagCompletionFunc("stack", completion(func(e *engine.Engine) (ids []string) {
-		for _, stack := range e.Stacks {
+		for _, stack := range e.Inspect.Stacks {
 			ids = append(ids, stack.ID)
 		}
 		return ids
@@ -88,7 +89,7 @@ func (a *app) setupCommand() *cobra.Command {
 }
 
 func (a *app) checkCommand() *cobra.Command {
-	var options engine.CheckOptions
+	var options inspect.CheckOptions
 	var device string
 	command := &cobra.Command{
 		Use: "check", Short: "Train ResNet50, compare numbers with a reference, and say pass or fail", Args: cobra.NoArgs,
@@ -99,7 +100,7 @@ func (a *app) checkCommand() *cobra.Command {
 			}
 			meter := newMeter(a.Err, a.ErrTerminal)
 			defer meter.stop()
-			return a.engine.Check(ctx, options, meter.show)
+			return a.engine.Inspect.Check(ctx, options, meter.show)
 		}),
 	}
 	envFlag(command, &options.Env)

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -77,7 +78,7 @@ func BenchmarkSetupAndRepair(b *testing.B) {
 		return who.installed(who.run(b, 0, "setup", "--yes", "--no-check", "--name", name), "3.12")
 	}
 	setup(u, "first") // brings Miniforge
-	hand, s := newByHand(b, u), sides{}
+	hand, s, firstRelease := newByHand(b, u), sides{}, buildFirstRelease(b)
 	// Writing back one side's files must not fall into the next side's time.
 	forget := func(paths ...string) {
 		u.exec(b, "rm", append([]string{"-rf", hand.prefix}, paths...)...)
@@ -94,6 +95,9 @@ func BenchmarkSetupAndRepair(b *testing.B) {
 		s.time("conda+pip-warm", func() { hand.condaThenPip(b) })
 		s["recreate"] = append(s["recreate"], s["delete"][len(s["delete"])-1]+s["conda+pip-warm"][len(s["delete"])-1])
 		forget()
+		s.time("setup-first-release", func() { u.exec(b, firstRelease, "setup", "--yes", "--no-check", "--name", "first") })
+		u.run(b, 0, "remove", "--yes", "first")
+		forget(".metalready/store")
 		s.time("setup", func() { setup(u, "first") })
 		forget()
 		var second installed
@@ -104,28 +108,40 @@ func BenchmarkSetupAndRepair(b *testing.B) {
 		s.time("repair", func() { u.offline().run(b, 0, "repair", "--yes", "--no-check") })
 		u.run(b, 0, "remove", "--yes", "second")
 	}
+	s.report(b, "setup", "setup-first-release")
 	s.report(b, "conda+pip", "setup")
 	s.report(b, "mamba+uv", "setup")
 	s.report(b, "conda+pip-warm", "setup-warm")
 	s.report(b, "recreate", "repair")
 }
 
-// firstRelease is the commit whose check is the one to beat.
-const firstRelease = "83862ff"
-
-func buildFirstRelease(b *testing.B, folder string) string {
-	script := `git archive "$0" | tar -x -C "$1" && CGO_ENABLED=0 go build -C "$1" -o first-release ./app/cmd/metalready`
-	build := exec.Command("/bin/sh", "-c", script, firstRelease, folder)
-	build.Dir = sharedtest.Root()
-	if out, err := build.CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
+// pip keeps no cache, as MetalReady's store lacks the package. Disk is counted in blocks.
+func BenchmarkAdd(b *testing.B) {
+	u, s := newUser(b), sides{}
+	i := u.installed(u.run(b, 0, "setup", "--yes", "--no-check"), "3.12")
+	used := func(paths ...string) float64 {
+		lines := strings.Split(u.exec(b, "du", append([]string{"-skc"}, paths...)...), "\n")
+		kilobytes, err := strconv.ParseFloat(strings.Fields(lines[len(lines)-1])[0], 64)
+		must(b, err)
+		return kilobytes / 1024
 	}
-	return folder + "/first-release"
+	s["environment-MB"] = []float64{used(i.prefix)}
+	before := used("miniforge3", ".metalready")
+	for _, name := range strings.Fields("humanize tqdm tabulate toolz cachetools more-itertools inflection cloudpickle iniconfig pyparsing") {
+		u.exec(b, "sync")
+		s.time("pip", func() { i.pip(b, "install", "--no-cache-dir", name) })
+		i.pip(b, "uninstall", "--yes", name)
+		u.exec(b, "sync")
+		s.time("add", func() { u.run(b, 0, "add", "--yes", name) })
+	}
+	s["ten-additions-MB"] = []float64{used("miniforge3", ".metalready") - before}
+	s.report(b, "add", "pip")
+	s.report(b, "ten-additions-MB", "environment-MB")
 }
 
 // The whole sample is extrapolated from the quick check's steady step time.
 func BenchmarkQuickCheck(b *testing.B) {
-	u, s, first := newUser(b), sides{}, buildFirstRelease(b, b.TempDir())
+	u, s, first := newUser(b), sides{}, buildFirstRelease(b)
 	u.exec(b, first, "setup", "--yes") // its check leaves the bytecode for both
 	for range benchRounds {
 		s.time("first-release", func() { u.exec(b, first, "check") })

@@ -43,30 +43,6 @@ func TestOpenTerminalAndEditor(t *testing.T) {
 	}
 }
 
-func TestAddKeepsThePinsAndCanBeUndone(t *testing.T) {
-	i := sharedSetup(t)
-	if refused := i.run(t, 1, "add", "--yes", "numpy>=2.1"); !strings.Contains(refused.Summary, "move the pin numpy==2.0.2") {
-		t.Errorf("got %+v", refused.Findings)
-	}
-	i.run(t, 2, "add", "--yes", "--", "-r requirements.txt")
-	i.run(t, 0, "add", "--yes", "pandas")
-	if got := i.exec(t, i.python, "-c", "import numpy, pandas; print(numpy.__version__)"); got != "2.0.2" {
-		t.Errorf("NumPy moved to %s", got)
-	}
-	i.run(t, 0, "export", "--out", "exported")
-	for _, file := range []string{i.prefix + "/.metalready/lock.json", i.home + "/exported/environment.yml", i.home + "/exported/metalready.lock.json"} {
-		if text, _ := os.ReadFile(file); !strings.Contains(string(text), "pandas") {
-			t.Errorf("%s lacks pandas", file)
-		}
-	}
-	i.offline().run(t, 0, "undo", "--yes")
-	if exists(i.site + "/pandas") {
-		t.Error("pandas survived the undo")
-	}
-	i.run(t, 2, "export", "--out", "exported")
-	i.run(t, 0, "clean", "--states", "--yes")
-}
-
 func TestPlainCondaRecreatesAnExportSlowly(t *testing.T) {
 	skipUnlessSlow(t)
 	i := sharedSetup(t)

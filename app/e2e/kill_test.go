@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"metalready/probes/model/report"
+
 	"github.com/google/go-cmp/cmp"
 )
 
@@ -32,23 +34,45 @@ func TestKilledAtRandomMoments(t *testing.T) {
 	healthy := func(name string) bool {
 		return u.run(t, 0, "repair", "--dry-run", "--env", name).Plan == nil
 	}
-	operations := []struct {
+	type operation struct {
 		args    []string
 		prepare func()
 		isNew   func() bool
 		takes   time.Duration
-	}{
+	}
+	operations := []operation{
 		{args: setup("extra"), isNew: func() bool { return healthy("extra") }, prepare: func() {}},
 		{args: []string{"repair", "--yes", "--no-check", "--env", "main"}, isNew: func() bool { return healthy("main") }, prepare: func() {
 			u.run(t, 0, "clean", "--states", "--yes")
 			i.write(t, i.site+"/six.py", "damaged")
 		}},
 		{args: []string{"undo", "--yes", "--env", "main"}, isNew: func() bool { return !healthy("main") }, prepare: func() {
-			if !healthy("main") {
-				u.run(t, 0, "repair", "--yes", "--no-check", "--env", "main")
-			}
+			i.write(t, i.site+"/six.py", "damaged")
+			u.run(t, 0, "repair", "--yes", "--no-check", "--env", "main")
 		}},
 	}
+	has := func(name string) bool { return exists(i.site + "/" + name) }
+	// from makes the main environment healthy, and then runs a command on it.
+	from := func(args ...string) {
+		u.run(t, 0, "repair", "--yes", "--no-check", "--env", "main")
+		u.run(t, 0, append(args, "--yes", "--env", "main")...)
+	}
+	without := func(name string) func() {
+		return func() {
+			from("add", name)
+			from("uninstall", name)
+		}
+	}
+	change := func(prepare func(), isNew func() bool, args ...string) operation {
+		return operation{args: append(args, "--yes", "--env", "main"), prepare: prepare, isNew: func() bool { return healthy("main") && isNew() }}
+	}
+	operations = append(operations,
+		change(without("pandas"), func() bool { return has("pandas") }, "add", "pandas"),
+		change(func() { from("add", "pandas") }, func() bool { return !has("pandas") }, "uninstall", "pandas"),
+		change(func() { from("add", "humanize==4.9.0"); from("add", "humanize") }, func() bool { return !has("humanize-4.9.0.dist-info") }, "upgrade", "humanize"),
+		change(func() { without("tqdm")(); i.pip(t, "install", "tqdm") }, func() bool { return i.origins(t)["pip tqdm"] == report.Asked }, "keep"),
+		change(func() { from("add", "--conda", "colorama"); from("uninstall", "colorama") }, func() bool { return has("colorama") }, "add", "--conda", "colorama"),
+	)
 	random, outcomes := rand.New(rand.NewPCG(1, 1)), map[string]int{}
 	// The first round is not killed: it measures how long each operation takes.
 	for n, killed := 0, 0; killed < *kills; n++ {
@@ -73,7 +97,7 @@ func TestKilledAtRandomMoments(t *testing.T) {
 		if left := processesOf(envs); interrupted && left != nil {
 			t.Fatalf("%s left %q running", op.args, left)
 		}
-		work, _ := filepath.Glob(envs + "/.metalready-kept/work-*")
+		work, _ := filepath.Glob(envs + "/.metalready-kept/_work-*")
 		isOld := cmp.Equal(before, snapshot(t, i.prefix)) && !exists(envs+"/extra")
 		if notes, _ := os.ReadFile(i.prefix + "/notes.txt"); string(notes) != "mine" || work != nil || !isOld && !op.isNew() {
 			t.Fatalf("%s left neither the old state nor the new; scratch: %q", op.args, work)

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"metalready/app/engine"
+	"metalready/app/inspect"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 	"metalready/probes/sharedtest"
@@ -158,9 +159,9 @@ func TestTheWholeSampleDownloadsAndLoadsItsData(t *testing.T) {
 	i.exec(t, i.python, "-c", smallCIFAR)
 	i.inject(t, "small_model")
 	e := i.engine(t)
-	e.Dataset.URL, e.Dataset.SHA256, e.Dataset.Size = serveFile(t, i.home+"/cifar.tar.gz")
+	e.Inspect.Dataset.URL, e.Inspect.Dataset.SHA256, e.Inspect.Dataset.Size = serveFile(t, i.home+"/cifar.tar.gz")
 	var steps []progress.Training
-	result, err := e.Check(t.Context(), engine.CheckOptions{Full: true}, func(event progress.Event) {
+	result, err := e.Inspect.Check(t.Context(), inspect.CheckOptions{Full: true}, func(event progress.Event) {
 		if step, ok := event.(progress.Training); ok {
 			steps = append(steps, step)
 		}

@@ -2,106 +2,138 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 
-	"metalready/installer/miniforge"
-	"metalready/installer/sources"
-	"metalready/installer/txn"
-	"metalready/probes/base/progress"
-	"metalready/probes/drift"
-	"metalready/probes/model/lockfile"
+	"metalready/app/state"
+	"metalready/probes/known"
+	"metalready/probes/machine"
 	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
 	"metalready/probes/pep508"
-	"metalready/probes/procs"
 	"metalready/probes/pyenv"
+	"metalready/probes/requirements"
 )
 
-// PlanAdd plans to install packages under the environment's pins, and to record them in its lock.
-func (e *Engine) PlanAdd(ctx context.Context, env string, requirements []string) (*Change, error) {
-	for _, line := range requirements {
-		if requirement, err := pep508.Parse(line); err != nil || requirement.URL != "" || requirement.Marker != "" {
-			return nil, report.BadRequest(fmt.Sprintf("%q is not a package name with an optional version", line), "Write it like pandas or 'pandas>=2.2'.")
-		}
-	}
-	record, err := e.resolveOurs(env)
-	if err != nil {
-		return nil, err
-	}
-	seen, err := e.examine(ctx, record, true)
-	if err != nil {
-		return nil, err
-	}
-	refuse := func(finding report.Finding, next ...report.Action) (*Change, error) {
-		result := report.New(report.Fail, "Nothing was added. "+finding.Title+".")
-		result.Env, result.Findings, result.Next = e.describe(record), []report.Finding{finding}, next
-		return &Change{Report: result}, nil
-	}
-	if !seen.drift.Healthy() {
-		return refuse(seen.drift.Findings()[0], repairAction(record.Name))
-	}
-	lock, err := txn.Acquire(ctx, e.State.Lock(), "search for packages")
-	if err != nil {
-		return nil, err
-	}
-	defer lock.Release()
-	search, err := e.newSearch(ctx, e.runner(), seen)
-	if err != nil {
-		return nil, err
-	}
-	defer search.close()
-	files, refused, err := search.resolve(ctx, requirements)
-	if err != nil {
-		return nil, err
-	}
-	if refused != nil {
-		return refuse(*refused)
-	}
-	if len(files) == 0 {
-		result := report.New(report.Pass, "That is already in the environment's lock.")
-		result.Env = e.describe(record)
-		return &Change{Report: result}, nil
-	}
-	return e.addition(ctx, seen, search.base, requirements, files), nil
+// AddOptions says what to add.
+type AddOptions struct {
+	PackageOptions
+	Requirements []string
+	Editable     []string // folders
+	Files        []string // requirements files
+	Conda        bool     // Requirements are conda's
 }
 
-func (e *Engine) addition(ctx context.Context, seen *examined, base miniforge.Base, requirements []string, files []lockfile.File) *Change {
-	wanted := strings.Join(requirements, ", ")
-	plan := &report.Plan{
-		Title: "Add " + wanted + " to " + seen.record.Name, Stack: seen.record.Stack, Packages: packagesOf(&lockfile.Lock{Wheels: files}),
-		DownloadBytes: sources.MissingBytes(e.store(), files), InUseBy: procs.Using(ctx, seen.record.Path),
+// PlanAdd plans to add packages, or to change what was asked of them.
+func (e *Engine) PlanAdd(ctx context.Context, options AddOptions) (*Change, error) {
+	lines, notes, err := options.read()
+	if err != nil {
+		return nil, err
 	}
-	plan.Steps = []string{"Keep the environment as it is now, for Undo", "Install, and record in its lock: " + report.List(plan.Packages)}
-	for _, own := range seen.drift.Added {
-		if version := (&lockfile.Lock{Wheels: files}).Version(own.Name); version != "" && own.Manager == pyenv.Pip {
-			seen.drift.Usurpers = append(seen.drift.Usurpers, own)
-			plan.Warnings = append(plan.Warnings, fmt.Sprintf("The %s that you installed is replaced by %s.", own, version))
+	ed, err := e.beginEdit(ctx, state.Addition, options.PackageOptions)
+	if err != nil {
+		return nil, err
+	}
+	if !ed.seen.Drift.Healthy() {
+		return e.repairFirst(ed.seen), nil
+	}
+	ed.notes = notes
+	requests := ed.interpret(lines)
+	for _, request := range requests {
+		if request.Direct {
+			ed.builds = append(ed.builds, request)
 		}
 	}
-	r := planRebuild(seen, extended(seen.sealed.Lock, requirements, files), "addition")
-	plan.DiskBytes = r.diskBytes() + 4*plan.DownloadBytes
-	change := &Change{
-		Report: report.New(report.Pass, ""), Ask: true, operation: "addition to " + seen.record.Name,
-		Stages: []string{progress.StageDownload, progress.StageInstall, progress.StageVerify},
+	ed.input.Spec, ed.input.Changed = ed.input.Spec.With(requests...), requests
+	wanted := wordRequests(requests)
+	ed.summary, ed.title, ed.done = "Added "+wanted, "Add "+wanted+" to "+ed.record.Name, "Added "+wanted+"."
+	if ed.unchanged = "That is already in the environment's lock."; len(requests) == 0 {
+		ed.unchanged = "There is nothing to add."
 	}
-	change.Report.Env, change.Report.Plan = e.describe(seen.record), plan
-	change.apply = func(ctx context.Context, j *job) (*report.Report, error) {
-		record, notes, err := r.apply(ctx, j, base)
-		if err != nil {
-			return nil, err
-		}
-		return j.conclude(ctx, record, true, fmt.Sprintf("Added %s. No pin has moved.", wanted), notes...)
-	}
-	return change
+	return e.planEdit(ctx, ed, options.Sink, false)
 }
 
-// requireNoOverwrite refuses a new package that ships a pinned package's files, as a second
-// distribution of TensorFlow does. Its metadata does not say so.
-func requireNoOverwrite(kept, added []pyenv.Package) error {
-	for _, pkg := range added {
-		if path := drift.Overwrites(pkg, kept); path != "" {
-			return report.NewProblem(report.WouldMoveAPin, pkg.String()+" would overwrite pinned files, so nothing was added", path, "Use another environment for it.")
+// read parses everything that was given, and names all that it cannot.
+func (o AddOptions) read() (lines []requirements.Line, notes []string, err error) {
+	dir, err := os.Getwd()
+	errs := []error{err}
+	for i, text := range slices.Concat(o.Requirements, o.Editable) {
+		var line requirements.Line
+		if editable := i >= len(o.Requirements); o.Conda && !editable {
+			line.Request, err = spec.ParseConda(text)
+		} else {
+			line.Request, line.Marker, err = spec.ParsePip(text, dir, editable)
+		}
+		lines, errs = append(lines, line), append(errs, err)
+	}
+	for _, path := range o.Files {
+		file, err := requirements.Read(path)
+		if errs = append(errs, err); err == nil {
+			if lines = append(lines, file.Lines...); len(file.Unused) > 0 {
+				notes = append(notes, "These options were not used; packages come from the indexes in pip's own settings: "+strings.Join(file.Unused, ", ")+".")
+			}
 		}
 	}
-	return nil
+	for _, line := range lines {
+		if _, err := pep508.NewTarget(machine.AppleSiliconMac, "3.12.0").Applies(line.Marker, ""); err != nil {
+			errs = append(errs, fmt.Errorf("the marker of %s cannot be read: %w", line.Request, err))
+		}
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, nil, report.BadRequest(err.Error(), "Write a package like pandas or 'pandas>=2.2', or give a git address or a folder.")
+	}
+	return lines, notes, nil
+}
+
+// interpret turns lines into requests: those for this machine, by their real names, each package once.
+func (ed *edit) interpret(lines []requirements.Line) (requests []spec.Request) {
+	lock := ed.seen.Sealed.Lock
+	target := pep508.NewTarget(lock.Platform, lock.Version("python"))
+	for _, line := range lines {
+		request := line.Request
+		if applies, _ := target.Applies(line.Marker, ""); !applies {
+			ed.notes = append(ed.notes, fmt.Sprintf("%s is left out: it is for %s.", request, line.Marker))
+			continue
+		}
+		if request.Manager == pyenv.Pip && !request.Direct {
+			request = ed.asMeant(request)
+		}
+		at := slices.IndexFunc(requests, request.Same)
+		if at < 0 {
+			requests = append(requests, request)
+		} else if requests[at].Manager == pyenv.Pip && !requests[at].Direct && !request.Direct {
+			requests[at].Line = joinRequirements(requests[at].Line, request.Line)
+		} else {
+			requests[at] = request
+		}
+	}
+	return requests
+}
+
+// asMeant knows the names that people type for a package or a program.
+func (ed *edit) asMeant(request spec.Request) spec.Request {
+	requirement, _ := pep508.Parse(request.Line)
+	if real := known.RealName(request.Name); real != request.Name {
+		ed.notes = append(ed.notes, fmt.Sprintf("The package that holds %s is %s.", request.Name, real))
+		requirement.Name = real
+		return spec.Request{Manager: pyenv.Pip, Name: real, Line: requirement.String()}
+	}
+	if known.All()[request.Name].Program {
+		ed.notes = append(ed.notes, request.Name+" is a program, so it comes from conda-forge.")
+		return spec.Request{Manager: pyenv.Conda, Name: request.Name, Line: request.Name + requirement.Specifier}
+	}
+	return request
+}
+
+// joinRequirements asks for what both lines do, as pip would.
+func joinRequirements(first, second string) string {
+	a, _ := pep508.Parse(first)
+	b, _ := pep508.Parse(second)
+	if a.Extras = slices.Compact(slices.Sorted(slices.Values(append(a.Extras, b.Extras...)))); a.Specifier != b.Specifier {
+		a.Specifier = strings.Trim(a.Specifier+","+b.Specifier, ",")
+	}
+	return a.String()
 }

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/installer/miniforge"
 	"metalready/installer/txn"
@@ -34,11 +35,11 @@ type basePlan struct {
 
 // planBase looks at preferred first, then in the usual places.
 func (e *Engine) planBase(ctx context.Context, platform, preferred string) (*basePlan, error) {
-	bases, err := e.State.Bases()
+	bases, err := e.Inspect.State.Bases()
 	if err != nil {
 		return nil, err
 	}
-	candidates := append([]string{preferred}, miniforge.Candidates(e.UserHome)...)
+	candidates := append([]string{preferred}, miniforge.Candidates(e.Inspect.UserHome)...)
 	for _, base := range bases.Made {
 		candidates = append(candidates, base.Path)
 	}
@@ -47,7 +48,7 @@ func (e *Engine) planBase(ctx context.Context, platform, preferred string) (*bas
 		if !present(prefix) || slices.Contains(candidates[:i], prefix) {
 			continue
 		}
-		base, unusable := miniforge.Inspect(ctx, e.runner(), prefix, platform)
+		base, unusable := e.Tools.Base(ctx, prefix, platform)
 		switch {
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
@@ -67,7 +68,7 @@ func (e *Engine) planBase(ctx context.Context, platform, preferred string) (*bas
 
 func (p *basePlan) install(e *Engine, platform, prefix string) (err error) {
 	p.Prefix = prefix
-	p.installer = &miniforge.Installer{Release: e.Release, Platform: platform, Micromamba: miniforge.FindMicromamba(), Store: e.store()}
+	p.installer = &miniforge.Installer{Release: e.Release, Platform: platform, Micromamba: miniforge.FindMicromamba(), Store: e.Inspect.Store()}
 	p.step, p.downloadBytes, err = p.installer.Describe(prefix)
 	return err
 }
@@ -88,10 +89,10 @@ func (p *basePlan) stages() []string {
 
 // placeForBase gives ~/miniforge3, or else a free place that conda can work in.
 func (e *Engine) placeForBase() string {
-	if usual := filepath.Join(e.UserHome, "miniforge3"); miniforge.SafeForPrefix(usual) && !present(usual) {
+	if usual := filepath.Join(e.Inspect.UserHome, "miniforge3"); miniforge.SafeForPrefix(usual) && !present(usual) {
 		return usual
 	}
-	parent := string(e.State)
+	parent := string(e.Inspect.State)
 	if !miniforge.SafeForPrefix(parent) {
 		parent = e.sharedFolder()
 	}
@@ -105,7 +106,7 @@ func (e *Engine) placeForBase() string {
 // sharedFolder is for users whose own folders have a space in their path.
 func (e *Engine) sharedFolder() string {
 	root := "/var/tmp"
-	if e.System == system.Mac {
+	if e.Inspect.System == system.Mac {
 		root = "/Users/Shared"
 	}
 	return filepath.Join(root, "metalready-"+strconv.Itoa(os.Getuid()))
@@ -132,7 +133,7 @@ func (e *Engine) envsFolder(base string) string {
 		if err := unix.Access(folder, unix.W_OK); err == nil {
 			break
 		} else if !errors.Is(err, fs.ErrNotExist) {
-			if own := filepath.Join(e.UserHome, ".conda", "envs"); miniforge.SafeForPrefix(own) {
+			if own := filepath.Join(e.Inspect.UserHome, ".conda", "envs"); miniforge.SafeForPrefix(own) {
 				return own
 			}
 		}
@@ -141,20 +142,20 @@ func (e *Engine) envsFolder(base string) string {
 }
 
 // ensureBase installs the planned Miniforge if it has to be.
-func (j *job) ensureBase(ctx context.Context, plan *basePlan) (miniforge.Base, error) {
+func (e *Engine) ensureBase(ctx context.Context, j *job.Job, plan *basePlan) (miniforge.Base, error) {
 	if plan.installer == nil {
 		return plan.Base, nil
 	}
-	j.sink(progress.Stage{ID: progress.StageMiniforge, Title: "Install Miniforge"})
-	bases, err := j.State.Bases()
+	j.Sink(progress.Stage{ID: progress.StageMiniforge, Title: "Install Miniforge"})
+	bases, err := e.Inspect.State.Bases()
 	if err != nil {
 		return plan.Base, err
 	}
 	if plan.rebuilds != present(plan.Prefix) || plan.rebuilds && bases.Ours(plan.Prefix) == nil {
 		return plan.Base, errPlanStale
 	}
-	if filepath.Dir(plan.Prefix) == j.sharedFolder() {
-		if err := claimSharedFolder(j.sharedFolder()); err != nil {
+	if filepath.Dir(plan.Prefix) == e.sharedFolder() {
+		if err := claimSharedFolder(e.sharedFolder()); err != nil {
 			return plan.Base, err
 		}
 	}
@@ -164,11 +165,11 @@ func (j *job) ensureBase(ctx context.Context, plan *basePlan) (miniforge.Base, e
 	}
 	var base miniforge.Base
 	intent := txn.Intent{Operation: "installation of Miniforge", Target: plan.Prefix, Carry: "envs"}
-	err = j.transact(ctx, intent, func(t *txn.Txn) (effects txn.Effects, err error) {
-		if err := plan.installer.Install(ctx, j.run, plan.Prefix, t.Scratch(), j.sink); err != nil {
+	err = j.Transact(ctx, intent, func(t *txn.Txn) (effects txn.Effects, err error) {
+		if err := plan.installer.Install(ctx, j.Run, plan.Prefix, t.Scratch(), j.Sink); err != nil {
 			return effects, err
 		}
-		if base, err = miniforge.Inspect(ctx, j.run, plan.Prefix, plan.installer.Platform); err != nil {
+		if base, err = miniforge.Inspect(ctx, j.Run, plan.Prefix, plan.installer.Platform); err != nil {
 			return effects, fmt.Errorf("the new Miniforge cannot be used: %w", err)
 		}
 		made.Path, made.ID = plan.Prefix, t.ID
@@ -177,14 +178,7 @@ func (j *job) ensureBase(ctx context.Context, plan *basePlan) (miniforge.Base, e
 		}
 		bases.Put(made)
 		record, err := stored.Encode(bases)
-		return txn.Effects{Write: map[string][]byte{j.State.BasesPath(): record}}, err
+		return txn.Effects{Write: map[string][]byte{e.Inspect.State.BasesPath(): record}}, err
 	})
 	return base, err
-}
-
-var errPlanStale = report.NewProblem(report.PlanOutOfDate, "Things changed after the plan was made", "", "Start again, to see a new plan.")
-
-func present(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

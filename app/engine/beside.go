@@ -9,29 +9,31 @@ import (
 	"slices"
 	"strings"
 
-	"metalready/app/state"
+	"metalready/app/inspect"
+	"metalready/app/job"
+	"metalready/installer/resolve"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
-	"metalready/probes/pep508"
+	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
 	"metalready/probes/workload"
 )
 
 // planBeside repairs someone else's environment without touching it: it builds one of
 // ours on the nearest stack, and carries over the packages that fit.
-func (e *Engine) planBeside(ctx context.Context, t target, noCheck bool) (*Change, error) {
-	diagnosis, _, err := e.inspect(ctx, t, DoctorOptions{Deep: true})
+func (e *Engine) planBeside(ctx context.Context, t inspect.Target, noCheck bool) (*Change, error) {
+	diagnosis, _, err := e.Inspect.Diagnose(ctx, t, inspect.DoctorOptions{Deep: true})
 	if err != nil {
 		return nil, err
 	}
-	theirs := pyenv.Read(t.path)
-	framework, err := frameworkOf(theirs)
+	theirs := pyenv.Read(t.Path)
+	framework, err := inspect.FrameworkOf(theirs)
 	if err != nil {
 		return nil, err
 	}
 	id, warning := e.nearestStack(theirs, framework)
-	s, err := e.chooseSetup(SetupOptions{Stack: id, Name: e.nameBeside(t.path), NoCheck: noCheck}, e.Machine())
+	s, err := e.chooseSetup(SetupOptions{Stack: id, Name: e.nameBeside(t.Path), NoCheck: noCheck}, e.Inspect.Machine())
 	if err != nil {
 		return nil, err
 	}
@@ -42,11 +44,12 @@ func (e *Engine) planBeside(ctx context.Context, t target, noCheck bool) (*Chang
 		return nil, err
 	}
 	wanted, left := worthCarrying(theirs, framework, s.lock)
-	change := s.change(e, e.Machine())
+	s.carried = wanted
+	change := s.change(e, e.Inspect.Machine())
 	plan := change.Report.Plan
-	plan.Title, plan.Why = "Build "+s.Name+" beside "+filepath.Base(t.path), t.path+" was not made by MetalReady, so it is left exactly as it is. "+plan.Why
+	plan.Title, plan.Why = "Build "+s.Name+" beside "+filepath.Base(t.Path), t.Path+" was not made by MetalReady, so it is left exactly as it is. "+plan.Why
 	if len(wanted) > 0 {
-		plan.Steps = slices.Insert(plan.Steps, 2, "Carry over those of your packages that fit its pins: "+report.List(wanted))
+		plan.Steps = slices.Insert(plan.Steps, 2, "Carry over those of your packages that fit its pins: "+report.List(wanted)+". One that comes only as source is built, which runs its code")
 	}
 	if warning != "" {
 		plan.Warnings = append(plan.Warnings, warning)
@@ -58,17 +61,10 @@ func (e *Engine) planBeside(ctx context.Context, t target, noCheck bool) (*Chang
 		plan.Warnings = append(plan.Warnings, "Not carried over: "+strings.Join(left, "; ")+".")
 	}
 	change.Report.Findings = diagnosis.Findings
-	change.apply = func(ctx context.Context, j *job) (*report.Report, error) {
-		record, err := j.install(ctx, s, plan.DiskBytes)
-		if err != nil {
-			return nil, err
-		}
-		record, notes, err := j.carryOver(ctx, record, wanted)
-		if err != nil {
-			return nil, err
-		}
-		result, err := j.conclude(ctx, record, noCheck, s.Name+" is built beside your environment. It has not been checked yet.", notes...)
-		if err == nil {
+	setUp := change.apply
+	change.apply = func(ctx context.Context, j *job.Job) (*report.Report, error) {
+		result, err := setUp(ctx, j)
+		if result != nil {
 			result.Before = diagnosis.Findings
 		}
 		return result, err
@@ -87,8 +83,8 @@ func (e *Engine) nearestStack(theirs *pyenv.Env, framework *workload.Framework) 
 	if have == "" {
 		return framework.ID, ""
 	}
-	for _, candidate := range e.Stacks {
-		if choice, err := e.Stacks.Choose(candidate.ID, e.Machine()); err == nil && candidate.Framework == framework.ID {
+	for _, candidate := range e.Inspect.Stacks {
+		if choice, err := e.Inspect.Stacks.Choose(candidate.ID, e.Inspect.Machine()); err == nil && candidate.Framework == framework.ID {
 			if lock, err := choice.LoadLock(); err == nil && major(lock.Version(framework.KeepMajor)) == have {
 				return candidate.ID, ""
 			}
@@ -102,69 +98,54 @@ func (e *Engine) nameBeside(path string) string {
 	return e.unusedName(cmp.Or(stem[:min(len(stem), 30)], "env") + "-ready")
 }
 
-// worthCarrying lists the packages that the user asked for themselves: those that nothing
-// else there needs, and that the stack does not replace.
+// worthCarrying lists the packages that the user's own work needs: those that nothing there
+// asks for, and those that a project of theirs does. What the stack replaces is left out.
 func worthCarrying(theirs *pyenv.Env, framework *workload.Framework, lock *lockfile.Lock) (wanted []report.Package, left []string) {
 	replaced := slices.Concat(framework.Distributions, framework.Replaces, []string{framework.GPUPackage})
-	needed := theirs.Needed()
-	for _, pkg := range theirs.Packages {
+	graph := theirs.Graph(lock.Platform, nil)
+	holdsPython := func(pkg *pyenv.Package) bool {
+		return slices.ContainsFunc(pkg.Files, func(f pyenv.File) bool { return strings.Contains(f.Path, "/site-packages/") })
+	}
+	for i, pkg := range theirs.Packages {
+		needers := graph.NeededBy[theirs.Owner(&theirs.Packages[i])]
+		// A project that is installed from its folder is not carried, so it cannot bring what it needs.
+		ofProject := slices.ContainsFunc(needers, func(p *pyenv.Package) bool { return p.Direct })
 		switch {
-		case needed[pep508.Normalize(pkg.Name)] || slices.Contains(replaced, pkg.Name) || lock.Version(pkg.Name) != "":
-		case pkg.Manager == pyenv.Conda:
-			if !slices.ContainsFunc(pkg.Files, func(f pyenv.File) bool { return strings.Contains(f.Path, "/site-packages/") }) {
-				left = append(left, pkg.String()+", a conda package")
-			}
+		case slices.Contains(replaced, pkg.Name) || lock.Version(pkg.Name) != "":
 		case pkg.Direct:
 			left = append(left, pkg.String()+", installed from a folder or an address")
-		default:
+		case len(needers) > 0 && !ofProject:
+		case pkg.Manager == pyenv.Pip:
 			wanted = append(wanted, report.Package{Name: pkg.Name, Version: pkg.Version})
+		case !holdsPython(&pkg):
+			left = append(left, pkg.String()+", a conda package")
 		}
 	}
 	return wanted, left
 }
 
-// carryOver adds each package at the user's version if that fits, else at one that does.
-func (j *job) carryOver(ctx context.Context, record *state.Record, wanted []report.Package) (*state.Record, []string, error) {
-	if len(wanted) == 0 {
-		return record, nil, nil
+// carry asks a new environment for each package, at the user's version if that fits.
+func (e *Engine) carry(ctx context.Context, j *job.Job, r *revision, packages []report.Package) (err error) {
+	if r.base.Base, err = e.ensureBase(ctx, j, r.base); err != nil {
+		return err
 	}
-	j.sink(progress.Stage{ID: progress.StageInstall, Title: "Find which of your packages fit"})
-	seen, err := j.examine(ctx, record, false)
+	r.base.installer, r.imports = nil, importOrWarn
+	j.Sink(progress.Stage{ID: progress.StageResolve, Title: "Find which of your packages fit"})
+	input := resolve.Input{Previous: r.plan.Lock, Prefer: map[string]string{}}
+	for _, pkg := range packages {
+		input.Changed, input.Prefer[pkg.Name] = append(input.Changed, spec.Named(pyenv.Pip, pkg.Name)), pkg.Version
+	}
+	input.Spec = r.next.Spec.With(input.Changed...)
+	left, err := e.resolveMost(ctx, j, r, input)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	search, err := j.newSearch(ctx, j.run, seen)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer search.close()
-	var requirements, notes []string
-	var files []lockfile.File
-	for _, pkg := range wanted {
-		var reason string
-		for _, line := range []string{pkg.Name + "==" + pkg.Version, pkg.Name} {
-			found, refused, err := search.resolve(ctx, append(slices.Clone(requirements), line))
-			if err != nil {
-				return nil, nil, err
-			}
-			if refused == nil {
-				requirements, files, reason = append(requirements, line), found, ""
-				break
-			}
-			reason = refused.Title
-		}
-		if version := (&lockfile.Lock{Wheels: files}).Version(pkg.Name); reason != "" {
-			notes = append(notes, fmt.Sprintf("%s %s was not carried over. %s.", pkg.Name, pkg.Version, reason))
-		} else if version != pkg.Version {
-			notes = append(notes, fmt.Sprintf("%s is now %s, since %s does not fit.", pkg.Name, version, pkg.Version))
+	for _, pkg := range packages {
+		if at := slices.IndexFunc(left, func(c resolve.Conflict) bool { return c.Name == pkg.Name }); at >= 0 {
+			r.notes = append(r.notes, fmt.Sprintf("%s %s was not carried over. %s.", pkg.Name, pkg.Version, left[at].Finding().Title))
+		} else if version := r.plan.Lock.Version(pkg.Name); version != pkg.Version && version != "" {
+			r.notes = append(r.notes, fmt.Sprintf("%s is now %s, since %s does not fit.", pkg.Name, version, pkg.Version))
 		}
 	}
-	if len(files) == 0 {
-		return record, notes, nil
-	}
-	added, more, err := planRebuild(seen, extended(seen.sealed.Lock, requirements, files), "addition").apply(ctx, j, search.base)
-	if err != nil && ctx.Err() == nil { // the environment itself stands
-		return record, append(notes, "Your packages could not be carried over: "+causesOf(err)[0].Title+"."), nil
-	}
-	return added, append(notes, more...), err
+	return nil
 }

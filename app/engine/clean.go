@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/installer/tree"
 	"metalready/installer/txn"
@@ -40,45 +41,51 @@ func (d *deletion) add(what, path string) {
 
 // addKept adds an environment's old states, and warns of the user's things that only they hold.
 func (d *deletion) addKept(ctx context.Context, e *Engine, record *state.Record) {
-	now, _ := e.examine(ctx, record, false)
+	now, _ := e.Inspect.Examine(ctx, record, false)
 	for _, kept := range record.Kept {
 		if kept.State.ID != record.State.ID {
-			d.paths = append(d.paths, e.State.ManifestPath(kept.State.ID))
+			d.paths = append(d.paths, e.Inspect.State.ManifestPath(kept.State.ID))
 		}
 		if kept.Path == "" {
 			continue
 		}
 		what := fmt.Sprintf("%s as it was before the %s of %s", record.Name, kept.Before, kept.Time.Local().Format(time.DateTime))
 		d.add(what, kept.Path)
-		if then, err := e.examineKept(ctx, record, kept, false); err == nil && now != nil {
-			if only := then.additionsBeyond(now); only != "" {
+		if kept.Partial {
+			if len(kept.Yours) > 0 {
+				d.plan.Warnings = append(d.plan.Warnings, "Yours, and only in "+what+": "+report.Few(kept.Yours)+".")
+			}
+		} else if then, err := e.examineKept(ctx, record, kept, false); err == nil && now != nil {
+			if only := then.AdditionsBeyond(now); only != "" {
 				d.plan.Warnings = append(d.plan.Warnings, "Yours, and only in "+what+": "+only+".")
 			}
 		}
 	}
 }
 
-// change asks for the deletion. Under the lock, effects gives what must be written with it.
-func (d *deletion) change(ctx context.Context, operation string, effects func(*job) (txn.Effects, error)) *Change {
+// change asks for the deletion. With the turn, effects gives what must be written with it.
+func (d *deletion) change(ctx context.Context, e *Engine, operation string, effects func(*job.Job) (txn.Effects, error)) *Change {
 	d.plan.InUseBy, d.plan.FreesBytes = procs.Using(ctx, d.paths...), d.bytes
-	change := &Change{Report: report.New(report.Pass, ""), Ask: true, Stages: []string{progress.StageDelete}, operation: operation}
-	change.Report.Plan = &d.plan
-	change.apply = func(_ context.Context, j *job) (*report.Report, error) {
+	change := &Change{Report: report.Propose(&d.plan, nil), Ask: true, Stages: []string{progress.StageDelete}, operation: operation}
+	change.apply = func(_ context.Context, j *job.Job) (*report.Report, error) {
 		all, err := effects(j)
 		if err != nil {
 			return nil, err
 		}
-		j.sink(progress.Stage{ID: progress.StageDelete, Title: "Delete the files"})
+		j.Sink(progress.Stage{ID: progress.StageDelete, Title: "Delete the files"})
 		all.Delete = d.paths
-		err = j.Txns.Apply(operation, all)
-		if errors.Is(err, syscall.ENOSPC) && !j.Interrupted() {
+		err = j.Effect(operation, all)
+		if errors.Is(err, syscall.ENOSPC) && !e.Inspect.Interrupted() {
 			// No room even for the journal, which is when this is needed most.
 			for _, path := range d.paths {
 				_ = tree.Remove(path)
 			}
-			err = j.Txns.Apply(operation, all)
+			err = j.Effect(operation, all)
 		}
-		return report.New(report.Pass, "Deleted "+humanize.Bytes(uint64(d.bytes))+"."), err
+		if err != nil {
+			return nil, err
+		}
+		return report.New(report.Pass, "Deleted "+humanize.Bytes(uint64(d.bytes))+"."), nil
 	}
 	return change
 }
@@ -87,13 +94,13 @@ func (d *deletion) change(ctx context.Context, operation string, effects func(*j
 func (e *Engine) PlanClean(ctx context.Context, options CleanOptions) (*Change, error) {
 	d := &deletion{plan: report.Plan{Title: "Free disk space"}}
 	var records []*state.Record
-	bases, err := e.State.Bases()
+	bases, err := e.Inspect.State.Bases()
 	if err != nil {
 		return nil, err
 	}
 	states := options.States || !options.Downloads
 	if states {
-		records, _ = e.State.Records() // one that cannot be read keeps its states
+		records, _ = e.Inspect.State.Records() // one that cannot be read keeps its states
 		for _, record := range records {
 			d.addKept(ctx, e, record)
 		}
@@ -102,14 +109,14 @@ func (e *Engine) PlanClean(ctx context.Context, options CleanOptions) (*Change, 
 			d.plan.Warnings = append(d.plan.Warnings, "Without the old states, nothing can be undone.")
 		}
 	}
-	if (options.Downloads || !options.States) && tree.Size(e.State.Store()) > 0 {
-		d.add("the downloads", e.State.Store())
+	if (options.Downloads || !options.States) && tree.Size(e.Inspect.State.Store()) > 0 {
+		d.add("the downloads", e.Inspect.State.Store())
 		d.plan.Warnings = append(d.plan.Warnings, "Without the downloads, a repair needs the network.")
 	}
 	if len(d.plan.Steps) == 0 {
 		return &Change{Report: report.New(report.Pass, "There is nothing to free.")}, nil
 	}
-	return d.change(ctx, "clean-up", func(j *job) (txn.Effects, error) { return j.forgetKept(records, states) }), nil
+	return d.change(ctx, e, "clean-up", func(j *job.Job) (txn.Effects, error) { return e.forgetKept(j, records, states) }), nil
 }
 
 func (d *deletion) addKeptBases(bases *state.Bases) {
@@ -120,24 +127,24 @@ func (d *deletion) addKeptBases(bases *state.Bases) {
 	}
 }
 
-func (j *job) forgetKept(planned []*state.Record, ofBases bool) (txn.Effects, error) {
+func (e *Engine) forgetKept(_ *job.Job, planned []*state.Record, ofBases bool) (txn.Effects, error) {
 	all := txn.Effects{Write: map[string][]byte{}}
 	for _, earlier := range planned {
-		record, err := j.State.Record(earlier.Name)
+		record, err := e.Inspect.State.Record(earlier.Name)
 		if err != nil || record == nil || record.State != earlier.State || len(record.Kept) != len(earlier.Kept) {
 			return all, cmp.Or(err, error(errPlanStale))
 		}
-		record.Kept = nil
-		if all.Write[j.State.RecordPath(record.Name)], err = stored.Encode(record); err != nil {
+		record.History, record.Kept = record.Events(), nil
+		if all.Write[e.Inspect.State.RecordPath(record.Name)], err = record.Encode(); err != nil {
 			return all, err
 		}
 	}
-	bases, err := j.State.Bases()
+	bases, err := e.Inspect.State.Bases()
 	if err == nil && ofBases {
 		for i := range bases.Made {
 			bases.Made[i].Kept = nil
 		}
-		all.Write[j.State.BasesPath()], err = stored.Encode(bases)
+		all.Write[e.Inspect.State.BasesPath()], err = stored.Encode(bases)
 	}
 	return all, err
 }

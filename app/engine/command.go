@@ -1,18 +1,19 @@
 package engine
 
 import (
-	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 
+	"metalready/app/inspect"
 	"metalready/probes/base/stored"
 	"metalready/probes/model/report"
-	"metalready/probes/pyenv"
 )
 
 // CommandPath is where the command line is installed. It needs no administrator.
 func (e *Engine) CommandPath() string {
-	return filepath.Join(e.UserHome, ".local", "bin", "metalready")
+	return filepath.Join(e.Inspect.UserHome, ".local", "bin", "metalready")
 }
 
 // InstallCommand installs the command line that ships with the window's program at app.
@@ -23,16 +24,19 @@ func (e *Engine) InstallCommand(app string) error {
 		shipped = filepath.Join(filepath.Dir(app), "metalready")
 	}
 	program, err := os.ReadFile(shipped)
-	if err != nil || sameFolder(shipped, app) {
+	if err != nil || inspect.SameFolder(shipped, app) {
 		return report.NewProblem(report.ProgramMissing, "This copy of MetalReady has no command line with it", shipped, "Download the app again.")
 	}
-	bases, err := e.State.Bases()
+	bases, err := e.Inspect.State.Bases()
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(stored.WriteBytes(e.CommandPath(), program), os.Chmod(e.CommandPath(), 0o755)); err != nil {
+	if err := stored.WriteBytes(e.CommandPath(), program); err != nil {
 		return err
 	}
-	bases.Command, err = pyenv.HashFile(e.CommandPath())
-	return cmp.Or(err, stored.Write(e.State.BasesPath(), bases))
+	if err := os.Chmod(e.CommandPath(), 0o755); err != nil {
+		return err
+	}
+	bases.Command = fmt.Sprintf("%x", sha256.Sum256(program))
+	return stored.Write(e.Inspect.State.BasesPath(), bases)
 }

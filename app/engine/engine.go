@@ -1,112 +1,91 @@
-// Package engine holds the workflows. The window and the command line are two views of it.
+// Package engine holds the workflows that change things. Each edits a spec, and one path takes
+// it from there: spec, lock, plan, apply, verify. The window and the command line are two views.
 package engine
 
 import (
-	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"os"
-	"path/filepath"
-	"sync"
 
+	"metalready/app/inspect"
+	"metalready/app/job"
 	"metalready/app/state"
-	"metalready/assets"
 	"metalready/installer/miniforge"
-	"metalready/installer/stack"
-	"metalready/installer/store"
-	"metalready/installer/txn"
-	"metalready/probes/base/child"
-	"metalready/probes/base/system"
-	"metalready/probes/machine"
+	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 )
 
-// Engine is safe for concurrent use; its jobs exclude each other through a lock on disk.
+// Engine is safe for concurrent use; its jobs take turns.
 type Engine struct {
-	System   system.System
-	UserHome string
-	State    state.Dir
-	Stacks   stack.Catalogue
-	Release  miniforge.Release
-	Dataset  Dataset
-	Txns     txn.Manager
-
-	recording func() machine.Recording
-}
-
-// Dataset is the archive that the whole sample trains on.
-type Dataset struct {
-	Name, URL, SHA256 string
-	Size              int64
+	Inspect *inspect.Inspector
+	Release miniforge.Release
+	Tools   Tools
 }
 
 // New makes the engine of the current user. It reads and writes nothing of theirs yet.
 func New() (*Engine, error) {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return nil, fmt.Errorf("cannot find your home folder: %w", err)
-	}
-	home, homeErr := filepath.Abs(home)
-	dir, dirErr := filepath.Abs(cmp.Or(os.Getenv("METALREADY_HOME"), filepath.Join(home, ".metalready")))
-	stacks, stacksErr := stack.Load()
-	release, releaseErr := miniforge.LoadRelease()
-	e := &Engine{System: system.Host(), UserHome: home, State: state.Dir(dir), Stacks: stacks, Release: release}
-	e.Txns.Journal = e.State.Journal()
-	e.recording = sync.OnceValue(func() machine.Recording { return machine.Record(context.Background(), home) })
-	datasetErr := assets.DecodeTOML("cifar100.toml", &e.Dataset)
-	e.Dataset.URL = cmp.Or(os.Getenv("METALREADY_CIFAR_MIRROR"), e.Dataset.URL)
-	return e, cmp.Or(homeErr, dirErr, stacksErr, releaseErr, datasetErr)
-}
-
-// Recording is this machine's raw probe output. The first call can take seconds.
-func (e *Engine) Recording() machine.Recording { return e.recording() }
-
-// Machine describes this machine. The first call can take seconds.
-func (e *Engine) Machine() machine.Machine { return e.recording().Describe() }
-
-// MachineFrom describes the machine recorded in a folder, or this one if from is "".
-func (e *Engine) MachineFrom(from string) (machine.Machine, error) {
-	result, err := e.Detect(from)
-	if err != nil {
-		return machine.Machine{}, err
-	}
-	return *result.Machine, nil
-}
-
-// Detect reports on this machine, or on the one recorded in a folder.
-func (e *Engine) Detect(from string) (*report.Report, error) {
-	result := report.New(report.Pass, "")
-	if from == "" {
-		result.Machine = new(e.Machine())
-		return result, nil
-	}
-	recording, err := machine.Load(from)
-	if err != nil {
-		return nil, report.BadRequest("The recording cannot be read: "+err.Error(),
-			"Give a folder of probe output, such as the machine folder of a diagnostic bundle.")
-	}
-	result.Machine = new(recording.Describe())
-	for _, name := range recording.Unread() {
-		result.Notes = append(result.Notes, name+" holds no fact that could be read. It may be empty or damaged.")
-	}
-	return result, nil
-}
-
-// Survey reports on a machine and on how each stack stands to it.
-func (e *Engine) Survey(from string) (*report.Report, error) {
-	result, err := e.Detect(from)
+	inspector, err := inspect.New()
 	if err != nil {
 		return nil, err
 	}
-	result.Stacks = e.Stacks.Survey(*result.Machine)
-	if _, err := e.Stacks.Choose("", *result.Machine); err != nil {
-		result.Verdict, result.Findings = report.Warn, Failure(err).Findings
-	}
-	return result, nil
+	release, err := miniforge.LoadRelease()
+	return &Engine{Inspect: inspector, Release: release, Tools: realTools(inspector)}, err
 }
 
-func (e *Engine) store() store.Store { return store.Store{Dir: e.State.Store()} }
+// Change is a planned change. Nothing happens until Apply.
+type Change struct {
+	// Report is a proposal, or already the outcome where there is nothing to ask.
+	Report *report.Report
+	// Ask says that the user's consent is needed. Without it Apply alters no environment.
+	Ask bool
+	// Stages lists the ids of the stages that Apply will go through.
+	Stages []string
 
-func (e *Engine) runner() child.Runner {
-	return child.Runner{Translated: machine.Is(e.Machine().Translated)}
+	operation string
+	apply     func(context.Context, *job.Job) (*report.Report, error) // nil if Report is the answer
+}
+
+// Apply carries a change out. Its report is never nil: after an error it says what went wrong.
+func (e *Engine) Apply(ctx context.Context, change *Change, sink progress.Sink) (*report.Report, error) {
+	if change.apply == nil {
+		return change.Report, nil
+	}
+	return e.Inspect.Do(ctx, change.operation, sink, func(j *job.Job) (*report.Report, error) {
+		result, err := change.apply(ctx, j)
+		if err == nil {
+			result.Plan = change.Report.Plan
+		}
+		return result, err
+	})
+}
+
+// answer is a change with nothing to do.
+func (e *Engine) answer(record *state.Record, verdict report.Verdict, summary string, findings ...report.Finding) *Change {
+	result := report.New(verdict, summary)
+	result.Env, result.Findings = e.Inspect.Describe(record), findings
+	return &Change{Report: result}
+}
+
+var errPlanStale = report.NewProblem(report.PlanOutOfDate, "Things changed after the plan was made", "", "Start again, to see a new plan.")
+
+// current rereads a record with the turn, and refuses a plan that was made for another state.
+func (e *Engine) current(_ *job.Job, planned *state.Record) (*state.Record, error) {
+	record, err := e.Inspect.OwnRecord(planned.Name)
+	if record == nil && planned.Adopted && !isNewer(err) && e.adoptable(planned.Path, planned.Base) != nil {
+		return planned, nil
+	}
+	if err == nil && (record == nil || record.State != planned.State || len(record.Kept) != len(planned.Kept)) {
+		err = errPlanStale
+	}
+	return record, err
+}
+
+func isNewer(err error) bool {
+	problem, known := errors.AsType[*report.Problem](err)
+	return known && problem.ID == report.AppTooOld
+}
+
+func present(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

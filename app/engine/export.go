@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"metalready/installer/handoff"
@@ -24,24 +25,24 @@ type ExportOptions struct {
 
 // Export writes an environment.yml and the exact lock.
 func (e *Engine) Export(ctx context.Context, options ExportOptions) (*report.Report, error) {
-	record, err := e.resolveOurs(options.Env)
+	record, err := e.Inspect.FindOurs(options.Env)
 	if err != nil {
 		return nil, err
 	}
-	seen, err := e.examine(ctx, record, false)
+	seen, err := e.Inspect.Examine(ctx, record, false)
 	if err != nil {
 		return nil, err
 	}
 	result := report.New(report.Pass, "Exported "+record.Name+".")
-	result.Env = e.describe(record)
-	for _, pkg := range seen.drift.Added {
-		result.Notes = append(result.Notes, pkg.String()+" was installed by hand, so it is not in the lock or in this file.")
+	result.Env = e.Inspect.Describe(record)
+	for _, pkg := range slices.Concat(seen.Drift.Added, seen.Drift.StandIns()) {
+		result.Notes = append(result.Notes, pkg.String()+" was installed by hand, so it is not in the lock or in this file. `metalready keep` takes it in.")
 	}
-	if framework, err := workload.LoadFramework(seen.sealed.Framework); err == nil && seen.sealed.Guard {
+	if framework, err := workload.LoadFramework(seen.Sealed.Framework); err == nil && seen.Sealed.Guard {
 		result.Notes = append(result.Notes, "A recreated environment lacks the guard against wrong results on the GPU. Begin your code with: "+framework.Guard.ByHand,
 			"It also lacks the guard against seeded random numbers that repeat. "+framework.WayRound["random"])
 	}
-	lock, err := stored.Encode(seen.sealed.Lock)
+	lock, err := stored.Encode(seen.Sealed.Lock)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +51,7 @@ func (e *Engine) Export(ctx context.Context, options ExportOptions) (*report.Rep
 		yaml = options.Out
 	}
 	paths := []string{yaml, filepath.Join(filepath.Dir(yaml), "metalready.lock.json")}
-	contents := [][]byte{handoff.EnvironmentFile(record.Name, seen.sealed.Lock, result.Notes...), lock}
+	contents := [][]byte{handoff.EnvironmentFile(record.Name, seen.Sealed.Lock, seen.Sealed.Spec.Asked, result.Notes...), lock}
 	if options.DryRun {
 		result.Summary, result.Notes = "Nothing was saved.", []string{string(contents[0])}
 		return result, nil

@@ -1,123 +1,81 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
+	"metalready/app/inspect"
+	"metalready/app/job"
 	"metalready/app/state"
-	"metalready/installer/stack"
-	"metalready/probes/base/progress"
 	"metalready/probes/base/stored"
-	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
-	"metalready/probes/workload"
 )
 
-func guardSwitch(record *state.Record) string { return filepath.Join(record.Path, manifest.GuardOff) }
-
-func hasFullCure(prefix string) bool { return present(filepath.Join(prefix, manifest.GuardFull)) }
-
-// guardState is how an environment stands to its framework's guard.
-type guardState struct {
-	*workload.Guard               // nil if the framework has none
-	record          *state.Record // nil for someone else's environment
-	installed       int           // its edition, or 0
-	on              bool          // a Python started from here would be guarded
-	outdated        bool          // its stack now has a later edition
-}
-
-func (e *Engine) guardOf(record *state.Record, sealed *manifest.Manifest) guardState {
-	g := guardState{record: record, installed: sealed.Edition()}
-	if framework, err := workload.LoadFramework(sealed.Framework); err == nil {
-		g.Guard = framework.Guard
+// PlanGuardUpdate plans to give an environment the newest guard, as a change that can be undone.
+func (e *Engine) PlanGuardUpdate(ctx context.Context, env string, noCheck bool) (*Change, error) {
+	record, err := e.Inspect.FindOurs(env)
+	if err != nil {
+		return nil, err
 	}
-	byVariable := slices.Contains([]string{"0", "off", "false", "no"}, strings.ToLower(os.Getenv("METALREADY_GUARD")))
-	g.on = sealed.Guard && !byVariable && !present(guardSwitch(record))
-	wanted := sealed.Guard || slices.ContainsFunc(e.Stacks.Choices(), func(c stack.Choice) bool {
-		return c.ID == record.Stack && c.Platform == sealed.Lock.Platform && c.Guard
-	})
-	g.outdated = wanted && g.Guard != nil && g.installed < g.Edition
-	return g
-}
-
-// working gives the edition that is at work, or 0.
-func (g guardState) working() int {
-	if !g.on {
-		return 0
+	seen, err := e.Inspect.Examine(ctx, record, false)
+	if err != nil {
+		return nil, err
 	}
-	return g.installed
+	guard := e.Inspect.GuardOf(record, seen.Sealed)
+	switch {
+	case !guard.Outdated && guard.Installed == 0:
+		return nil, errNoGuard(record)
+	case !guard.Outdated:
+		return e.answer(record, report.Pass, record.Name+" already has the newest guard."), nil
+	case !seen.Drift.Healthy():
+		return e.repairFirst(seen), nil
+	}
+	r := revise(state.GuardUpdate, seen)
+	r.summary, r.next.Guard, r.next.GuardEdition = "Updated the guard", true, guard.Edition
+	r.aim(seen.Sealed.Lock)
+	change := e.propose(ctx, r, "Update the guard of "+record.Name, "The guard is updated.", !noCheck)
+	plan := change.Report.Plan
+	if plan.Steps = append(plan.Steps, guard.Step); guard.Installed > 0 {
+		plan.Why = guard.News
+	}
+	if !noCheck {
+		plan.Steps = append(plan.Steps, "Run the check")
+	}
+	return change, nil
 }
 
-// canStrengthen reports whether the narrow cure is at work. The first edition has only the full one.
-func (g guardState) canStrengthen() bool {
-	return g.working() > 1 && !hasFullCure(g.record.Path) && !strings.EqualFold(os.Getenv("METALREADY_GUARD"), "full")
+func errNoGuard(record *state.Record) error {
+	return report.BadRequest(record.Name+" has no guard", "Only stacks with an affected GPU plug-in have one. If this is such a stack, `metalready guard update` adds it.")
 }
 
-// advise leads the fix of each fault that the guard is meant to cure with what to do about the guard.
-func (g guardState) advise(findings []report.Finding) {
-	for i := range findings {
-		finding := &findings[i]
-		switch {
-		case g.Guard == nil || !slices.Contains(g.Cures, finding.ID):
-		case g.record == nil:
-			byHand := finding.Fix
-			if finding.Severity == report.Fail {
-				byHand = "Or begin your code with the reported cure: " + g.ByHand
-			}
-			finding.Fix = "Repair builds a guarded environment beside this one. " + byHand
-		case g.installed > 0 && !g.on:
-			finding.Fix = "The guard is off. Turn it on with `metalready guard on`, unset METALREADY_GUARD, and check again."
-		case g.outdated:
-			finding.Fix = "Update the guard with `metalready guard update`, which checks again."
-		case g.on:
-			finding.Fix = "It is wrong even with the guard. " + finding.Fix
+// PlanGuard plans to switch an environment's guard.
+func (e *Engine) PlanGuard(env string, on bool) (*Change, error) {
+	record, err := e.Inspect.FindOurs(env)
+	if err != nil {
+		return nil, err
+	}
+	if !record.Guard {
+		return nil, errNoGuard(record)
+	}
+	word := map[bool]string{true: "on", false: "off"}[on]
+	plan := &report.Plan{Title: "Turn the guard of " + record.Name + " " + word, Steps: []string{"It applies to each Python that starts afterwards"}}
+	if !on {
+		plan.Warnings = []string{"Without the guard, models may train and predict wrongly with no error message. Run a check afterwards."}
+	}
+	change := &Change{Report: report.Propose(plan, e.Inspect.Describe(record)), Ask: true, operation: "switch of the guard"}
+	change.apply = func(_ context.Context, j *job.Job) (*report.Report, error) {
+		if _, err := e.current(j, record); err != nil || !present(record.Path) {
+			return nil, cmp.Or(err, error(errPlanStale))
 		}
-	}
-}
-
-// offer proposes the newest guard to an environment that has an older one, or none.
-func (g guardState) offer(result *report.Report) {
-	if !g.outdated {
-		return
-	}
-	action := report.Action{ID: report.ActionUpdateGuard, Label: "Update the Guard", Command: "metalready guard update --env " + g.record.Name}
-	at := len(result.Next)
-	if slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return slices.Contains(g.Cures, f.ID) }) {
-		at = 0
-		if len(result.Next) > 0 && result.Next[0].ID == report.ActionRepair {
-			at = 1
+		err := os.RemoveAll(inspect.GuardSwitch(record))
+		if !on {
+			err = stored.WriteBytes(inspect.GuardSwitch(record), nil)
 		}
-	}
-	result.Next = slices.Insert(result.Next, at, action)
-	result.Notes = append(result.Notes, "A better guard against wrong results is available. Nothing changes until you update it.")
-}
-
-// tryFullCure repeats a quick check that went wrong with all of the framework's optimizer
-// off. If that cures something and breaks nothing, the environment keeps it.
-func (j *job) tryFullCure(ctx context.Context, subject workload.Subject, archive string, narrow quick) (quick, []string, error) {
-	trainingWrong := narrow.training.Check.Failed() && !narrow.training.Has(report.GPUNotUsed)
-	if !narrow.training.Imported || !trainingWrong && (len(narrow.numerics.Findings) == 0 || narrow.numerics.Has(report.GPUNotUsed)) {
-		return narrow, nil, nil
-	}
-	subject = subject.With("METALREADY_GUARD=full")
-	j.sink(progress.Stage{ID: progress.StageCheck, Title: "Try the guard's full cure"})
-	if !trainingWrong { // the comparison alone shows whether it is worth training again
-		numerics, err := subject.Numerics(ctx)
-		if err != nil || len(numerics.Cured(narrow.numerics)) == 0 {
-			return narrow, nil, err
+		if err != nil {
+			return nil, err
 		}
+		return e.answer(record, report.Pass, "The guard is "+word+".").Report, nil
 	}
-	full, err := j.runQuick(ctx, subject, archive)
-	cured := slices.Concat(full.training.Cured(narrow.training), full.numerics.Cured(narrow.numerics))
-	broken := slices.Concat(narrow.training.Cured(full.training), narrow.numerics.Cured(full.numerics))
-	if err != nil || len(cured) == 0 || len(broken) > 0 {
-		return narrow, nil, err
-	}
-	note := fmt.Sprintf("The guard's narrow cure was not enough here (%s). From now on it turns off all of %s's graph optimizer, which costs about 10%% of speed.",
-		strings.Join(cured, "; "), subject.Framework.Title)
-	return full, []string{note}, stored.WriteBytes(filepath.Join(subject.Prefix, manifest.GuardFull), nil)
+	return change, nil
 }

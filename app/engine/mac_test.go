@@ -1,41 +1,19 @@
 package engine
 
 import (
-	"context"
 	"strings"
 	"testing"
-	"testing/synctest"
 
-	"metalready/probes/base/child"
+	"metalready/app/inspect"
+	"metalready/app/job"
 	"metalready/probes/base/system"
 )
 
 func TestAHomeWithASpaceGetsTheSystemsSharedFolder(t *testing.T) {
 	for on, want := range map[system.System]string{system.Mac: "/Users/Shared/metalready-", system.Linux: "/var/tmp/metalready-"} {
-		e := &Engine{System: on, UserHome: "/Users/A B", State: "/Users/A B/.metalready"}
+		e := &Engine{Inspect: &inspect.Inspector{UserHome: "/Users/A B", Desk: job.Desk{System: on, State: "/Users/A B/.metalready"}}}
 		if got := e.placeForBase(); !strings.HasPrefix(got, want) {
 			t.Errorf("%s got %s", on, got)
 		}
 	}
-}
-
-func TestOnlyAMacIsKeptAwakeAndOnlyWhileItWorks(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		for on, want := range map[system.System]string{system.Mac: "/usr/bin/caffeinate", system.Linux: ""} {
-			var running string
-			stop := keepAwake(t.Context(), on, func(ctx context.Context, command child.Command) error {
-				running = command.Path
-				<-ctx.Done()
-				running = ""
-				return nil
-			})
-			if synctest.Wait(); running != want {
-				t.Errorf("%s runs %q", on, running)
-			}
-			stop()
-			if synctest.Wait(); running != "" {
-				t.Errorf("%s still runs %q", on, running)
-			}
-		}
-	})
 }

@@ -30,20 +30,20 @@ type OpenOptions struct {
 
 // PlanOpen gives the change that must come before Open, or nil if there is none.
 func (e *Engine) PlanOpen(ctx context.Context, options OpenOptions) (*Change, error) {
-	record, err := e.resolveOurs(options.Env)
+	record, err := e.Inspect.FindOurs(options.Env)
 	if err != nil || options.Program != Jupyter || pyenv.Read(record.Path).Version("jupyterlab") != "" {
 		return nil, err
 	}
-	return e.PlanAdd(ctx, record.Path, []string{"jupyterlab"})
+	return e.PlanAdd(ctx, AddOptions{PackageOptions: PackageOptions{Env: record.Path}, Requirements: []string{"jupyterlab"}})
 }
 
 // Launcher writes the script or workspace that opens an environment, and gives its path.
 func (e *Engine) Launcher(options OpenOptions) (string, error) {
-	record, err := e.resolveOurs(options.Env)
+	record, err := e.Inspect.FindOurs(options.Env)
 	if err != nil {
 		return "", err
 	}
-	folder, err := filepath.Abs(cmp.Or(options.Folder, e.UserHome))
+	folder, err := filepath.Abs(cmp.Or(options.Folder, e.Inspect.UserHome))
 	if info, statErr := os.Stat(folder); err != nil || statErr != nil || !info.IsDir() {
 		return "", report.BadRequest(folder+" is not a folder", "Name the folder that holds your work.")
 	}
@@ -57,7 +57,7 @@ func (e *Engine) Launcher(options OpenOptions) (string, error) {
 }
 
 func (e *Engine) launchersOf(record *state.Record) string {
-	return filepath.Join(e.State.Launchers(), strings.ToLower(record.Name))
+	return filepath.Join(e.Inspect.State.Launchers(), strings.ToLower(record.Name))
 }
 
 // Open opens an environment in a new window of another program.
@@ -66,31 +66,21 @@ func (e *Engine) Open(options OpenOptions) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	argv, err := handoff.InTerminal(e.Machine().OS, file)
+	argv, err := handoff.InTerminal(e.Inspect.Machine().OS, file)
 	if options.Program == VSCode {
-		argv, err = handoff.InEditor(e.Machine().OS, e.UserHome, file)
+		argv, err = handoff.InEditor(e.Inspect.Machine().OS, e.Inspect.UserHome, file)
 	}
 	if err != nil {
 		return nil, err
 	}
 	result := report.New(report.Pass, "Opened.")
 	result.Files = []string{file}
-	return result, child.Launch(argv, e.UserHome)
-}
-
-// kernelFindings says if the environment's Jupyter kernel is not as setup left it.
-func (e *Engine) kernelFindings(record *state.Record) []report.Finding {
-	kernel := pyenv.ReadKernel(cmp.Or(record.Kernel, handoff.KernelFolder(e.System, e.UserHome, record.Name)))
-	if kernel.Program == pyenv.Interpreter(record.Path) {
-		return nil
-	}
-	return []report.Finding{report.Risky(report.WrongKernel, "The environment's Jupyter kernel is missing, or runs another Python",
-		strings.TrimSpace(kernel.Folder+" "+kernel.Program), "Repair the environment.")}
+	return result, child.Launch(argv, e.Inspect.UserHome)
 }
 
 // registerKernel writes the kernel, unless it is in order: the user may have added to it.
 func (e *Engine) registerKernel(record *state.Record) error {
-	if e.kernelFindings(record) == nil {
+	if e.Inspect.KernelFindings(record) == nil {
 		return nil
 	}
 	return stored.WriteBytes(filepath.Join(record.Kernel, "kernel.json"), handoff.KernelFile(record.Name, record.Path))

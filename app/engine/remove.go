@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/app/inspect"
+	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/installer/conda"
 	"metalready/installer/tree"
@@ -22,21 +24,21 @@ import (
 
 // PlanRemove plans to delete one environment.
 func (e *Engine) PlanRemove(ctx context.Context, env string) (*Change, error) {
-	record, err := e.resolveOurs(env)
+	record, err := e.Inspect.FindOurs(env)
 	if err != nil {
 		return nil, err
 	}
 	d := &deletion{plan: report.Plan{Title: "Remove " + record.Name}}
 	d.addEnv(ctx, e, record)
-	change := d.change(ctx, "removal of "+record.Name, func(j *job) (txn.Effects, error) { return j.unlist(record) })
-	change.Report.Env = e.describe(record)
+	change := d.change(ctx, e, "removal of "+record.Name, func(j *job.Job) (txn.Effects, error) { return e.unlist(j, record) })
+	change.Report.Env = e.Inspect.Describe(record)
 	return change, nil
 }
 
 // PlanRemoveAll plans to delete everything that the app made.
 func (e *Engine) PlanRemoveAll(ctx context.Context) (*Change, error) {
-	records, err := e.State.Records()
-	bases, basesErr := e.State.Bases()
+	records, err := e.Inspect.State.Records()
+	bases, basesErr := e.Inspect.State.Bases()
 	if err := cmp.Or(err, basesErr); err != nil {
 		return nil, err
 	}
@@ -53,39 +55,39 @@ func (e *Engine) PlanRemoveAll(ctx context.Context) (*Change, error) {
 	if sum, _ := pyenv.HashFile(e.CommandPath()); sum != "" && sum == bases.Command {
 		d.add("the command line", e.CommandPath())
 	}
-	d.add("the downloads", e.State.Store())
-	d.add("the logs", e.State.Logs())
+	d.add("the downloads", e.Inspect.State.Store())
+	d.add("the logs", e.Inspect.State.Logs())
 	if len(d.plan.Steps) == 0 {
 		return &Change{Report: report.New(report.Pass, "There is nothing to remove.")}, nil
 	}
-	d.paths = append(d.paths, e.State.BasesPath(), e.State.Crash())
-	return d.change(ctx, "removal of everything", func(j *job) (txn.Effects, error) {
-		if now, _ := j.State.Records(); len(now) != len(records) {
+	d.paths = append(d.paths, e.Inspect.State.BasesPath(), e.Inspect.State.Crash())
+	return d.change(ctx, e, "removal of everything", func(j *job.Job) (txn.Effects, error) {
+		if now, _ := e.Inspect.State.Records(); len(now) != len(records) {
 			return txn.Effects{}, errPlanStale
 		}
-		return j.unlist(records...)
+		return e.unlist(j, records...)
 	}), nil
 }
 
 // unlist takes environments off conda's list, if they are still as planned.
-func (j *job) unlist(planned ...*state.Record) (txn.Effects, error) {
+func (e *Engine) unlist(j *job.Job, planned ...*state.Record) (txn.Effects, error) {
 	var paths []string
 	for _, record := range planned {
 		if record.Replaced() {
 			continue
 		}
-		if _, err := j.current(record); err != nil {
+		if _, err := e.current(j, record); err != nil {
 			return txn.Effects{}, err
 		}
 		paths = append(paths, record.Path)
 	}
-	return txn.Effects{Write: conda.ListWithout(j.UserHome, paths)}, nil
+	return txn.Effects{Write: conda.ListWithout(e.Inspect.UserHome, paths)}, nil
 }
 
 func (d *deletion) addEnv(ctx context.Context, e *Engine, record *state.Record) {
 	if !record.Replaced() {
 		d.add("the environment "+record.Name, record.Path)
-		if seen, err := e.examine(ctx, record, false); err == nil {
+		if seen, err := e.Inspect.Examine(ctx, record, false); err == nil {
 			d.warnOfOwn(seen)
 		}
 	}
@@ -94,13 +96,13 @@ func (d *deletion) addEnv(ctx context.Context, e *Engine, record *state.Record) 
 		d.add("its Jupyter kernel", record.Kernel)
 	}
 	d.plan.Steps = append(d.plan.Steps, "Take "+record.Name+" off the list of environments")
-	d.paths = append(d.paths, e.launchersOf(record), e.State.ManifestPath(record.State.ID), e.State.RecordPath(record.Name))
+	d.paths = append(d.paths, e.launchersOf(record), e.Inspect.State.ManifestPath(record.State.ID), e.Inspect.State.RecordPath(record.Name))
 }
 
 // warnOfOwn names the user's things in a folder that is about to go.
-func (d *deletion) warnOfOwn(seen *examined) {
-	if own := seen.additions(); own != "" {
-		d.plan.Warnings = append(d.plan.Warnings, fmt.Sprintf("Yours, and deleted with %s: %s.", seen.env.Prefix, own))
+func (d *deletion) warnOfOwn(seen *inspect.Examined) {
+	if own := seen.Additions(); own != "" {
+		d.plan.Warnings = append(d.plan.Warnings, fmt.Sprintf("Yours, and deleted with %s: %s.", seen.Env.Prefix, own))
 	}
 }
 
@@ -129,6 +131,6 @@ func (d *deletion) addBase(ctx context.Context, e *Engine, base string) {
 	env := pyenv.Read(base)
 	fromConda := slices.DeleteFunc(env.Owners(), func(p pyenv.Package) bool { return p.Manager != pyenv.Conda })
 	if difference, err := drift.Of(ctx, env, &manifest.Manifest{Lock: &lockfile.Lock{}, Packages: fromConda}, false); err == nil {
-		d.warnOfOwn(&examined{env: env, drift: difference, notOwn: []string{"envs/", "pkgs/", "conda-meta/", ".condarc", "_conda", "uninstall.sh", "LICENSE.txt", ".installer.info"}})
+		d.warnOfOwn(&inspect.Examined{Env: env, Drift: difference, NotOwn: []string{"envs/", "pkgs/", "conda-meta/", ".condarc", "_conda", "uninstall.sh", "LICENSE.txt", ".installer.info"}})
 	}
 }

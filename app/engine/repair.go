@@ -3,16 +3,19 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
+	"golang.org/x/sync/errgroup"
+
+	"metalready/app/inspect"
+	"metalready/app/job"
 	"metalready/app/state"
-	"metalready/installer/sources"
 	"metalready/probes/base/progress"
+	"metalready/probes/diagnose"
 	"metalready/probes/drift"
+	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
-	"metalready/probes/procs"
+	"metalready/probes/pyenv"
 )
 
 // RepairOptions says what to repair.
@@ -21,54 +24,61 @@ type RepairOptions struct {
 	NoCheck bool
 }
 
-// repair is a planned repair. Any of its parts may be all that is needed.
-type repair struct {
-	*examined
-	noCheck bool
-	base    *basePlan
-	rebuild *rebuild // nil if the environment's own files are sound
-	before  []report.Finding
-}
-
 // PlanRepair hashes an environment's files and plans the way back to its lock.
 func (e *Engine) PlanRepair(ctx context.Context, options RepairOptions) (*Change, error) {
-	t, err := e.resolve(options.Env)
+	t, err := e.Inspect.Find(options.Env)
 	if err != nil {
 		return nil, err
 	}
-	if t.record == nil {
+	if t.Record == nil {
 		return e.planBeside(ctx, t, options.NoCheck)
 	}
-	return e.planRepairOf(ctx, t.record, options.NoCheck)
+	return e.planRepairOf(ctx, t.Record, options.NoCheck)
 }
 
 func (e *Engine) planRepairOf(ctx context.Context, record *state.Record, noCheck bool) (*Change, error) {
-	seen, err := e.examine(ctx, record, true)
-	if err != nil {
+	var seen *inspect.Examined
+	var base *basePlan
+	var both errgroup.Group
+	both.Go(func() (err error) {
+		seen, err = e.Inspect.Examine(ctx, record, true)
+		return err
+	})
+	both.Go(func() (err error) {
+		base, err = e.planBase(ctx, e.Inspect.Machine().Platform(), record.Base)
+		return err
+	})
+	if err := both.Wait(); err != nil {
 		return nil, err
 	}
-	r := &repair{examined: seen, noCheck: noCheck}
-	if r.base, err = e.planBase(ctx, seen.sealed.Lock.Platform, record.Base); err != nil {
-		return nil, err
+	r := revise(state.Repair, seen)
+	r.base, r.summary = base, "Repaired"
+	var before []report.Finding
+	if base.installer != nil || base.Prefix != record.Base {
+		before = append(before, brokenBase(record))
 	}
-	if r.base.installer != nil || r.base.Prefix != record.Base {
-		r.before = append(r.before, brokenBase(record))
+	// Hashes cannot show that damage, since Python writes those files.
+	bytecode := lastFailedWith(record, report.BytecodeCorrupt)
+	damaged := bytecode != nil || !seen.Drift.Healthy()
+	if damaged {
+		before = slices.Concat(before, seen.Drift.Findings(), bytecode)
 	}
-	if bytecode := lastFailedWith(record, report.BytecodeCorrupt); bytecode != nil || !seen.drift.Healthy() {
-		r.rebuild = planRebuild(seen, seen.sealed.Lock, "repair")
-		r.rebuild.dropBytecode = bytecode != nil
-		r.before = slices.Concat(r.before, seen.drift.Findings(), bytecode)
-	}
-	r.before = append(r.before, e.kernelFindings(record)...)
+	before = append(before, e.Inspect.KernelFindings(record)...)
 	switch {
-	case len(r.before) == 0:
-		return r.nothingToRepair(e), nil
-	case r.rebuild != nil && seen.futile():
-		result := report.New(report.Fail, "A repair of exactly this state was tried and did not help, so it is not offered again.")
-		result.Env, result.Findings, result.Next = e.describe(record), r.before, e.waysOut(target{record.Path, record})
-		return &Change{Report: result}, nil
+	case len(before) == 0:
+		return e.nothingToRepair(seen, noCheck), nil
+	case damaged && seen.Futile():
+		change := e.answer(record, report.Fail, "A repair of exactly this state was tried and did not help, so it is not offered again.", before...)
+		change.Report.Next = e.waysOut(record)
+		return change, nil
 	}
-	return r.change(ctx, e), nil
+	r.plan.DropBytecode = bytecode != nil
+	r.aim(seen.Sealed.Lock)
+	return e.proposeRepair(ctx, r, before, damaged, !noCheck), nil
+}
+
+func (e *Engine) waysOut(record *state.Record) []report.Action {
+	return e.Inspect.WaysOut(inspect.Target{Path: record.Path, Record: record})
 }
 
 func brokenBase(record *state.Record) report.Finding {
@@ -85,118 +95,122 @@ func lastFailedWith(record *state.Record, id string) []report.Finding {
 	return nil
 }
 
-func (r *repair) nothingToRepair(e *Engine) *Change {
+// remaining gives the conflicts that no repair touches, since they are of the user's own packages.
+func remaining(seen *inspect.Examined) []report.Finding {
+	if len(seen.Drift.Conflicts) > 0 {
+		return seen.Drift.Findings()
+	}
+	return diagnose.Unmet(seen.Env, seen.Sealed.Lock.Platform)
+}
+
+func (e *Engine) nothingToRepair(seen *inspect.Examined, noCheck bool) *Change {
 	const healthy = "Nothing to repair: every pinned file is as it was installed."
-	result := report.New(report.Pass, healthy)
-	result.Env, result.Findings = e.describe(r.record), r.drift.Findings()
-	result.Verdict = report.Judge(nil, result.Findings)
-	change := &Change{Report: result, operation: "check of " + r.record.Name}
-	if last := r.record.LastCheck; last == nil || last.Verdict != report.Fail {
+	conflicts := remaining(seen)
+	change := e.answer(seen.Record, report.Judge(nil, conflicts), healthy, conflicts...)
+	if len(seen.Drift.ByHand) > 0 {
+		change.Report.Summary, change.Report.Notes = "Nothing to repair: no file is damaged.", []string{seen.Drift.DescribeByHand()}
+	}
+	if last := seen.Record.LastCheck; last == nil || last.Verdict != report.Fail {
 		return change
 	}
-	result.Verdict, result.Next = report.Warn, e.waysOut(target{r.record.Path, r.record})
-	result.Summary += " Its last check failed all the same, so a repair cannot help."
-	if !r.noCheck {
-		change.Stages = []string{progress.StageCheck}
-		change.apply = func(ctx context.Context, j *job) (*report.Report, error) {
-			record, err := j.current(r.record)
+	change.Report.Verdict, change.Report.Next = report.Warn, e.waysOut(seen.Record)
+	change.Report.Summary += " Its last check failed all the same, so a repair cannot help."
+	if !noCheck {
+		change.operation, change.Stages = "check of "+seen.Record.Name, []string{progress.StageCheck}
+		change.apply = func(ctx context.Context, j *job.Job) (*report.Report, error) {
+			record, err := e.current(j, seen.Record)
 			if err != nil {
 				return nil, err
 			}
-			return j.conclude(ctx, record, false, "", healthy)
+			return e.conclude(ctx, j, record, ending{summary: healthy, check: true, notes: []string{healthy}, findings: conflicts})
 		}
 	}
 	return change
 }
 
-func (r *repair) change(ctx context.Context, e *Engine) *Change {
-	plan := &report.Plan{
-		Title: "Repair " + r.record.Name, Stack: r.record.Stack, DownloadBytes: r.base.downloadBytes, DiskBytes: r.base.diskBytes(),
+// proposeRepair leaves the environment's files alone unless they are damaged.
+func (e *Engine) proposeRepair(ctx context.Context, r *revision, before []report.Finding, damaged, check bool) *Change {
+	change := e.propose(ctx, r, "Repair "+r.record.Name, "", check)
+	change.Report.Verdict, change.Report.Findings = report.Warn, before
+	plan := change.Report.Plan
+	if damaged {
+		r.describeRepair(plan)
+	} else {
+		plan.Steps = slices.DeleteFunc(plan.Steps, func(step string) bool { return step != r.base.step })
+		change.Stages = slices.DeleteFunc(change.Stages, func(id string) bool { return id == progress.StageInstall || id == progress.StageVerify })
 	}
-	change := &Change{Report: report.New(report.Warn, ""), Ask: true, Stages: r.base.stages(), operation: "repair of " + r.record.Name, apply: r.apply}
-	change.Report.Env, change.Report.Findings, change.Report.Plan, change.Report.Notes = e.describe(r.record), r.before, plan, r.base.leftAlone
-	inUse := []string{r.record.Path}
-	if r.base.installer != nil || r.base.Prefix != r.record.Base {
-		plan.Steps, inUse = []string{r.base.step}, append(inUse, r.base.Prefix)
-	}
-	plan.InUseBy = procs.Using(ctx, inUse...)
-	if r.rebuild != nil {
-		r.describeRebuild(plan)
-		missing := sources.MissingBytes(e.store(), r.rebuild.order.Files())
-		plan.DownloadBytes, plan.DiskBytes = plan.DownloadBytes+missing, plan.DiskBytes+missing+r.rebuild.diskBytes()
-		change.Stages = append(change.Stages, progress.StageDownload, progress.StageInstall, progress.StageVerify)
-	}
-	if e.kernelFindings(r.record) != nil {
+	if e.Inspect.KernelFindings(r.record) != nil {
 		plan.Steps = append(plan.Steps, "Register its Jupyter kernel again")
 	}
-	if !r.noCheck {
-		plan.Steps, change.Stages = append(plan.Steps, "Run the check again"), append(change.Stages, progress.StageCheck)
+	if check {
+		plan.Steps = append(plan.Steps, "Run the check again")
+	}
+	change.apply = func(ctx context.Context, j *job.Job) (*report.Report, error) {
+		repair := e.commit
+		if !damaged {
+			repair = e.rebase
+		}
+		record, err := repair(ctx, j, r)
+		if findings, ok := errors.AsType[unverified](err); ok {
+			return e.didNotHelp(j, r, before, findings)
+		} else if err != nil {
+			return nil, err
+		}
+		summary := record.Name + " matches its lock again. It has not been checked since."
+		result, err := e.conclude(ctx, j, record, ending{summary: summary, check: check, findings: r.conflicts})
+		result.Before = before
+		return result, err
 	}
 	return change
 }
 
-func (r *repair) describeRebuild(plan *report.Plan) {
-	var names []string
-	for _, pkg := range r.drift.Unsound {
-		names = append(names, strings.TrimSpace(pkg.String()))
-		plan.Packages = append(plan.Packages, report.Package{Name: pkg.Name, Version: pkg.Version})
+func (r *revision) describeRepair(plan *report.Plan) {
+	if slices.ContainsFunc(r.seen.Drift.Unsound, func(pkg pyenv.Package) bool { return pkg.Manager == manifest.App }) {
+		plan.Steps = append(plan.Steps, "Write MetalReady's own files in it again")
 	}
-	if !r.drift.Gone {
-		plan.Steps = append(plan.Steps, "Keep the environment as it is now, for Undo")
-	}
-	if len(names) > 0 {
-		plan.Steps = append(plan.Steps, "Install again from verified files: "+report.Few(names))
-	}
-	if r.rebuild.dropBytecode {
+	if r.plan.DropBytecode {
 		plan.Steps = append(plan.Steps, "Leave out Python's cached bytecode, which it will make again")
 	}
-	if added := r.additions(); added != "" {
+	if added := r.seen.Additions(); added != "" {
 		plan.Steps = append(plan.Steps, "Keep what you added: "+added)
 	}
-	for _, pkg := range r.drift.Overlaid {
+	for _, pkg := range r.seen.Drift.Overlaid {
 		plan.Warnings = append(plan.Warnings, pkg.String()+" overwrites pinned files, so it will remain only in the state kept for Undo.")
 	}
-	for _, conflict := range r.drift.Conflicts {
-		plan.Warnings = append(plan.Warnings, conflict+". It stays, but may not work.")
+	for _, conflict := range r.seen.Drift.Conflicts {
+		if warning := conflict + ". It stays, but may not work."; !slices.Contains(plan.Warnings, warning) {
+			plan.Warnings = append(plan.Warnings, warning)
+		}
 	}
 }
 
-func (r *repair) apply(ctx context.Context, j *job) (*report.Report, error) {
-	record, err := j.current(r.record)
+// rebase gives an undamaged environment a Miniforge that works.
+func (e *Engine) rebase(ctx context.Context, j *job.Job, r *revision) (*state.Record, error) {
+	record, err := e.current(j, r.record)
 	if err != nil {
 		return nil, err
 	}
-	base, err := j.ensureBase(ctx, r.base)
+	base, err := e.ensureBase(ctx, j, r.base)
 	if err != nil {
 		return nil, err
 	}
-	var notes []string
-	if r.rebuild != nil {
-		record, notes, err = r.rebuild.apply(ctx, j, base)
-	} else {
-		record.Base = base.Prefix
-		err = j.saveRecord("repair of "+record.Name, record)
-	}
-	if errors.Is(err, errUnverified) {
-		return r.didNotHelp(j, err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	result, err := j.conclude(ctx, record, r.noCheck, fmt.Sprintf("%s matches its lock again. It has not been checked since.", record.Name), notes...)
-	if err == nil {
-		result.Before = r.before
-	}
-	return result, err
+	record.Base, r.conflicts = base.Prefix, remaining(r.seen)
+	return record, j.Save(record)
 }
 
-func (r *repair) didNotHelp(j *job, cause error) (*report.Report, error) {
-	result := report.New(report.Fail, "The repair was taken back: even with sound files the framework cannot be imported.")
-	result.Env, result.Before, result.Findings = j.describe(r.record), r.before, causesOf(cause)
-	result.Next = j.waysOut(target{r.record.Path, r.record})
-	if added := r.additions(); added != "" {
+func (e *Engine) didNotHelp(j *job.Job, r *revision, before, causes []report.Finding) (*report.Report, error) {
+	record, err := e.current(j, r.record)
+	if err != nil {
+		return nil, err
+	}
+	result := e.answer(record, report.Fail, "The repair was taken back: even with sound files the framework cannot be imported.", causes...).Report
+	result.Before, result.Next = before, e.waysOut(record)
+	if added := r.seen.Additions(); added != "" {
 		result.Notes = []string{"The cause may be something that you added: " + added + "."}
 	}
-	r.record.Futile = drift.Inventory(r.record.Path)
-	return result, j.State.Save(r.record)
+	record.Futile = drift.Inventory(record.Path)
+	if err := j.Save(record); err != nil {
+		return nil, err
+	}
+	return result, nil
 }

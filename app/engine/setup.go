@@ -5,19 +5,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
-	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
+	"metalready/app/job"
 	"metalready/app/state"
+	"metalready/installer/handoff"
 	"metalready/installer/sources"
 	"metalready/installer/stack"
 	"metalready/probes/base/progress"
+	"metalready/probes/base/stored"
 	"metalready/probes/machine"
 	"metalready/probes/model/lockfile"
+	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
 	"metalready/probes/workload"
 )
@@ -38,11 +40,13 @@ type setup struct {
 	lock      *lockfile.Lock
 	base      *basePlan
 	path      string
+	// carried holds the packages of someone else's environment that this one should have too.
+	carried []report.Package
 }
 
 // PlanSetup plans a new environment. It downloads and changes nothing.
 func (e *Engine) PlanSetup(ctx context.Context, options SetupOptions) (*Change, error) {
-	m, err := e.MachineFrom(options.From)
+	m, err := e.Inspect.MachineFrom(options.From)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +57,7 @@ func (e *Engine) PlanSetup(ctx context.Context, options SetupOptions) (*Change, 
 	if options.From != "" {
 		return s.change(e, m), nil
 	}
-	record, err := e.ownRecord(s.Name)
+	record, err := e.Inspect.OwnRecord(s.Name)
 	if problem, known := errors.AsType[*report.Problem](err); err != nil && (!known || problem.ID != report.RecordCorrupt) {
 		return nil, err
 	}
@@ -79,7 +83,7 @@ func (e *Engine) chooseSetup(options SetupOptions, m machine.Machine) (s *setup,
 			return nil, err
 		}
 	}
-	if s.choice, err = e.Stacks.Choose(options.Stack, m); err != nil {
+	if s.choice, err = e.Inspect.Stacks.Choose(options.Stack, m); err != nil {
 		return nil, err
 	}
 	s.Name = cmp.Or(options.Name, s.choice.ID)
@@ -97,46 +101,29 @@ func (s *setup) locate(ctx context.Context, e *Engine) (err error) {
 	return err
 }
 
-func nameTaken(name, where string) error {
-	return report.NewProblem(report.NameInUse, fmt.Sprintf("The name %s is in use", name), where,
-		"Choose another name. MetalReady never changes an environment that it did not make.")
-}
-
-// requireFreeName also looks where conda would find the name before or after ours.
-func (e *Engine) requireFreeName(name, path string) error {
-	for _, folder := range []string{filepath.Dir(path), filepath.Join(e.UserHome, ".conda", "envs")} {
-		entries, _ := os.ReadDir(folder)
-		for _, entry := range entries {
-			if strings.EqualFold(entry.Name(), name) {
-				return nameTaken(name, filepath.Join(folder, entry.Name())+" was not made by MetalReady")
-			}
-		}
-	}
-	return nil
-}
-
 func (s *setup) change(e *Engine, m machine.Machine) *Change {
 	plan := &report.Plan{
 		Title: s.choice.Title, Stack: s.choice.ID, Why: s.choice.Why, Device: s.choice.Device, Experimental: s.choice.Experimental,
 		Pins: s.choice.Pins(s.lock), Packages: packagesOf(s.lock), Warnings: s.warnings(m),
 	}
-	if advice := e.Stacks.UnlockAdvice(s.choice.Framework, m); advice != "" {
+	if advice := e.Inspect.Stacks.UnlockAdvice(s.choice.Framework, m); advice != "" {
 		plan.Warnings = append(plan.Warnings, advice)
 	}
-	change := &Change{Report: report.New(report.Pass, ""), operation: "setup of " + s.Name}
-	change.Report.Machine, change.Report.Plan = &m, plan
-	change.Report.Env = &report.Env{Name: s.Name, Path: s.path, Stack: s.choice.ID, Managed: true}
+	change := &Change{Report: report.Propose(plan, &report.Env{Name: s.Name, Path: s.path, Stack: s.choice.ID, Managed: true}), operation: "setup of " + s.Name}
+	change.Report.Machine = &m
 	if s.base == nil {
 		for _, file := range s.lock.Files() {
 			plan.DownloadBytes += file.Size
 		}
 		plan.Steps = []string{"Use that machine's Miniforge, or install it"}
 	} else {
-		plan.DownloadBytes = s.base.downloadBytes + sources.MissingBytes(e.store(), s.lock.Files())
+		plan.DownloadBytes = s.base.downloadBytes + sources.MissingBytes(e.Inspect.Store(), s.lock.Files())
 		plan.DiskBytes = s.base.diskBytes()
 		plan.Steps, change.Report.Notes = []string{s.base.step}, s.base.leftAlone
 		change.Stages = append(s.base.stages(), progress.StageDownload, progress.StageInstall, progress.StageVerify)
-		change.Ask, change.apply = true, func(ctx context.Context, j *job) (*report.Report, error) { return j.setUp(ctx, s, plan.DiskBytes) }
+		change.Ask, change.apply = true, func(ctx context.Context, j *job.Job) (*report.Report, error) {
+			return e.setUp(ctx, j, s, plan.DiskBytes)
+		}
 	}
 	plan.DiskBytes += plan.DownloadBytes + s.choice.DiskMB*1e6
 	plan.Steps = append(plan.Steps, fmt.Sprintf("Install %d pinned packages, each checked by SHA-256, as the conda environment %s", len(plan.Packages), s.Name))
@@ -156,6 +143,40 @@ func (s *setup) change(e *Engine, m machine.Machine) *Change {
 	return change
 }
 
+func (e *Engine) setUp(ctx context.Context, j *job.Job, s *setup, diskBytes int64) (*report.Report, error) {
+	if err := e.requireFreeName(s.Name, s.path); err != nil {
+		return nil, err
+	}
+	if err := requireRoom(s.path, diskBytes); err != nil {
+		return nil, err
+	}
+	r := &revision{kind: state.Setup, summary: "Set up " + s.choice.ID, base: s.base, next: e.manifestOf(s.choice, s.framework, s.lock)}
+	r.record = &state.Record{
+		Name: s.Name, Path: s.path, Stack: s.choice.ID, SetUp: time.Now(), Kernel: handoff.KernelFolder(e.Inspect.System, e.Inspect.UserHome, s.Name),
+	}
+	if r.aim(s.lock); len(s.carried) > 0 {
+		if err := e.carry(ctx, j, r, s.carried); err != nil {
+			return nil, err
+		}
+	}
+	record, err := e.commit(ctx, j, r)
+	if findings, ok := errors.AsType[unverified](err); ok {
+		return nil, &report.Problem{Finding: findings[0]}
+	} else if err != nil {
+		return nil, err
+	}
+	return e.conclude(ctx, j, record, ending{summary: record.Name + " is installed. It has not been checked yet.", check: !s.NoCheck, notes: r.notes, findings: r.conflicts})
+}
+
+// manifestOf begins the manifest of a bare stack.
+func (e *Engine) manifestOf(choice stack.Choice, framework *workload.Framework, lock *lockfile.Lock) manifest.Manifest {
+	m := manifest.Manifest{Header: stored.Current(), Framework: framework.ID, Device: choice.Device, Guard: choice.Guard, Spec: new(e.Inspect.Stacks.SpecOf(lock, framework))}
+	if m.Guard {
+		m.GuardEdition = framework.Guard.Edition
+	}
+	return m
+}
+
 func (s *setup) warnings(m machine.Machine) []string {
 	var warnings []string
 	if s.choice.Device == report.CPU {
@@ -172,35 +193,9 @@ func (s *setup) warnings(m machine.Machine) []string {
 	return warnings
 }
 
-func packagesOf(lock *lockfile.Lock) []report.Package {
-	var packages []report.Package
-	for _, file := range lock.Packages() {
-		packages = append(packages, report.Package{Name: file.Name, Version: file.Version})
-	}
-	slices.SortFunc(packages, func(a, b report.Package) int { return strings.Compare(a.Name, b.Name) })
-	return packages
-}
-
 func requireRoom(path string, bytes int64) error {
 	if free, known := machine.FreeDisk(path); known && free < bytes {
-		return diskFull(fmt.Sprintf("this needs %s, and %s is free", humanize.Bytes(uint64(bytes)), humanize.Bytes(uint64(free))))
+		return job.DiskFull(fmt.Sprintf("this needs %s, and %s is free", humanize.Bytes(uint64(bytes)), humanize.Bytes(uint64(free))))
 	}
 	return nil
-}
-
-// FreeName suggests a name for a new environment of a stack or framework.
-func (e *Engine) FreeName(wanted string) string {
-	choice, err := e.Stacks.Choose(wanted, e.Machine())
-	if err != nil {
-		return ""
-	}
-	return e.unusedName(choice.ID)
-}
-
-func (e *Engine) unusedName(stem string) string {
-	name := stem
-	for n := 2; present(e.State.RecordPath(name)); n++ {
-		name = fmt.Sprintf("%s-%d", stem, n)
-	}
-	return name
 }

@@ -4,102 +4,170 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
+	"metalready/app/inspect"
+	"metalready/app/job"
 	"metalready/app/state"
+	"metalready/installer/reconcile"
 	"metalready/installer/txn"
 	"metalready/probes/base/progress"
+	"metalready/probes/drift"
 	"metalready/probes/model/report"
 	"metalready/probes/procs"
+	"metalready/probes/pyenv"
 )
 
-func notOurs(t target) error {
-	return report.NewProblem(report.NotOurs, "MetalReady did not make this environment, and never changes it", t.path,
-		"Repair builds a working environment beside it.")
-}
-
-// resolveOurs is resolve for commands that change the environment.
-func (e *Engine) resolveOurs(env string) (*state.Record, error) {
-	t, err := e.resolve(env)
-	if err == nil && t.record == nil {
-		err = notOurs(t)
-	}
-	return t.record, err
-}
-
-// examineKept compares a state that was set aside with its own manifest.
-func (e *Engine) examineKept(ctx context.Context, record *state.Record, kept state.Kept, deep bool) (*examined, error) {
+// examineKept compares a whole folder that was set aside with its own manifest.
+func (e *Engine) examineKept(ctx context.Context, record *state.Record, kept state.Kept, deep bool) (*inspect.Examined, error) {
 	then := *record
 	then.State, then.Path = kept.State, cmp.Or(kept.Path, "/dev/null/absent")
-	return e.examine(ctx, &then, deep)
+	return e.Inspect.Examine(ctx, &then, deep)
+}
+
+// undoing is a planned Undo.
+type undoing struct {
+	now   *inspect.Examined
+	kept  state.Kept
+	plan  *report.Plan
+	guard bool     // the earlier state has one
+	yours []string // what of the user's it sets aside
 }
 
 // PlanUndo plans to swap an environment with the state before its last change.
 func (e *Engine) PlanUndo(ctx context.Context, env string) (*Change, error) {
-	record, err := e.resolveOurs(env)
+	record, err := e.Inspect.FindOurs(env)
 	if err != nil {
 		return nil, err
 	}
 	if len(record.Kept) == 0 {
 		return nil, report.NewProblem(report.NothingToUndo, "There is nothing to undo in "+record.Name, "no earlier state of it is kept",
-			"Undo takes back a repair, an addition or an undo. To take back the setup, remove the environment.")
+			"Undo takes back a repair, a change of packages or an undo. To take back the setup, remove the environment.")
 	}
-	kept := record.Kept[len(record.Kept)-1]
-	then, err := e.examineKept(ctx, record, kept, true)
+	u := &undoing{kept: record.Kept[len(record.Kept)-1]}
+	if u.now, err = e.Inspect.Examine(ctx, record, !u.kept.Partial); err != nil {
+		return nil, err
+	}
+	last := record.Events()[len(record.Events())-1]
+	u.plan = &report.Plan{
+		Title: fmt.Sprintf("Undo the last %s of %s", u.kept.Before, record.Name), Stack: record.Stack, InUseBy: procs.Using(ctx, record.Path),
+		Why:   fmt.Sprintf("It takes back the change of %s: %s.", u.kept.Time.Local().Format(time.DateTime), last.Summary),
+		Steps: []string{"Keep what is replaced, so that this can be undone too"},
+	}
+	if u.kept.Partial {
+		err = e.planPatchBack(u, last)
+	} else {
+		err = e.planFolderBack(ctx, u)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if then.drift.Digest() != kept.Faults {
-		return nil, report.NewProblem(report.KeptStateDamaged, "The state kept for Undo has changed since it was set aside",
-			kept.Path+": "+report.Few(then.drift.Lines()), "Nothing was changed. Take any files of yours from that folder, then free it with `metalready clean`.")
-	}
-	now, err := e.examine(ctx, record, true)
-	if err != nil {
-		return nil, err
-	}
-	plan := &report.Plan{
-		Title: "Undo the last " + kept.Before + " of " + record.Name, Stack: record.Stack, InUseBy: procs.Using(ctx, record.Path),
-		Steps: []string{
-			"Keep the environment as it is now, so that this can be undone too",
-			"Put it back exactly as it was on " + kept.Time.Local().Format(time.DateTime),
-		},
-	}
-	if added := now.additionsBeyond(then); added != "" {
-		plan.Warnings = append(plan.Warnings, "Added or changed since then: "+added+". That is kept, and a second Undo brings it back.")
-	}
-	if !then.drift.Healthy() {
-		plan.Warnings = append(plan.Warnings, "That state was not healthy: "+then.drift.Findings()[0].Title+".")
-	}
-	change := &Change{Report: report.New(report.Pass, ""), Ask: true, Stages: []string{progress.StageRestore}, operation: "undo of " + record.Name}
-	change.Report.Env, change.Report.Plan = e.describe(record), plan
-	change.apply = func(ctx context.Context, j *job) (*report.Report, error) { return j.undo(ctx, now, then) }
+	u.plan.Steps = append(u.plan.Steps, report.DescribeMoves(u.plan.Moves)...)
+	change := &Change{Report: report.Propose(u.plan, e.Inspect.Describe(record)), Ask: true, Stages: []string{progress.StageRestore}, operation: "undo of " + record.Name}
+	change.apply = func(ctx context.Context, j *job.Job) (*report.Report, error) { return e.undo(ctx, j, u) }
 	return change, nil
 }
 
-func (j *job) undo(ctx context.Context, now, then *examined) (*report.Report, error) {
-	record, err := j.current(now.record)
+func keptStateDamaged(evidence string) error {
+	return report.NewProblem(report.KeptStateDamaged, "The state kept for Undo has changed since it was set aside", evidence,
+		"Nothing was changed. Take any files of yours from that folder, then free it with `metalready clean`.")
+}
+
+// planPatchBack is for a kept state that holds only the files which its change replaced.
+func (e *Engine) planPatchBack(u *undoing, last report.Event) error {
+	if u.now.Drift.Gone {
+		return &report.Problem{Finding: u.now.Drift.Findings()[0]}
+	}
+	if drift.Contents(u.kept.Path) != u.kept.Faults {
+		return keptStateDamaged(u.kept.Path)
+	}
+	_, byHand, err := reconcile.Reverse(u.kept.Path, u.now.Env, u.now.Sealed)
+	if err != nil {
+		return err
+	}
+	then := *u.now.Record
+	then.State, then.Path = u.kept.State, u.kept.Path
+	sealed, err := e.Inspect.State.Manifest(&then)
+	if err != nil {
+		return err
+	}
+	u.guard, u.plan.Packages = sealed.Guard, packagesOf(sealed.Lock)
+	for _, move := range last.Moves {
+		u.plan.Moves = append(u.plan.Moves, move.Reversed())
+	}
+	for _, pkg := range byHand {
+		u.yours = append(u.yours, pkg.String())
+	}
+	if u.yours != nil {
+		u.plan.Warnings = append(u.plan.Warnings, "Installed by hand, and set aside with it: "+report.Few(u.yours)+". A second Undo brings that back.")
+	}
+	if u.kept.Damage != "" {
+		u.plan.Warnings = append(u.plan.Warnings, "That state was not healthy: "+u.kept.Damage+".")
+	}
+	return nil
+}
+
+// planFolderBack is for a kept state that is a whole folder, or the absence of one.
+func (e *Engine) planFolderBack(ctx context.Context, u *undoing) error {
+	then, err := e.examineKept(ctx, u.now.Record, u.kept, true)
+	if err != nil {
+		return err
+	}
+	if then.Drift.Digest() != u.kept.Faults {
+		return keptStateDamaged(u.kept.Path + ": " + report.Few(then.Drift.Lines()))
+	}
+	u.guard, u.plan.Packages = then.Sealed.Guard, packagesOf(then.Sealed.Lock)
+	u.plan.Steps = append(u.plan.Steps, "Put the whole folder back exactly as it was")
+	u.plan.Moves = reconcile.Compare(then.Sealed.Lock, u.now.Sealed, &drift.Drift{}).Moves
+	if added := u.now.AdditionsBeyond(then); added != "" {
+		u.plan.Warnings = append(u.plan.Warnings, "Added or changed since then: "+added+". That is kept, and a second Undo brings it back.")
+	}
+	if !then.Drift.Healthy() {
+		u.plan.Warnings = append(u.plan.Warnings, "That state was not healthy: "+then.Drift.Findings()[0].Title+".")
+	}
+	return nil
+}
+
+func (e *Engine) undo(ctx context.Context, j *job.Job, u *undoing) (*report.Report, error) {
+	record, err := e.current(j, u.now.Record)
 	if err != nil {
 		return nil, err
 	}
-	j.sink(progress.Stage{ID: progress.StageRestore, Title: "Put the earlier state back"})
-	last := len(record.Kept) - 1
-	kept := record.Kept[last]
-	intent := txn.Intent{Operation: "undo of " + record.Name, Target: record.Path, Restore: kept.Path, Vacate: kept.Path == ""}
-	err = j.transact(ctx, intent, func(t *txn.Txn) (txn.Effects, error) {
-		record.Kept = slices.Delete(record.Kept, last, last+1)
-		now.setAside(record, t, "undo")
-		record.State, record.Guard = kept.State, then.sealed.Guard
-		return j.recordEffects(record)
+	if pyenv.Fingerprint(record.Path) != u.now.Fingerprint {
+		return nil, errPlanStale
+	}
+	j.Sink(progress.Stage{ID: progress.StageRestore, Title: "Put the earlier state back"})
+	intent := txn.Intent{Operation: "undo of " + record.Name, Target: record.Path, InPlace: u.kept.Partial}
+	if !u.kept.Partial {
+		intent.Restore, intent.Vacate = u.kept.Path, u.kept.Path == ""
+	}
+	err = j.Transact(ctx, intent, func(t *txn.Txn) (txn.Effects, error) {
+		var emptied []string
+		if u.kept.Partial {
+			patch, _, err := reconcile.Reverse(u.kept.Path, u.now.Env, u.now.Sealed)
+			if err == nil {
+				emptied, err = []string{u.kept.Path}, t.Swap(patch)
+			}
+			if err != nil {
+				return txn.Effects{}, err
+			}
+		}
+		record.Note(state.Undo, "Took back the "+string(u.kept.Before), u.plan.Moves)
+		record.Kept[len(record.Kept)-1] = keep(u.now, t, state.Undo, u.yours)
+		record.State, record.Guard = u.kept.State, u.guard
+		effects, err := e.saving(record)
+		effects.Delete = emptied
+		return effects, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	result := report.New(report.Pass, fmt.Sprintf("%s is as it was before the %s.", record.Name, kept.Before))
-	result.Env = j.describe(record)
-	if !then.drift.Healthy() {
-		result.Verdict, result.Findings = report.Warn, then.drift.Findings()
-		result.Next = []report.Action{repairAction(record.Name)}
+	result := e.answer(record, report.Pass, fmt.Sprintf("%s is as it was before the %s.", record.Name, u.kept.Before)).Report
+	result.Notes = report.DescribeMoves(u.plan.Moves)
+	// Only hashes show some damage, and they are worth their time only if there may be some.
+	after, err := e.Inspect.Examine(context.WithoutCancel(ctx), record, u.kept.Damage != "" || !u.kept.Partial)
+	if err == nil && !after.Drift.Healthy() {
+		result.Verdict, result.Findings, result.Next = report.Warn, after.Drift.Findings(), []report.Action{inspect.RepairAction(record.Name)}
 	}
 	return result, nil
 }

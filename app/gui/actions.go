@@ -4,11 +4,13 @@ import (
 	"context"
 
 	"metalready/app/engine"
+	"metalready/app/inspect"
+	"metalready/app/job"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 )
 
-func (u *ui) check(options engine.CheckOptions) {
+func (u *ui) check(options inspect.CheckOptions) {
 	stages := []string{progress.StageCheck}
 	if options.Full {
 		stages = []string{progress.StageDownload, progress.StageCheck}
@@ -21,7 +23,7 @@ func (u *ui) check(options engine.CheckOptions) {
 
 func (u *ui) diagnose(env string) {
 	u.look("Reading its files…", func(ctx context.Context) (*report.Report, error) {
-		return u.engine.Doctor(ctx, engine.DoctorOptions{Env: env, Deep: true})
+		return u.engine.Inspect.Doctor(ctx, inspect.DoctorOptions{Env: env, Deep: true})
 	})
 }
 
@@ -55,7 +57,7 @@ func (u *ui) look(message string, get func(context.Context) (*report.Report, err
 	u.wait(message, func(ctx context.Context) func() {
 		result, err := get(ctx)
 		if err != nil {
-			result = engine.Failure(err)
+			result = job.Failure(err)
 		}
 		return func() {
 			u.log = nil

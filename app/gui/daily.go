@@ -3,7 +3,6 @@ package gui
 import (
 	"context"
 	"os"
-	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -11,6 +10,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/engine"
+	"metalready/app/inspect"
 	"metalready/probes/model/report"
 )
 
@@ -47,13 +47,15 @@ func (u *ui) moreItems(env report.Env) []*fyne.MenuItem {
 	})
 	guard.Disabled, guard.Checked = env.Guard == nil, env.Guard != nil && *env.Guard
 	return []*fyne.MenuItem{
+		fyne.NewMenuItem("Packages", func() { u.showPackages(env.Path) }),
 		fyne.NewMenuItem("Add Packages…", func() { u.askForPackages(env.Path) }),
+		fyne.NewMenuItem("History", func() { u.showHistory(env.Path) }),
 		undo,
 		guard,
 		fyne.NewMenuItemSeparator(),
-		fyne.NewMenuItem("Test What It Can Train", func() { u.check(engine.CheckOptions{Env: env.Path, All: true}) }),
-		fyne.NewMenuItem("Check on the CPU", func() { u.check(engine.CheckOptions{Env: env.Path, Device: report.CPU}) }),
-		fyne.NewMenuItem("Run Apple's Whole Sample", func() { u.check(engine.CheckOptions{Env: env.Path, Full: true}) }),
+		fyne.NewMenuItem("Test What It Can Train", func() { u.check(inspect.CheckOptions{Env: env.Path, All: true}) }),
+		fyne.NewMenuItem("Check on the CPU", func() { u.check(inspect.CheckOptions{Env: env.Path, Device: report.CPU}) }),
+		fyne.NewMenuItem("Run Apple's Whole Sample", func() { u.check(inspect.CheckOptions{Env: env.Path, Full: true}) }),
 		fyne.NewMenuItemSeparator(),
 		fyne.NewMenuItem("Export environment.yml…", func() { u.export(env.Path) }),
 		fyne.NewMenuItem("Export Diagnostic Bundle…", func() { u.showBundle(env.Path, nil, u.showHome) }),
@@ -81,20 +83,6 @@ func (u *ui) openIn(options engine.OpenOptions) {
 			u.showError(err)
 		}
 	})
-}
-
-func (u *ui) askForPackages(env string) {
-	entry := &widget.Entry{PlaceHolder: "pandas scikit-learn"}
-	form := dialog.NewForm("Add packages", "Continue", "Cancel", []*widget.FormItem{{Widget: sized(entry, 360, 0)}}, func(ok bool) {
-		if names := strings.Fields(strings.ReplaceAll(entry.Text, ", ", " ")); ok && len(names) > 0 {
-			u.planChange(flow{verb: "Add", title: "Adding packages"}, func(ctx context.Context) (*engine.Change, error) {
-				return u.engine.PlanAdd(ctx, env, names)
-			})
-		}
-	}, u.window)
-	entry.OnSubmitted = func(string) { form.Submit() }
-	form.Show()
-	u.window.Canvas().Focus(entry)
 }
 
 func (u *ui) export(env string) {

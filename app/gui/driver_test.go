@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/engine"
+	"metalready/app/inspect"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 )
@@ -23,7 +24,7 @@ func (s scripted) Apply(ctx context.Context, _ *engine.Change, sink progress.Sin
 	return s(ctx, sink)
 }
 
-func (s scripted) Check(ctx context.Context, _ engine.CheckOptions, sink progress.Sink) (*report.Report, error) {
+func (s scripted) Check(ctx context.Context, _ inspect.CheckOptions, sink progress.Sink) (*report.Report, error) {
 	return s(ctx, sink)
 }
 

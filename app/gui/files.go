@@ -64,7 +64,7 @@ func showLarge(picker *dialog.FileDialog) {
 
 // ask uses the system's panel on a Mac. Fyne's drawn dialog serves elsewhere, and if that fails.
 func (u *ui) ask(request filepanel.Request, drawn func(), then func(path string)) {
-	if u.engine.System != system.Mac {
+	if u.engine.Inspect.System != system.Mac {
 		drawn()
 		return
 	}

@@ -13,7 +13,7 @@ import (
 
 func TestAMacSavesThroughItsOwnPanel(t *testing.T) {
 	d := newDriver(t, nil)
-	d.engine.System = system.Mac
+	d.engine.Inspect.System = system.Mac
 	path := filepath.Join(t.TempDir(), "help me.zip")
 	d.output = func(context.Context, child.Command) ([]byte, error) { return []byte(path + "\n"), nil }
 	d.showBundle("", nil, d.showHome)
@@ -26,7 +26,7 @@ func TestAMacSavesThroughItsOwnPanel(t *testing.T) {
 
 func TestFynesDialogServesWhereThePanelFails(t *testing.T) {
 	d := newDriver(t, nil)
-	d.engine.System = system.Mac
+	d.engine.Inspect.System = system.Mac
 	d.output = func(context.Context, child.Command) ([]byte, error) { return nil, errors.New("no osascript") }
 	d.showExplain()
 	d.tap("Choose File…")

@@ -21,7 +21,7 @@ import (
 
 func TestHomeMarksAPassOutOfDate(t *testing.T) {
 	d := newDriver(t, nil)
-	record := &state.Record{Header: stored.Current(), Name: "thesis", Path: d.engine.UserHome + "/envs/thesis", State: state.State{ID: "a"}}
+	record := &state.Record{Header: stored.Current(), Name: "thesis", Path: d.engine.Inspect.UserHome + "/envs/thesis", State: state.State{ID: "a"}}
 	record.LastCheck = &state.Result{Time: time.Now(), Verdict: report.Pass, Summary: "It trains.", System: machine.SystemBuild(), Packages: pyenv.Fingerprint(record.Path)}
 	for _, c := range []struct {
 		change func() error
@@ -31,7 +31,7 @@ func TestHomeMarksAPassOutOfDate(t *testing.T) {
 		{func() error { return stored.WriteBytes(record.Path+"/conda-meta/x-1-0.json", nil) }, "Out of date: its packages"},
 		{func() error { record.LastCheck.System = "older"; return nil }, "Out of date: the system was updated"},
 	} {
-		if err := errors.Join(c.change(), d.engine.State.Save(record)); err != nil {
+		if err := errors.Join(c.change(), stored.Write(d.engine.Inspect.State.RecordPath(record.Name), record)); err != nil {
 			t.Fatal(err)
 		}
 		d.start()
@@ -61,13 +61,13 @@ func TestAPanicIsOfferedForTheBundleOnce(t *testing.T) {
 	}
 	d := newDriver(t, nil)
 	crashing := exec.Command(os.Args[0], "-test.run", t.Name())
-	crashing.Env = append(os.Environ(), "GUI_TEST_PANIC="+string(d.engine.State))
+	crashing.Env = append(os.Environ(), "GUI_TEST_PANIC="+string(d.engine.Inspect.State))
 	_ = crashing.Run()
-	d.crashed = watchForCrashes(d.engine.State)
+	d.crashed = watchForCrashes(d.engine.Inspect.State)
 	d.start()
 	d.tap("Export Bundle…")
 	d.see("## MetalReady")
-	if crash, _ := os.ReadFile(d.engine.State.Crash()); !strings.Contains(string(crash), "on purpose") || watchForCrashes(d.engine.State) {
+	if crash, _ := os.ReadFile(d.engine.Inspect.State.Crash()); !strings.Contains(string(crash), "on purpose") || watchForCrashes(d.engine.Inspect.State) {
 		t.Errorf("the crash file holds %q, or was offered twice", crash)
 	}
 }

@@ -26,19 +26,19 @@ func Main(newEngine func() (*engine.Engine, error), newApp func(id string) fyne.
 		fmt.Fprintln(os.Stderr, "MetalReady cannot start:", err)
 		return exitCouldNotRun
 	}
-	if e.System == system.Linux && os.Getenv("DISPLAY") == "" {
-		return noWindow(e.System, "there is no display")
+	if e.Inspect.System == system.Linux && os.Getenv("DISPLAY") == "" {
+		return noWindow(e.Inspect.System, "there is no display")
 	}
-	crashed := watchForCrashes(e.State)
+	crashed := watchForCrashes(e.Inspect.State)
 	var u *ui
 	reason := tryToOpen(func() {
-		u = newUI(newApp(assets.AppID), e, e, fyne.Do)
+		u = newUI(newApp(assets.AppID), e, realWorker{e, e.Inspect}, fyne.Do)
 		u.crashed = crashed
 		u.start()
 		u.window.Show()
 	})
 	if reason != "" {
-		return noWindow(e.System, reason)
+		return noWindow(e.Inspect.System, reason)
 	}
 	u.app.Run()
 	u.stopAndWait() // a signal ends the loop without asking the window

@@ -71,7 +71,7 @@ func scrolling(objects ...fyne.CanvasObject) fyne.CanvasObject {
 }
 
 func (u *ui) machineTitle() string {
-	if u.engine.System == system.Mac {
+	if u.engine.Inspect.System == system.Mac {
 		return "Your Mac"
 	}
 	return "Your computer"

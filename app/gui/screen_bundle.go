@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/bundle"
-	"metalready/app/engine"
+	"metalready/app/job"
 	"metalready/probes/model/report"
 )
 
@@ -17,10 +17,10 @@ import (
 func (u *ui) showBundle(env string, shown *report.Report, back func()) {
 	u.page.step = offPath
 	u.wait("Collecting, and removing names and secrets…", func(ctx context.Context) func() {
-		b, err := u.engine.Bundle(ctx, env, shown)
+		b, err := u.engine.Inspect.Bundle(ctx, env, shown)
 		return func() {
 			if err != nil {
-				u.showResult(engine.Failure(err), flow{})
+				u.showResult(job.Failure(err), flow{})
 				return
 			}
 			u.show(u.bundlePage(b, back))

@@ -10,7 +10,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"metalready/app/engine"
+	"metalready/app/inspect"
 	"metalready/probes/model/report"
 )
 
@@ -30,13 +30,13 @@ func (u *ui) showExplain() {
 func (u *ui) explainClipboard() {
 	log := u.app.Clipboard().Content()
 	u.look("Reading…", func(ctx context.Context) (*report.Report, error) {
-		return u.engine.Explain(ctx, strings.NewReader(log), engine.ExplainOptions{})
+		return u.engine.Inspect.Explain(ctx, strings.NewReader(log), inspect.ExplainOptions{})
 	})
 }
 
 func (u *ui) explainFile(path string) {
 	u.look("Reading…", func(ctx context.Context) (*report.Report, error) {
-		return u.engine.ExplainFile(ctx, path, engine.ExplainOptions{})
+		return u.engine.Inspect.ExplainFile(ctx, path, inspect.ExplainOptions{})
 	})
 }
 

@@ -9,13 +9,13 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
-	"metalready/app/engine"
+	"metalready/app/inspect"
 	"metalready/probes/model/report"
 )
 
 // showFirst opens on the guided path until there is an environment of ours.
 func (u *ui) showFirst() {
-	if envs, _ := u.engine.Managed(); len(envs) == 0 {
+	if envs, _ := u.engine.Inspect.Managed(); len(envs) == 0 {
 		u.showMachine()
 	} else {
 		u.showEnvironments(envs)
@@ -23,7 +23,7 @@ func (u *ui) showFirst() {
 }
 
 func (u *ui) showHome() {
-	envs, _ := u.engine.Managed()
+	envs, _ := u.engine.Inspect.Managed()
 	u.showEnvironments(envs)
 }
 
@@ -44,7 +44,7 @@ func (u *ui) showEnvironments(envs []report.Env) {
 		},
 	})
 	u.background(func(context.Context) func() {
-		found := u.engine.Envs()
+		found := u.engine.Inspect.Envs()
 		return func() {
 			envs = found.Envs
 			for _, note := range found.Notes {
@@ -89,7 +89,7 @@ func newEnvRow(u *ui) *envRow {
 	r.open = u.menuButton("Open in", func() []*fyne.MenuItem { return u.openItems(r.env) })
 	r.more = u.menuButton("More", func() []*fyne.MenuItem { return u.moreItems(r.env) })
 	buttons := container.NewHBox(
-		widget.NewButton("Check", func() { u.check(engine.CheckOptions{Env: r.env.Path}) }),
+		widget.NewButton("Check", func() { u.check(inspect.CheckOptions{Env: r.env.Path}) }),
 		widget.NewButton("Diagnose", func() { u.diagnose(r.env.Path) }),
 		widget.NewButton("Repair environment", func() { u.repair(r.env.Path) }),
 		r.open, r.more,

@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/engine"
+	"metalready/app/job"
 	"metalready/probes/model/report"
 	"metalready/probes/workload"
 )
@@ -19,11 +20,11 @@ import (
 func (u *ui) showMachine() {
 	u.page.step = stepMachine
 	u.wait("Looking at the chip and the GPU…", func(context.Context) func() {
-		survey, err := u.engine.Survey("")
+		survey, err := u.engine.Inspect.Survey("")
 		frameworks, loadErr := workload.Frameworks()
 		return func() {
 			if err := cmp.Or(err, loadErr); err != nil {
-				u.showResult(engine.Failure(err), flow{})
+				u.showResult(job.Failure(err), flow{})
 				return
 			}
 			u.show(u.machinePage(survey, frameworks))

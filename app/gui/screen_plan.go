@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/engine"
+	"metalready/app/job"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 )
@@ -41,7 +42,7 @@ func (u *ui) planChange(f flow, plan func(context.Context) (*engine.Change, erro
 			u.log = nil
 			switch {
 			case err != nil:
-				u.showResult(engine.Failure(err), f)
+				u.showResult(job.Failure(err), f)
 			case change.Ask:
 				u.show(u.planPage(f, change))
 			default:
@@ -109,23 +110,29 @@ func (u *ui) planSetup(options engine.SetupOptions) {
 			options.Name = u.engine.FreeName(options.Stack)
 		}
 		change, err := u.engine.PlanSetup(ctx, options)
-		stacks := u.engine.Stacks.Survey(u.engine.Machine())
-		return func() {
-			name, form := u.setupForm(options, stacks)
-			p := page{step: stepPlan, title: "Plan", primary: primary("Try Again", func() { name.OnSubmitted(name.Text) })}
-			if err != nil {
-				p.body = scrolling(form, u.findingCard(engine.Failure(err).Findings[0]))
-			} else {
-				p = u.planPage(f, change, form)
-				name.OnChanged = func(string) { // the plan on show is no longer the one asked for
-					p.primary.OnTapped = func() { name.OnSubmitted(name.Text) }
-					p.primary.SetText("Update Plan")
-				}
-			}
-			p.back = widget.NewButton("Back", u.showMachine)
-			u.show(p)
-		}
+		stacks := u.engine.Inspect.Stacks.Survey(u.engine.Inspect.Machine())
+		return func() { u.showSetupPlan(f, options, change, stacks, err) }
 	})
+}
+
+func (u *ui) showSetupPlan(f flow, options engine.SetupOptions, change *engine.Change, stacks []report.Stack, err error) {
+	if err == nil && change.Report.Form != report.Proposal { // the name is that of one which cannot be repaired
+		u.showResult(change.Report, f)
+		return
+	}
+	name, form := u.setupForm(options, stacks)
+	p := page{step: stepPlan, title: "Plan", primary: primary("Try Again", func() { name.OnSubmitted(name.Text) })}
+	if err != nil {
+		p.body = scrolling(form, u.findingCard(job.Failure(err).Findings[0]))
+	} else {
+		p = u.planPage(f, change, form)
+		name.OnChanged = func(string) { // the plan on show is no longer the one asked for
+			p.primary.OnTapped = func() { name.OnSubmitted(name.Text) }
+			p.primary.SetText("Update Plan")
+		}
+	}
+	p.back = widget.NewButton("Back", u.showMachine)
+	u.show(p)
 }
 
 func (u *ui) setupForm(options engine.SetupOptions, stacks []report.Stack) (*widget.Entry, fyne.CanvasObject) {

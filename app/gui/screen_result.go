@@ -9,6 +9,8 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/engine"
+	"metalready/app/inspect"
+	"metalready/app/job"
 	"metalready/probes/model/report"
 )
 
@@ -51,7 +53,7 @@ func (u *ui) showResult(result *report.Report, f flow) {
 // banner is the verdict, in words as well as colour.
 func banner(result *report.Report) fyne.CanvasObject {
 	status, word, summary := string(result.Verdict), result.Verdict.Word(), result.Summary
-	if result.Error == engine.Cancelled {
+	if result.Error == job.Cancelled {
 		status, word, summary = "note", "Cancelled", strings.TrimPrefix(summary, "Cancelled. ")
 	}
 	name, icon := look(status)
@@ -74,7 +76,7 @@ func (u *ui) addNextSteps(p *page, result *report.Report, f flow) {
 		case report.ActionRepair:
 			buttons = append(buttons, widget.NewButton(action.Label, func() { u.repair(env) }))
 		case report.ActionCheckCPU:
-			buttons = append(buttons, widget.NewButton(action.Label, func() { u.check(engine.CheckOptions{Env: env, Device: report.CPU}) }))
+			buttons = append(buttons, widget.NewButton(action.Label, func() { u.check(inspect.CheckOptions{Env: env, Device: report.CPU}) }))
 		case report.ActionUpdateGuard:
 			buttons = append(buttons, widget.NewButton(action.Label, func() { u.updateGuard(env) }))
 		case report.ActionSetup:

@@ -13,7 +13,7 @@ import (
 
 // showSpeeds charts the environments' last checks, which all train the same model.
 func (u *ui) showSpeeds() {
-	envs, _ := u.engine.Managed()
+	envs, _ := u.engine.Inspect.Managed()
 	// The speed of wrong numbers is no speed.
 	envs = slices.DeleteFunc(envs, func(env report.Env) bool {
 		return env.LastCheck == nil || env.LastCheck.Verdict == report.Fail || env.LastCheck.ImagesPerSecond == 0

@@ -20,6 +20,7 @@ import (
 
 var stageTitles = map[string]string{
 	progress.StageMiniforge: "Install Miniforge",
+	progress.StageBuild:     "Build what comes only as source",
 	progress.StageDownload:  "Download the packages and check their hashes",
 	progress.StageInstall:   "Install the packages",
 	progress.StageVerify:    "Verify the environment",
@@ -29,13 +30,13 @@ var stageTitles = map[string]string{
 }
 
 // work runs a job behind the working screens, and then shows its result.
-func (u *ui) work(f flow, stages []string, job func(context.Context, progress.Sink) (*report.Report, error)) {
+func (u *ui) work(f flow, stages []string, do func(context.Context, progress.Sink) (*report.Report, error)) {
 	u.log = newLogView(u)
 	screen := newWorkingScreen(u, f, stages)
 	screen.showStages()
 	events := &relay{post: u.post, deliver: screen.handle}
 	u.background(func(ctx context.Context) func() {
-		result, _ := job(ctx, events.send) // the report tells of any error
+		result, _ := do(ctx, events.send) // the report tells of any error
 		return func() {
 			events.flush()
 			screen.ended = true
@@ -201,7 +202,9 @@ func (s *workingScreen) handle(events []progress.Event) {
 
 func (s *workingScreen) stage(stage progress.Stage) {
 	if stage.ID != progress.StageCheck {
-		s.markStage(stage.ID)
+		if slices.Contains(s.stages, stage.ID) { // a plan cannot foresee every one
+			s.markStage(stage.ID)
+		}
 		return
 	}
 	if !s.checking {

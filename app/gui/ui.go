@@ -10,6 +10,8 @@ import (
 
 	"metalready/app/engine"
 	"metalready/app/filepanel"
+	"metalready/app/inspect"
+	"metalready/app/job"
 	"metalready/assets"
 	"metalready/probes/base/child"
 	"metalready/probes/base/progress"
@@ -19,7 +21,13 @@ import (
 // worker is the part of the engine that takes minutes, which tests of faults replace.
 type worker interface {
 	Apply(context.Context, *engine.Change, progress.Sink) (*report.Report, error)
-	Check(context.Context, engine.CheckOptions, progress.Sink) (*report.Report, error)
+	Check(context.Context, inspect.CheckOptions, progress.Sink) (*report.Report, error)
+}
+
+// realWorker is the engine's own.
+type realWorker struct {
+	*engine.Engine
+	*inspect.Inspector
 }
 
 // ui is the controller. Its fields belong to the UI thread.
@@ -62,12 +70,12 @@ func newUI(app fyne.App, e *engine.Engine, w worker, post func(func())) *ui {
 
 // start shows the first screen at once; recovery and probes follow in the background.
 func (u *ui) start() {
-	if !u.engine.Interrupted() {
+	if !u.engine.Inspect.Interrupted() {
 		u.showFirst()
 		return
 	}
 	u.wait("Tidying up after an interrupted change…", func(ctx context.Context) func() {
-		note, err := u.engine.Recover(ctx)
+		note, err := u.engine.Inspect.Recover(ctx)
 		if err != nil {
 			note = "An interrupted change could not be recovered: " + err.Error()
 		}
@@ -165,7 +173,7 @@ func (u *ui) typedKey(key *fyne.KeyEvent) {
 
 func (u *ui) showError(err error) {
 	if err != nil {
-		finding := engine.Failure(err).Findings[0]
+		finding := job.Failure(err).Findings[0]
 		dialog.ShowCustom(finding.Title, "OK", sized(paragraph(finding.Evidence+"\n"+finding.Fix), 440, 90), u.window)
 	}
 }

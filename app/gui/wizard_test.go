@@ -12,6 +12,8 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"metalready/app/engine"
+	"metalready/app/inspect"
+	"metalready/app/job"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 )
@@ -72,7 +74,7 @@ func TestWizardFailsWithACauseAndAWayOut(t *testing.T) {
 
 func untilCancelled(ctx context.Context, _ progress.Sink) (*report.Report, error) {
 	<-ctx.Done()
-	return engine.Failure(ctx.Err()), ctx.Err()
+	return job.Failure(ctx.Err()), ctx.Err()
 }
 
 func TestWizardCancels(t *testing.T) {
@@ -168,7 +170,7 @@ func TestTextIsLegibleInBothThemes(t *testing.T) {
 // onTheCPU passes only there.
 type onTheCPU struct{ scripted }
 
-func (onTheCPU) Check(_ context.Context, options engine.CheckOptions, _ progress.Sink) (*report.Report, error) {
+func (onTheCPU) Check(_ context.Context, options inspect.CheckOptions, _ progress.Sink) (*report.Report, error) {
 	if options.Device == report.CPU {
 		return report.New(report.Pass, "It trains in "+options.Env), nil
 	}
@@ -179,7 +181,14 @@ func (onTheCPU) Check(_ context.Context, options engine.CheckOptions, _ progress
 
 func TestAFailOnTheGPULeadsToTheCPU(t *testing.T) {
 	d := newDriver(t, onTheCPU{})
-	d.check(engine.CheckOptions{})
+	d.check(inspect.CheckOptions{})
 	d.tap("Check on the CPU")
 	d.see("Pass\nIt trains in /envs/torch")
+}
+
+func TestASetupThatHasNoPlanShowsItsAnswer(t *testing.T) {
+	d := newDriver(t, nil)
+	refusal := &engine.Change{Report: report.New(report.Fail, "A repair of exactly this state was tried")}
+	d.showSetupPlan(flow{guided: true}, engine.SetupOptions{}, refusal, nil, nil)
+	d.see("Fail\nA repair of exactly this state")
 }

@@ -35,8 +35,8 @@ func (d Dir) Logs() string { return d.join("logs") }
 // Journal exists while a change is under way.
 func (d Dir) Journal() string { return d.join("journal.json") }
 
-// Lock is held by the instance that is at work.
-func (d Dir) Lock() string { return d.join("lock") }
+// Turn is locked by the instance that is at work.
+func (d Dir) Turn() string { return d.join("lock") }
 
 // Crash is where the window leaves a panic.
 func (d Dir) Crash() string { return d.join("crash.txt") }
@@ -68,6 +68,10 @@ type Record struct {
 	// Futile is the inventory of files with which a repair failed. While it stays the
 	// same, so would the result.
 	Futile string `json:"futile,omitempty"`
+	// History lists the changes, the oldest first. Format 1 has none; see Events.
+	History []report.Event `json:"history,omitempty"`
+	// Adopted marks a record that was made up for an environment whose own is lost, and is not saved yet.
+	Adopted bool `json:"-"`
 }
 
 // State is one content of an environment's folder.
@@ -82,9 +86,14 @@ type State struct {
 type Kept struct {
 	State  State     `json:"state"`
 	Path   string    `json:"path,omitempty"` // "" if the environment's folder was absent
-	Before string    `json:"before"`         // the change that replaced it
+	Before Kind      `json:"before"`         // the change that replaced it
 	Time   time.Time `json:"time"`
-	Faults string    `json:"faults"` // a digest of its drift when it was set aside
+	// Faults is a digest of its drift when it was set aside, or with Partial of its files.
+	Faults string `json:"faults"`
+	// Partial says that Path holds only the files that the change replaced. Format 1 kept whole folders.
+	Partial bool     `json:"partial,omitempty"`
+	Damage  string   `json:"damage,omitempty"` // what was wrong with it, in words
+	Yours   []string `json:"yours,omitempty"`  // the user's packages and edits that only it holds
 }
 
 // Result is a finished check, with what it depended on.
@@ -158,8 +167,11 @@ func (d Dir) Records() ([]*Record, error) {
 	return records, errors.Join(errs...)
 }
 
-// Save writes a record outside a transaction.
-func (d Dir) Save(record *Record) error { return stored.Write(d.RecordPath(record.Name), record) }
+// Encode gives a record's stored form, in this release's format.
+func (r *Record) Encode() ([]byte, error) {
+	r.Header = stored.Current()
+	return stored.Encode(r)
+}
 
 // Manifest reads the manifest of the environment's present state. The environment's own
 // copy stands in if the app's is lost.

@@ -2,11 +2,9 @@ package build
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -72,7 +70,9 @@ func (d *Donor) copy(ctx context.Context, packages []pyenv.Package, prefix strin
 		return fmt.Errorf("%s changed while it was being copied", filepath.Join(d.Prefix, damage[0].Path))
 	}
 	for _, pkg := range packages {
-		err = cmp.Or(err, d.repointScripts(pkg, prefix))
+		if err == nil {
+			err = d.repointScripts(pkg, prefix)
+		}
 	}
 	return err
 }
@@ -102,7 +102,10 @@ func (d *Donor) repointScripts(pkg pyenv.Package, prefix string) error {
 	}
 	record := filepath.Join(prefix, pkg.Metadata, "RECORD")
 	old, err := os.ReadFile(record)
-	return errors.Join(err, os.WriteFile(record, []byte(strings.NewReplacer(entries...).Replace(string(old))), 0o644))
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(record, []byte(strings.NewReplacer(entries...).Replace(string(old))), 0o644)
 }
 
 func recordEntry(content []byte) string {

@@ -1,11 +1,9 @@
-// Package build fills an environment's folder from its lock.
+// Package build installs a lock's files with the real tools.
 package build
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -15,13 +13,13 @@ import (
 	"metalready/installer/miniforge"
 	"metalready/installer/sources"
 	"metalready/installer/store"
+	"metalready/installer/tree"
 	"metalready/installer/wheels"
 	"metalready/probes/base/child"
 	"metalready/probes/base/progress"
-	"metalready/probes/base/stored"
+	"metalready/probes/base/system"
 	"metalready/probes/model/lockfile"
-	"metalready/probes/model/manifest"
-	"metalready/probes/pyenv"
+	"metalready/probes/model/spec"
 )
 
 // Builder has the tools of one job.
@@ -31,139 +29,95 @@ type Builder struct {
 	Store   store.Store
 	Sources *sources.Sources
 	Sink    progress.Sink
+	Donor   *Donor // may be nil
 }
 
-// Order is what to install from archives. For a new environment that is the whole lock.
-type Order struct {
-	Lock          *lockfile.Lock
-	Conda, Wheels []lockfile.File
+// Fetch brings archives into the store.
+func (b Builder) Fetch(ctx context.Context, files []lockfile.File) error {
+	return b.Sources.Fetch(ctx, b.Store, files, sources.NewMeter(b.Store, files, b.Sink))
 }
 
-// Whole orders everything in a lock.
-func Whole(lock *lockfile.Lock) Order { return Order{lock, lock.Conda, lock.Wheels} }
-
-// Files lists the archives that the order needs.
-func (o Order) Files() []lockfile.File { return slices.Concat(o.Conda, o.wheelFiles()) }
-
-func (o Order) wheelFiles() []lockfile.File {
-	if len(o.Wheels) == 0 {
-		return nil
-	}
-	return append(slices.Clone(o.Wheels), *o.Lock.UV)
-}
-
-// Fetch brings the order's archives into the store.
-func (b Builder) Fetch(ctx context.Context, order Order) error {
-	b.Sink(progress.Stage{ID: progress.StageDownload, Title: "Download and check the packages"})
-	return b.Sources.Fetch(ctx, b.Store, order.Files(), sources.NewMeter(b.Store, order.Files(), b.Sink))
-}
-
-// FetchAndInstall builds a new environment. Conda's packages are linked while the wheels,
-// which are ten times their size, still download or are copied from donor, which may be nil.
-func (b Builder) FetchAndInstall(ctx context.Context, lock *lockfile.Lock, donor *Donor, prefix, scratch string) error {
-	b.Sink(progress.Stage{ID: progress.StageDownload, Title: "Download and check the packages"})
-	whole, rest := Whole(lock), Whole(lock)
-	meter := sources.NewMeter(b.Store, whole.Files(), b.Sink)
-	var uv wheels.UV
+// Create fetches and installs a whole lock. Conda's packages are linked while the wheels,
+// which are ten times their size, still download or are copied from the donor.
+func (b Builder) Create(ctx context.Context, lock *lockfile.Lock, prefix, scratch string) error {
+	meter, rest := sources.NewMeter(b.Store, lock.Files(), b.Sink), lock.Wheels
 	group, both := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		if donor != nil {
-			if rest.Wheels, err = donor.lend(both, lock, prefix); err != nil {
+		if b.Donor != nil {
+			if rest, err = b.Donor.lend(both, lock, prefix); err != nil {
 				return err
 			}
-			b.Sink.Logf("Copied %d verified packages from %s", len(lock.Wheels)-len(rest.Wheels), donor.Prefix)
+			b.Sink.Logf("Copied %d verified packages from %s", len(lock.Wheels)-len(rest), b.Donor.Prefix)
 		}
 		// The store gets the copied ones too, for a repair without a network.
-		needed := slices.DeleteFunc(whole.wheelFiles(), func(file lockfile.File) bool {
-			return b.Store.Has(file.SHA256, file.Size) && !slices.Contains(rest.wheelFiles(), file)
+		needed := slices.DeleteFunc(lock.Files()[len(lock.Conda):], func(file lockfile.File) bool {
+			return b.Store.Has(file.SHA256, file.Size) && !slices.Contains(rest, file) && (len(rest) == 0 || file != *lock.UV)
 		})
-		if err := b.Sources.Fetch(both, b.Store, needed, meter); err != nil {
+		if err := b.Sources.Fetch(both, b.Store, needed, meter); err != nil || len(rest) == 0 {
 			return err
 		}
-		uv, err = b.unpackUV(rest, scratch)
+		_, err = wheels.Unpack(b.Run, b.Store, *lock.UV, scratch)
 		return err
 	})
 	group.Go(func() error {
 		if err := b.Sources.Fetch(both, b.Store, lock.Conda, meter); err != nil {
 			return err
 		}
-		return b.LinkConda(both, whole, prefix, scratch)
+		return b.LinkConda(both, lock, prefix, scratch)
 	})
 	if err := group.Wait(); err != nil {
 		return err
 	}
 	b.Sink(progress.Stage{ID: progress.StageInstall, Title: "Install the packages"})
-	return uv.Install(ctx, b.Store, rest.Wheels, prefix)
+	return b.InstallWheels(ctx, lock, rest, prefix, prefix, scratch)
 }
 
-// LinkConda installs the order's conda packages from the store.
-func (b Builder) LinkConda(ctx context.Context, order Order, prefix, scratch string) error {
-	if len(order.Conda) == 0 {
+// LinkConda installs all of a lock's conda packages from the store.
+func (b Builder) LinkConda(ctx context.Context, lock *lockfile.Lock, prefix, scratch string) error {
+	b.Sink.Logf("Linking %d conda packages with %s", len(lock.Conda), b.Base.Tool)
+	linker := conda.Linker{Run: b.Run, Tool: b.Base.Tool, Platform: lock.Platform, Channel: b.Sources.ChannelAddress()}
+	return linker.Link(ctx, b.Store, lock.Conda, prefix, scratch)
+}
+
+// InstallWheels installs stored wheels into a folder, for the Python at prefix.
+func (b Builder) InstallWheels(ctx context.Context, lock *lockfile.Lock, files []lockfile.File, prefix, into, scratch string) error {
+	if len(files) == 0 {
 		return nil
 	}
-	b.Sink.Logf("Linking %d conda packages with %s", len(order.Conda), b.Base.Tool)
-	linker := conda.Linker{Run: b.Run, Tool: b.Base.Tool, Platform: order.Lock.Platform, Channel: b.Sources.ChannelAddress()}
-	return linker.Link(ctx, b.Store, order.Conda, prefix, scratch)
-}
-
-// InstallWheels installs the order's wheels from the store.
-func (b Builder) InstallWheels(ctx context.Context, order Order, prefix, scratch string) error {
-	uv, err := b.unpackUV(order, scratch)
+	uv, err := wheels.Unpack(b.Run, b.Store, *lock.UV, scratch)
 	if err != nil {
 		return err
 	}
-	return uv.Install(ctx, b.Store, order.Wheels, prefix)
+	return uv.Install(ctx, b.Store, files, prefix, into)
 }
 
-// unpackUV does nothing for an order without wheels, whose installation needs no uv.
-func (b Builder) unpackUV(order Order, scratch string) (wheels.UV, error) {
-	if len(order.Wheels) == 0 {
-		return wheels.UV{}, nil
+// BuildWheel builds a request from source for the lock's Python, and stores the wheel.
+// python is such a Python, or "" to have one made.
+func (b Builder) BuildWheel(ctx context.Context, lock *lockfile.Lock, request spec.Request, python string) (lockfile.File, error) {
+	scratch, err := os.MkdirTemp("", "metalready-build")
+	if err != nil {
+		return lockfile.File{}, err
 	}
-	return wheels.Unpack(b.Run, b.Store, *order.Lock.UV, scratch)
-}
-
-// Seal adds the packages that the order installed to the manifest, after making sure
-// that each of them is there.
-func Seal(ctx context.Context, m *manifest.Manifest, order Order, prefix string) error {
-	env := pyenv.Read(prefix)
-	var installed []pyenv.Package
-	for _, file := range slices.Concat(order.Conda, order.Wheels) {
-		pkg := env.Find(manifest.ManagerOf(file), file.Name)
-		if pkg == nil {
-			return fmt.Errorf("%s was not installed", file.File)
-		}
-		installed = append(installed, *pkg)
+	defer func() { _ = tree.Remove(scratch) }()
+	needed := []lockfile.File{*lock.UV}
+	if python == "" {
+		needed = append(needed, lock.Conda...)
 	}
-	sealed, err := manifest.Seal(ctx, prefix, installed)
-	m.Packages = append(m.Packages, sealed...)
-	return err
-}
-
-// AddFiles writes files of the app's own into the environment, as a package of the manifest.
-func AddFiles(ctx context.Context, m *manifest.Manifest, prefix, name string, contents map[string][]byte) error {
-	pkg := pyenv.Package{Name: name, Manager: manifest.App}
-	for _, path := range slices.Sorted(maps.Keys(contents)) {
-		if err := stored.WriteBytes(filepath.Join(prefix, path), contents[path]); err != nil {
-			return err
-		}
-		pkg.Files = append(pkg.Files, pyenv.File{Path: path})
+	if err := b.Fetch(ctx, needed); err != nil {
+		return lockfile.File{}, err
 	}
-	sealed, err := manifest.Seal(ctx, prefix, []pyenv.Package{pkg})
-	m.Packages = append(m.Packages, sealed...)
-	return err
-}
-
-// Finish adds the guard, and leaves the environment its own copy of its lock and manifest.
-func Finish(ctx context.Context, m *manifest.Manifest, prefix string) error {
-	if m.Guard {
-		if err := addGuard(ctx, m, prefix); err != nil {
-			return err
+	if python == "" {
+		python = filepath.Join(scratch, "env", "bin", "python")
+		if err := b.LinkConda(ctx, lock, filepath.Join(scratch, "env"), scratch); err != nil {
+			return lockfile.File{}, err
 		}
 	}
-	lock, err := stored.Encode(m.Lock)
-	if err := errors.Join(err, AddFiles(ctx, m, prefix, "lock", map[string][]byte{manifest.LockCopy: lock})); err != nil {
-		return err
+	workshop := wheels.Workshop{Python: python, Store: b.Store, NoDeveloperTools: wheels.LacksDeveloperTools(ctx, system.Host(), child.Runner{}.Run)}
+	if workshop.Settings, err = b.Sources.Pip(); err != nil {
+		return lockfile.File{}, err
 	}
-	return stored.Write(filepath.Join(prefix, manifest.OwnCopy), m)
+	if workshop.UV, err = wheels.Unpack(b.Run, b.Store, *lock.UV, scratch); err != nil {
+		return lockfile.File{}, err
+	}
+	return workshop.Build(ctx, request)
 }

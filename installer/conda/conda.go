@@ -9,8 +9,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"metalready/installer/store"
@@ -67,7 +65,7 @@ func (l Linker) Link(ctx context.Context, from store.Store, files []lockfile.Fil
 			return fmt.Errorf("%s was not linked: %w", file.File, err)
 		}
 	}
-	return l.rewriteHistory(prefix, files)
+	return nil
 }
 
 // relabel records the channel in place of the scratch folder, so that `conda list`,
@@ -92,19 +90,6 @@ func (l Linker) relabel(prefix string, file lockfile.File) error {
 		return err
 	}
 	return os.WriteFile(path, data, 0o644)
-}
-
-func (l Linker) rewriteHistory(prefix string, files []lockfile.File) error {
-	history := fmt.Sprintf("==> %s <==\n# cmd: metalready setup\n", time.Now().Format(time.DateTime))
-	var asked []string
-	for _, file := range files {
-		history += "+conda-forge/" + file.Subdir + "::" + distName(file) + "\n"
-		if slices.Contains([]string{"python", "pip", "conda", "mamba"}, file.Name) {
-			asked = append(asked, "'"+file.Name+"'")
-		}
-	}
-	history += "# update specs: [" + strings.Join(asked, ", ") + "]\n"
-	return os.WriteFile(filepath.Join(prefix, "conda-meta", "history"), []byte(history), 0o644)
 }
 
 func distName(file lockfile.File) string { return file.Name + "-" + file.Version + "-" + file.Build }

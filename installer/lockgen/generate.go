@@ -38,10 +38,11 @@ type Tools struct {
 
 // Spec is the top-level pins of one lock.
 type Spec struct {
-	Name                   string // of the lock's file
-	Stack, Platform, MinOS string
-	Conda, PyPI            []string
-	DiskBytes              int64
+	Name            string // of the lock's file
+	Stack, Platform string
+	MinOS, MinGlibc string
+	Conda, PyPI     []string
+	DiskBytes       int64
 }
 
 // Generate resolves a spec into a lock.
@@ -51,7 +52,7 @@ func (t Tools) Generate(ctx context.Context, spec Spec) (*lockfile.Lock, error) 
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	lock := &lockfile.Lock{Header: stored.Current(), Stack: spec.Stack, Platform: spec.Platform, MinOS: spec.MinOS}
+	lock := &lockfile.Lock{Header: stored.Header{Format: lockfile.Format}, Stack: spec.Stack, Platform: spec.Platform, MinOS: spec.MinOS, MinGlibc: spec.MinGlibc}
 	if lock.Conda, err = t.solveConda(ctx, spec, scratch); err != nil || len(spec.PyPI) == 0 {
 		return lock, err
 	}
@@ -66,10 +67,16 @@ func (t Tools) Generate(ctx context.Context, spec Spec) (*lockfile.Lock, error) 
 	}
 	settings.FindLinks = nil // this machine's own wheels are nobody else's
 	uv := wheels.UV{Run: t.Run, Path: t.UV, Scratch: scratch}
-	request := wheels.Request{Target: lock, Requirements: spec.PyPI, Held: pyenv.Read(prefix).Distributions(), Settings: settings, Python: t.Python}
+	held := pyenv.Read(prefix).Distributions()
+	isHeld := func(name, _ string) bool { return held[name] != "" }
+	request := wheels.Request{Target: lock, Requirements: spec.PyPI, Known: isHeld, Settings: settings, Python: t.Python}
+	for name, version := range held {
+		request.Constraints = append(request.Constraints, name+"=="+version)
+	}
 	if lock.Wheels, err = uv.Resolve(ctx, request); err != nil {
 		return nil, err
 	}
+	lock.Wheels = slices.DeleteFunc(lock.Wheels, func(f lockfile.File) bool { return isHeld(f.Name, f.Version) })
 	request.Requirements = []string{uvPin}
 	tool, err := uv.Resolve(ctx, request)
 	if err != nil {

@@ -29,7 +29,7 @@ func Specs() ([]Spec, error) {
 	catalogue, err := stack.Load()
 	for _, c := range catalogue.Choices() {
 		specs = append(specs, Spec{
-			Name: c.LockName(), Stack: c.ID, Platform: c.Platform, MinOS: c.MinOS, Conda: c.Conda, PyPI: c.PyPI, DiskBytes: c.DiskMB * 1e6,
+			Name: c.LockName(), Stack: c.ID, Platform: c.Platform, MinOS: c.MinOS, MinGlibc: c.MinGlibc, Conda: c.Conda, PyPI: c.PyPI, DiskBytes: c.DiskMB * 1e6,
 		})
 	}
 	return specs, err

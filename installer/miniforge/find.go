@@ -30,6 +30,15 @@ type Base struct {
 // Python is the base's own interpreter, which has pip.
 func (b Base) Python() string { return pyenv.Interpreter(b.Prefix) }
 
+// At gives the base at prefix from its files alone. It may not work; Inspect finds that out.
+func At(prefix string) Base {
+	base := Base{Prefix: prefix, Tool: filepath.Join(prefix, "bin", "conda")}
+	if pkg := pyenv.ReadCondaPackage(prefix, "mamba"); pkg != nil && pep508.Meets(pkg.Version, ">=2") {
+		base.Tool = filepath.Join(prefix, "bin", "mamba")
+	}
+	return base
+}
+
 // Candidates lists the installations of conda in their usual places, likeliest first.
 func Candidates(userHome string) []string {
 	candidates := pyenv.CondaBases(userHome)
@@ -72,8 +81,7 @@ func Inspect(ctx context.Context, run child.Runner, prefix, platform string) (Ba
 	if failure, ok := errors.AsType[*child.Error](errors.Join(condaErr, <-pip)); ok {
 		return Base{}, fmt.Errorf("it is broken: its %s %s", filepath.Base(failure.Program), failure.Ending())
 	}
-	mamba := filepath.Join(prefix, "bin", "mamba")
-	if pkg := pyenv.ReadCondaPackage(prefix, "mamba"); pkg != nil && pep508.Meets(pkg.Version, ">=2") && try(mamba, "--version") == nil {
+	if mamba := At(prefix).Tool; mamba != base.Tool && try(mamba, "--version") == nil {
 		base.Tool = mamba
 	}
 	return base, context.Cause(ctx)

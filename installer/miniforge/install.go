@@ -71,6 +71,10 @@ func (i Installer) link(ctx context.Context, run child.Runner, lock *lockfile.Lo
 	if err := linker.Link(ctx, i.Store, lock.Conda, prefix, scratch); err != nil {
 		return err
 	}
+	history := conda.Revision(prefix, prefix, nil, lock.Conda, []string{"python", "pip", "conda", "mamba"})
+	if err := os.WriteFile(filepath.Join(prefix, "conda-meta", "history"), history, 0o644); err != nil {
+		return err
+	}
 	return os.WriteFile(filepath.Join(prefix, ".condarc"), []byte("channels:\n  - "+network.Channel+"\n"), 0o644)
 }
 

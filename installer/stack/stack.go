@@ -34,6 +34,7 @@ type Variant struct {
 	Lock         string // the last part of its lock's name
 	Platform     string
 	MinOS        string `toml:"min_os"`
+	MinGlibc     string `toml:"min_glibc"`  // for Linux wheels, where 2.28 is not enough
 	GPUVendor    string `toml:"gpu_vendor"` // a GPU that must be present
 	Device       string
 	Experimental bool
@@ -113,8 +114,8 @@ func loadLock(files fs.FS, name string) (*lockfile.Lock, error) {
 // Pins gives the locked versions of the packages that the recipe names, less its tooling.
 func (c Choice) Pins(lock *lockfile.Lock) []report.Package {
 	var pins []report.Package
-	for _, spec := range slices.Concat(c.Conda, c.PyPI) {
-		name := spec[:strings.IndexAny(spec+"=", "=<>![ ")]
+	for _, line := range slices.Concat(c.Conda, c.PyPI) {
+		name, _, _ := splitPin(line)
 		if version := lock.Version(pep508.Normalize(name)); name != "pip" && name != "setuptools" {
 			pins = append(pins, report.Package{Name: name, Version: version})
 		}

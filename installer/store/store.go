@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"metalready/installer/tree"
 	"metalready/probes/pyenv"
 )
 
@@ -48,7 +49,7 @@ func (s Store) Has(sha256 string, size int64) bool {
 // the number of the item's bytes that are on disk.
 func (s Store) Ensure(ctx context.Context, item Item, onSize func(int64)) error {
 	path := s.Path(item.SHA256)
-	if sum, _ := pyenv.HashFile(path); sum == item.SHA256 {
+	if s.Holds(item.SHA256) {
 		return nil
 	}
 	if err := errors.Join(os.RemoveAll(path), os.MkdirAll(s.Dir, 0o755)); err != nil {
@@ -92,4 +93,25 @@ func (s Store) LinkInto(dir, name, sha256 string) (string, error) {
 	}
 	path := filepath.Join(dir, name)
 	return path, os.Symlink(s.Path(sha256), path)
+}
+
+// Put moves a file that was made here into the store.
+func (s Store) Put(path string) (sha256 string, size int64, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", 0, err
+	}
+	if sha256, err = pyenv.HashFile(path); err != nil {
+		return "", 0, err
+	}
+	if err := os.MkdirAll(s.Dir, 0o755); err != nil {
+		return "", 0, err
+	}
+	return sha256, info.Size(), tree.Move(path, s.Path(sha256))
+}
+
+// Holds reports whether the store has a sound file with that hash.
+func (s Store) Holds(sha256 string) bool {
+	sum, err := pyenv.HashFile(s.Path(sha256))
+	return err == nil && sum == sha256
 }

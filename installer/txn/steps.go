@@ -78,8 +78,10 @@ func (t *Txn) withdraw() error {
 	if err := t.makeScratch(); err != nil {
 		return err
 	}
-	return os.Rename(t.Target, filepath.Join(t.Scratch(), "withdrawn"))
+	return os.Rename(t.Target, t.withdrawn())
 }
+
+func (t *Txn) withdrawn() string { return filepath.Join(t.Scratch(), "withdrawn") }
 
 func (t *Txn) bringBack() error {
 	if present(t.Aside()) && present(t.Target) {
@@ -91,6 +93,11 @@ func (t *Txn) bringBack() error {
 func (t *Txn) applyEffects() error {
 	for path, data := range t.Effects.Write {
 		if err := stored.WriteBytes(path, data); err != nil {
+			return err
+		}
+	}
+	for from, to := range t.Effects.Move {
+		if err := moveFile(from, to); err != nil {
 			return err
 		}
 	}

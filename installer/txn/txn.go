@@ -1,6 +1,6 @@
-// Package txn replaces a folder so that, however the process ends, the next launch finds
-// the whole old state or the whole new one. Conda prefixes cannot be moved, so the old
-// folder is renamed aside and the new one is built at the final path.
+// Package txn changes a folder so that, however the process ends, the next launch finds the
+// whole old state or the whole new one. It replaces the folder, or patches some of its files.
+// Either way it only renames, and what it replaces stays beside the folder.
 package txn
 
 import (
@@ -19,7 +19,7 @@ import (
 // keptFolder stands beside a target, on its file system, and holds its old states.
 const keptFolder = ".metalready-kept"
 
-// Manager runs one transaction at a time. The caller holds the Lock.
+// Manager runs one transaction at a time. The caller holds the Turn.
 type Manager struct {
 	Journal string // path of the journal file
 	// AfterStep, if set, is called after each durable step. Tests stop there.
@@ -36,11 +36,14 @@ type Intent struct {
 	Vacate  bool   `json:"vacate,omitempty"`
 	// Carry names a child of the old folder that moves into the new one.
 	Carry string `json:"carry,omitempty"`
+	// InPlace leaves Target where it is, for Swap to patch.
+	InPlace bool `json:"in_place,omitempty"`
 }
 
 // Effects happen exactly when the transaction commits.
 type Effects struct {
 	Write  map[string][]byte `json:"write,omitempty"`
+	Move   map[string]string `json:"move,omitempty"`   // from the scratch folder, for what is too large to journal
 	Delete []string          `json:"delete,omitempty"` // paths that the app made and recorded
 }
 
@@ -49,6 +52,7 @@ type Txn struct {
 	stored.Header
 	Intent
 	ID      string   `json:"id"`
+	Patch   *Patch   `json:"patch,omitempty"`   // set once Swap has begun
 	Effects *Effects `json:"effects,omitempty"` // set once committed
 	// Marked holds the markers of the folders to delete, so that a late recovery cannot
 	// delete what the user has put there since.
@@ -58,10 +62,21 @@ type Txn struct {
 }
 
 // Aside is where the old state is, if there was one.
-func (t *Txn) Aside() string { return t.beside(filepath.Base(t.Target) + "-" + t.ID) }
+func (t *Txn) Aside() string {
+	aside := t.beside(filepath.Base(t.Target) + "-" + t.ID)
+	if aside == t.Scratch() { // format 1, for a target named work, which it could never set aside
+		return aside + "-none"
+	}
+	return aside
+}
 
 // Scratch is a folder on the target's file system that is deleted when the transaction ends.
-func (t *Txn) Scratch() string { return t.beside("work-" + t.ID) }
+func (t *Txn) Scratch() string {
+	if t.Format == 1 {
+		return t.beside("work-" + t.ID)
+	}
+	return t.beside("_work-" + t.ID) // no environment's name begins so
+}
 
 func (t *Txn) beside(name string) string {
 	return filepath.Join(filepath.Dir(t.Target), keptFolder, name)
@@ -94,7 +109,11 @@ func (m Manager) Begin(intent Intent) (*Txn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := t.steps(step{"journal", t.save}, step{"scratch", t.makeScratch}, step{"aside", t.setAside}, step{"place", t.place}); err != nil {
+	steps := []step{{"journal", t.save}, {"scratch", t.makeScratch}}
+	if !intent.InPlace {
+		steps = append(steps, step{"aside", t.setAside}, step{"place", t.place})
+	}
+	if err := t.steps(steps...); err != nil {
 		return nil, errors.Join(err, t.Rollback())
 	}
 	return t, nil
@@ -112,6 +131,9 @@ func (t *Txn) Commit(effects Effects) error {
 
 // Rollback restores the old state. It needs no free space, and may itself be interrupted.
 func (t *Txn) Rollback() error {
+	if t.Patch != nil {
+		return t.steps(step{"unplace", t.unplace}, step{"unclear", t.unclear}, step{"sweep", t.sweep}, step{"close", t.close})
+	}
 	return t.steps(step{"withdraw", t.withdraw}, step{"return", t.bringBack}, step{"sweep", t.sweep}, step{"close", t.close})
 }
 
@@ -157,6 +179,8 @@ func (m Manager) Recover() (string, error) {
 		return "", err
 	case !filepath.IsAbs(t.Target) || t.ID == "" || strings.ContainsAny(t.ID, "./"):
 		return "", fmt.Errorf("the journal %s is malformed", m.Journal)
+	case t.Patch != nil && !t.Patch.local():
+		return "", fmt.Errorf("the journal %s names a file outside the environment", m.Journal)
 	case t.Effects != nil:
 		return "The " + t.Operation + " was interrupted at its very end, and has now been completed.", t.finish()
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"metalready/installer/store"
+	"metalready/probes/base/child"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/network"
 )
@@ -26,12 +27,20 @@ import (
 // Request is what to resolve, and for which machine.
 type Request struct {
 	Target       *lockfile.Lock // gives the platform, the oldest system and Python
-	Requirements []string
-	// Held are versions that may not move. These packages are left out of the answer.
-	Held     map[string]string
+	Requirements []string       // earlier ones get their way first
+	Constraints  []string
+	Prefer       map[string]string // versions to keep where they fit
+	Stubs        string            // a folder of wheels to choose from besides the indexes'
+	// Known reports whether the caller needs no file for that version.
+	Known    func(name, version string) bool
 	Settings network.PipSettings
 	Python   string // any Python that runs here
 }
+
+// NoSolution is uv's account of why a request cannot be met.
+type NoSolution string
+
+func (n NoSolution) Error() string { return string(n) }
 
 type pylockWheel struct {
 	URL, Path string
@@ -39,50 +48,69 @@ type pylockWheel struct {
 	Hashes    struct{ SHA256 string }
 }
 
-// Resolve gives one wheel for every package that the request needs and does not hold.
+// Resolve gives one wheel for every package that the request needs. It builds nothing, and
+// runs no package's code. A package that is known has only its name and version.
 func (u UV) Resolve(ctx context.Context, request Request) ([]lockfile.File, error) {
-	var held []string
-	for name, version := range request.Held {
-		held = append(held, name+"=="+version)
+	// uv takes its preferences from the file that it is about to write.
+	preferred := []string{`lock-version = "1.0"`, `created-by = "metalready"`}
+	for name, version := range request.Prefer {
+		preferred = append(preferred, fmt.Sprintf("[[packages]]\nname = %q\nversion = %q", name, version))
 	}
-	write := func(name string, lines []string) error {
-		return os.WriteFile(filepath.Join(u.Scratch, name), []byte(strings.Join(lines, "\n")+"\n"), 0o644)
+	if len(request.Prefer) == 0 {
+		preferred = append(preferred, "packages = []")
 	}
-	if err := errors.Join(write("wanted.in", request.Requirements), write("held.txt", held)); err != nil {
-		return nil, err
+	for name, lines := range map[string][]string{"wanted.in": request.Requirements, "held.txt": request.Constraints, "pylock.toml": preferred} {
+		if err := os.WriteFile(filepath.Join(u.Scratch, name), []byte(strings.Join(lines, "\n")+"\n"), 0o644); err != nil {
+			return nil, err
+		}
 	}
 	args, env := targetOf(request.Target)
 	args = append([]string{
 		"pip", "compile", "wanted.in", "--quiet", "--constraint", "held.txt", "--only-binary", ":all:",
-		"--format", "pylock.toml", "--python", request.Python,
+		"--output-file", "pylock.toml", "--python", request.Python,
 	}, args...)
+	if _, err := os.Stat(request.Stubs); err == nil {
+		args = append(args, "--find-links", request.Stubs)
+	}
 	args, env = withSources(request.Settings, args, env)
-	out, err := u.Run.Output(ctx, u.command(env, args...))
+	err := u.Run.Run(ctx, u.command(append(env, "UV_NO_WRAP=1"), args...))
+	if failure, ok := errors.AsType[*child.Error](err); ok && strings.Contains(failure.Tail, "No solution found") {
+		return nil, NoSolution(failure.Tail)
+	}
 	if err != nil {
 		return nil, err
 	}
+	return u.readAnswer(ctx, request)
+}
+
+func (u UV) readAnswer(ctx context.Context, request Request) ([]lockfile.File, error) {
 	var resolved struct {
 		Packages []struct {
 			Name, Version string
 			Wheels        []pylockWheel
 		}
 	}
-	if err := toml.Unmarshal(out, &resolved); err != nil {
+	answer, err := os.ReadFile(filepath.Join(u.Scratch, "pylock.toml"))
+	if err == nil {
+		err = toml.Unmarshal(answer, &resolved)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot read uv's answer: %w", err)
 	}
 	var files []lockfile.File
 	for _, pkg := range resolved.Packages {
-		if request.Held[pkg.Name] != "" {
-			continue
+		file := lockfile.File{Name: pkg.Name, Version: pkg.Version}
+		if !request.Known(pkg.Name, pkg.Version) {
+			if len(pkg.Wheels) == 0 {
+				return nil, fmt.Errorf("%s %s has no wheel for this machine", pkg.Name, pkg.Version)
+			}
+			wheel := slices.MaxFunc(pkg.Wheels, func(a, b pylockWheel) int { return compareWheels(a.name(), b.name()) })
+			if err := wheel.measure(ctx, u.Scratch, request.Settings); err != nil {
+				return nil, fmt.Errorf("cannot learn the size and hash of %s: %w", wheel.name(), err)
+			}
+			file.File, file.Size, file.SHA256 = wheel.name(), wheel.Size, wheel.Hashes.SHA256
 		}
-		if len(pkg.Wheels) == 0 {
-			return nil, fmt.Errorf("%s %s has no wheel for this machine", pkg.Name, pkg.Version)
-		}
-		wheel := slices.MaxFunc(pkg.Wheels, func(a, b pylockWheel) int { return compareWheels(a.name(), b.name()) })
-		if err := wheel.measure(ctx, u.Scratch, request.Settings); err != nil {
-			return nil, fmt.Errorf("cannot learn the size and hash of %s: %w", wheel.name(), err)
-		}
-		files = append(files, lockfile.File{Name: pkg.Name, Version: pkg.Version, File: wheel.name(), Size: wheel.Size, SHA256: wheel.Hashes.SHA256})
+		files = append(files, file)
 	}
 	return files, nil
 }

@@ -3,11 +3,15 @@ package wheels
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,24 +30,42 @@ type UV struct {
 }
 
 // Unpack takes uv out of its stored wheel, so that it depends on nothing in an environment.
+// The program stays in the store, and is used again while it matches the wheel's checksum.
 func Unpack(run child.Runner, from store.Store, wheel lockfile.File, scratch string) (UV, error) {
-	uv := UV{Run: run, Path: filepath.Join(scratch, "uv"), Scratch: scratch}
+	uv := UV{Run: run, Path: from.Path(wheel.SHA256) + ".uv", Scratch: scratch}
 	archive, err := zip.OpenReader(from.Path(wheel.SHA256))
 	if err != nil {
 		return uv, err
 	}
 	defer archive.Close()
-	program, err := archive.Open("uv-" + wheel.Version + ".data/scripts/uv")
+	at := slices.IndexFunc(archive.File, func(f *zip.File) bool { return f.Name == "uv-"+wheel.Version+".data/scripts/uv" })
+	if at < 0 {
+		return uv, fmt.Errorf("%s holds no uv", wheel.File)
+	}
+	if checksumOf(uv.Path) == archive.File[at].CRC32 {
+		return uv, os.Chmod(uv.Path, 0o755)
+	}
+	program, err := archive.File[at].Open()
 	if err != nil {
 		return uv, err
 	}
 	defer program.Close()
-	file, err := os.OpenFile(uv.Path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755)
+	_ = os.Remove(uv.Path) // macOS kills a signed program that was rewritten in place
+	file, err := os.OpenFile(uv.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o755)
 	if err != nil {
 		return uv, err
 	}
 	_, err = io.Copy(file, program)
 	return uv, errors.Join(err, file.Close())
+}
+
+func checksumOf(path string) uint32 {
+	hash := crc32.NewIEEE()
+	if file, err := os.Open(path); err == nil {
+		defer file.Close()
+		_, _ = io.Copy(hash, file)
+	}
+	return hash.Sum32()
 }
 
 func (u UV) command(env []string, args ...string) child.Command {
@@ -52,10 +74,15 @@ func (u UV) command(env []string, args ...string) child.Command {
 	return child.Command{Path: u.Path, Args: args, Dir: u.Scratch, Env: env, Timeout: 30 * time.Minute}
 }
 
-// Install puts stored wheels, already checked by hash, into an environment.
-func (u UV) Install(ctx context.Context, from store.Store, files []lockfile.File, prefix string) error {
-	defer os.Remove(filepath.Join(prefix, ".lock")) // uv's, which would pass for a file of the user's
-	return u.install(ctx, from, files, nil, "--python", pyenv.Interpreter(prefix))
+// Install puts stored wheels, already checked by hash, into a folder: the environment at
+// prefix itself, or one from which they will be moved there.
+func (u UV) Install(ctx context.Context, from store.Store, files []lockfile.File, prefix, into string) error {
+	defer os.Remove(filepath.Join(into, ".lock")) // uv's, which would pass for a file of the user's
+	where := []string{"--python", pyenv.Interpreter(prefix)}
+	if into != prefix {
+		where = append(where, "--prefix", into)
+	}
+	return u.install(ctx, from, files, nil, where...)
 }
 
 // LayOut unpacks another platform's wheels into its site-packages, with this machine's python.
@@ -86,7 +113,7 @@ func (u UV) install(ctx context.Context, from store.Store, files []lockfile.File
 // targetOf tells uv the tags and markers of a lock's machine and oldest system.
 func targetOf(lock *lockfile.Lock) (args, env []string) {
 	platform := map[string]string{
-		machine.AppleSiliconMac: "aarch64-apple-darwin", machine.IntelMac: "x86_64-apple-darwin", machine.IntelLinux: "x86_64-manylinux_2_28",
+		machine.AppleSiliconMac: "aarch64-apple-darwin", machine.IntelMac: "x86_64-apple-darwin", machine.IntelLinux: "x86_64-manylinux_" + strings.ReplaceAll(cmp.Or(lock.MinGlibc, "2.28"), ".", "_"),
 	}[lock.Platform]
 	if strings.HasPrefix(lock.Platform, "osx") {
 		env = []string{"MACOSX_DEPLOYMENT_TARGET=" + lock.MinOS}

@@ -23,6 +23,7 @@ type Request struct {
 	// Managed means that the caller compares the files with a manifest instead, and that
 	// Device and GuardEdition say how the environment is meant to be.
 	Managed      bool
+	Repairable   bool // the caller has found something for a repair to do
 	Device       string
 	GuardEdition int // 0 unless a guard is on
 }
@@ -105,8 +106,11 @@ func gather(ctx context.Context, request Request) (f *facts, err error) {
 
 // fix is the advice that suits whose environment it is. byHand is what to do otherwise.
 func (f *facts) fix(byHand string) string {
-	if f.Managed {
+	if f.Repairable {
 		return "Repair the environment. If this remains: " + byHand
+	}
+	if f.Managed {
+		return byHand
 	}
 	return byHand + " Or use Repair, which builds a working environment beside this one."
 }

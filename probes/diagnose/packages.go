@@ -155,3 +155,8 @@ func Shadowing(env *pyenv.Env, userHome string) []report.Finding {
 	return one(report.Risky(report.UserSiteShadows, "Packages in your home folder hide the environment's own", report.Few(shadows),
 		"Your code imports those first. Delete them, or set PYTHONNOUSERSITE=1."))
 }
+
+// Unmet gives the requirements that do not hold in an environment of ours.
+func Unmet(env *pyenv.Env, platform string) []report.Finding {
+	return unmetRequirements(&facts{Request: Request{Env: env, Managed: true}, platform: platform})
+}

@@ -35,12 +35,17 @@ type Drift struct {
 	Added    []pyenv.Package
 	// Conflicts says which of Added disagree with the lock. They stay all the same.
 	Conflicts []string
+	// ByHand holds the moves that are no fault: nothing protected is among them, and all
+	// requirements still hold. Their packages are neither Sound nor Unsound.
+	ByHand []Move
+
+	digest string
 }
 
 // Move is a locked package that is now another version, or absent.
 type Move struct {
 	Locked pyenv.Package
-	Now    string // "" if removed
+	Now    *pyenv.Package // nil if removed
 }
 
 // Healthy reports whether the environment is as its lock says.
@@ -53,7 +58,9 @@ func Of(ctx context.Context, env *pyenv.Env, sealed *manifest.Manifest, deep boo
 		return nil, err
 	}
 	if info == nil || !info.IsDir() {
-		return &Drift{Gone: true, Unsound: sealed.Packages}, nil
+		d := &Drift{Gone: true, Unsound: sealed.Packages}
+		d.digest = digestOf(d.faults())
+		return d, nil
 	}
 	d := &Drift{}
 	expected := slices.Clone(sealed.Packages)
@@ -78,6 +85,9 @@ func Of(ctx context.Context, env *pyenv.Env, sealed *manifest.Manifest, deep boo
 		} else {
 			d.Sound = append(d.Sound, pkg)
 		}
+	}
+	if d.digest = digestOf(d.faults()); err == nil && sealed.Spec != nil {
+		err = d.allowByHand(ctx, env, sealed, deep)
 	}
 	d.findConflicts(env, sealed)
 	return d, err
@@ -159,9 +169,16 @@ func (d *Drift) matches(expected *pyenv.Package, live map[string]pyenv.Package) 
 	if expected.Manager == manifest.App {
 		return true
 	}
-	if at := slices.IndexFunc(d.Usurpers, func(u pyenv.Package) bool { return sameName(u.Name, expected.Name) }); at >= 0 {
-		now := d.Usurpers[at]
-		d.Moved = append(d.Moved, Move{*expected, strings.TrimSpace(now.Version + " " + now.Build)})
+	// Of two namesakes, such as conda's graphviz and PyPI's, a usurper takes the place of one.
+	usurps := func(u pyenv.Package) bool {
+		if !sameName(u.Name, expected.Name) || u.Manager == expected.Manager {
+			return sameName(u.Name, expected.Name)
+		}
+		shared, _ := overlap(u, hashesOf([]pyenv.Package{*expected}))
+		return shared > 0
+	}
+	if at := slices.IndexFunc(d.Usurpers, usurps); at >= 0 {
+		d.Moved = append(d.Moved, Move{*expected, new(d.Usurpers[at])})
 		return false
 	}
 	if slices.ContainsFunc(d.Corrupt, func(u pyenv.Unreadable) bool {
@@ -208,7 +225,7 @@ func (d *Drift) findConflicts(env *pyenv.Env, sealed *manifest.Manifest) {
 		return
 	}
 	python := sealed.Lock.Version("python")
-	repaired := &pyenv.Env{Python: python, Packages: slices.Concat(sealed.Packages, d.Added)}
+	repaired := &pyenv.Env{Python: python, Packages: slices.Concat(d.StandIns(), sealed.Packages, d.Added)}
 	for _, pkg := range env.Packages {
 		if pkg.FromConda {
 			repaired.Packages = append(repaired.Packages, pkg)
@@ -227,8 +244,13 @@ func (d *Drift) findConflicts(env *pyenv.Env, sealed *manifest.Manifest) {
 	}
 }
 
-// Overwrites gives a file of the others that pkg has with other content, or "".
-func Overwrites(pkg pyenv.Package, others []pyenv.Package) string {
-	_, differing := overlap(pkg, hashesOf(others))
-	return differing
+// Overwrites gives a package that has a file of the others with other content, and that file.
+func Overwrites(packages, others []pyenv.Package) (pyenv.Package, string) {
+	hashes := hashesOf(others)
+	for _, pkg := range packages {
+		if _, differing := overlap(pkg, hashes); differing != "" {
+			return pkg, differing
+		}
+	}
+	return pyenv.Package{}, ""
 }

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -29,67 +30,62 @@ func walk(prefix string, visit func(name string, entry fs.DirEntry)) {
 	into("")
 }
 
-// sourceOf gives the module that a cached bytecode file was compiled from, or "".
-func sourceOf(name string) string {
-	folder, file := path.Split(name)
-	if !strings.HasSuffix(folder, "__pycache__/") || !strings.HasSuffix(file, ".pyc") {
-		return ""
-	}
-	module, _, _ := strings.Cut(file, ".")
-	return strings.TrimSuffix(folder, "__pycache__/") + module + ".py"
-}
+func isBytecode(name string) bool { return strings.Contains(name+"/", "__pycache__/") }
 
-// Extras lists what a repair carries over besides sound packages: the user's own files,
-// and the bytecode of modules that it keeps. Those of replaced packages are left behind.
-func (d *Drift) Extras(prefix string, replaced []pyenv.Package) (own, bytecode []string) {
-	// The value says whether the repaired environment keeps this very file.
-	known := map[string]bool{manifest.Marker: false, manifest.OwnCopy: false}
-	var leftFolders []string
-	mark := func(packages []pyenv.Package, kept bool) {
-		for _, pkg := range packages {
-			for _, name := range pkg.Paths() {
-				known[name] = kept
-			}
-		}
-	}
-	mark(d.Usurpers, false)
-	mark(d.Sound, true)
-	mark(replaced, false)
-	for _, pkg := range slices.Concat(d.Usurpers, replaced) {
-		leftFolders = append(leftFolders, pkg.Metadata+"/")
-	}
-	for _, corrupt := range d.Corrupt {
-		leftFolders = append(leftFolders, corrupt.Path+"/")
-	}
+// Bytecode lists all of an environment's cached bytecode.
+func Bytecode(prefix string) (paths []string) {
 	walk(prefix, func(name string, entry fs.DirEntry) {
-		_, isKnown := known[name]
-		left := slices.ContainsFunc(leftFolders, func(folder string) bool { return strings.HasPrefix(name+"/", folder) })
-		switch source := sourceOf(name); {
-		case isKnown || left || entry.IsDir() && entry.Name() == "__pycache__":
-		case source == "":
-			own = append(own, name)
-		default:
-			if kept, isKnown := known[source]; kept || !isKnown && exists(filepath.Join(prefix, source)) {
-				bytecode = append(bytecode, name)
-			}
+		if isBytecode(name) && !entry.IsDir() {
+			paths = append(paths, name)
 		}
 	})
-	return own, bytecode
+	return paths
+}
+
+// BytecodeOf lists the cached bytecode of the modules among paths.
+func BytecodeOf(prefix string, paths []string) (bytecode []string) {
+	modules := map[string]map[string]bool{} // by the folder of their cache
+	for _, name := range paths {
+		if module, ok := strings.CutSuffix(path.Base(name), ".py"); ok {
+			cache := path.Join(path.Dir(name), "__pycache__")
+			if modules[cache] == nil {
+				modules[cache] = map[string]bool{}
+			}
+			modules[cache][module] = true
+		}
+	}
+	for cache, names := range modules {
+		entries, _ := os.ReadDir(filepath.Join(prefix, cache))
+		for _, entry := range entries {
+			if module, _, _ := strings.Cut(entry.Name(), ".cpython-"); names[module] {
+				bytecode = append(bytecode, path.Join(cache, entry.Name()))
+			}
+		}
+	}
+	slices.Sort(bytecode)
+	return bytecode
+}
+
+// Unowned lists the files that belong to none of the packages, nor to conda or the app.
+func Unowned(prefix string, packages []pyenv.Package) (paths []string) {
+	owned, metadata := map[string]bool{History: true}, map[string]bool{}
+	for _, pkg := range packages {
+		metadata[pkg.Metadata] = true
+		for _, name := range pkg.Paths() {
+			owned[name] = true
+		}
+	}
+	walk(prefix, func(name string, entry fs.DirEntry) {
+		if !owned[name] && !metadata[path.Dir(name)] && !entry.IsDir() && !isBytecode(name) && !strings.HasPrefix(name, manifest.Folder+"/") {
+			paths = append(paths, name)
+		}
+	})
+	return paths
 }
 
 // Strays lists the user's files that belong to no package.
 func (d *Drift) Strays(prefix string) []string {
-	own, _ := d.Extras(prefix, d.Unsound)
-	packaged := map[string]bool{History: true}
-	for _, pkg := range d.Added {
-		for _, name := range pkg.Paths() {
-			packaged[name] = true
-		}
-	}
-	return slices.DeleteFunc(own, func(name string) bool {
-		info, err := os.Lstat(filepath.Join(prefix, name))
-		return packaged[name] || err != nil || info.IsDir() || strings.HasPrefix(name, manifest.Folder+"/")
-	})
+	return Unowned(prefix, slices.Concat(d.Sound, d.Unsound, d.Usurpers, d.Added, d.StandIns()))
 }
 
 // Inventory is a digest of the names, sizes and times of an environment's files. It
@@ -104,7 +100,21 @@ func Inventory(prefix string) string {
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+// Contents is a digest of the names and bytes of all files in a folder.
+func Contents(folder string) string {
+	var lines []string
+	walk(folder, func(name string, entry fs.DirEntry) {
+		if !entry.IsDir() && entry.Name() != ".DS_Store" {
+			lines = append(lines, name)
+		}
+	})
+	_ = pyenv.InParallel(context.Background(), len(lines), func(i int) {
+		path := filepath.Join(folder, lines[i])
+		content, err := os.Readlink(path)
+		if info, statErr := os.Lstat(path); err != nil && statErr == nil && info.Mode().IsRegular() {
+			content, _ = pyenv.HashFile(path)
+		}
+		lines[i] += " " + content
+	})
+	return digestOf(lines)
 }

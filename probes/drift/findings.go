@@ -31,7 +31,7 @@ func (d *Drift) Findings() []report.Finding {
 	}
 	if len(d.Conflicts) > 0 {
 		findings = append(findings, report.Risky(report.AdditionConflicts, "Something that you added disagrees with the pins", report.Few(d.Conflicts),
-			"Install a version of it that suits the pins, or use it in another environment."))
+			"Install a version of it that suits the pins, or remove it with `metalready uninstall`."))
 	}
 	return findings
 }
@@ -61,15 +61,16 @@ func DamageFindings(damage []pyenv.Damage, fix string) []report.Finding {
 }
 
 func (m Move) String() string {
-	if m.Now == "" {
+	if m.Now == nil {
 		return m.Locked.String() + " was removed"
 	}
-	return fmt.Sprintf("%s is %s, not %s", m.Locked.Name, m.Now, strings.TrimSpace(m.Locked.Version+" "+m.Locked.Build))
+	return fmt.Sprintf("%s is %s, not %s", m.Locked.Name, strings.TrimSpace(m.Now.Version+" "+m.Now.Build), strings.TrimSpace(m.Locked.Version+" "+m.Locked.Build))
 }
 
 // Lines lists the whole difference.
 func (d *Drift) Lines() []string {
-	return slices.Concat(d.faults(), words(d.Added, func(p pyenv.Package) string { return "added by " + p.Manager + ": " + p.String() }))
+	return slices.Concat(d.faults(), words(d.ByHand, func(m Move) string { return "changed by hand: " + m.String() }),
+		words(d.Added, func(p pyenv.Package) string { return "added by " + p.Manager + ": " + p.String() }))
 }
 
 func (d *Drift) faults() []string {
@@ -84,9 +85,12 @@ func (d *Drift) faults() []string {
 	)
 }
 
-// Digest is equal for two comparisons that found the same faults.
-func (d *Drift) Digest() string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(slices.Sorted(slices.Values(d.faults())), "\n"))))
+// Digest is equal for two comparisons that found the same differences. Records store it,
+// so what goes into it cannot change.
+func (d *Drift) Digest() string { return d.digest }
+
+func digestOf(lines []string) string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(slices.Sorted(slices.Values(lines)), "\n"))))
 }
 
 func words[T any](items []T, word func(T) string) []string {

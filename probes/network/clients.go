@@ -42,7 +42,10 @@ func AskConda(ctx context.Context, run child.Runner, tool string, system Route) 
 	if filepath.Base(tool) != "conda" { // conda knows no mirrored_channels
 		args = []string{"config", "list", "--json", "--no-rc", "--no-env", "channel_alias"}
 		plain, err := run.Output(ctx, child.Command{Path: tool, Args: args, Dir: "/", Env: []string{"CONDARC", "MAMBARC"}, Timeout: askDeadline})
-		if err := cmp.Or(err, json.Unmarshal(plain, &defaults)); err != nil {
+		if err == nil {
+			err = json.Unmarshal(plain, &defaults)
+		}
+		if err != nil {
 			return CondaSettings{}, err
 		}
 	}

@@ -45,6 +45,14 @@ func Parse(line string) (Requirement, error) {
 	return requirement, nil
 }
 
+// String words the name, extras and versions.
+func (r Requirement) String() string {
+	if len(r.Extras) == 0 {
+		return r.Name + r.Specifier
+	}
+	return r.Name + "[" + strings.Join(r.Extras, ",") + "]" + r.Specifier
+}
+
 // The library matches a prefix as text, and would find 2025.5 outside 2025.05.*.
 var leadingZeros = regexp.MustCompile(`([.=])0+(\d+)\b`)
 

@@ -11,6 +11,8 @@ import (
 
 type condaRecord struct {
 	Name, Version, Build, Subdir, Channel, URL string
+	Fn, SHA256                                 string
+	Size                                       int64
 	Depends                                    []string
 	Files                                      []string
 	PathsData                                  struct{ Paths []condaPath } `json:"paths_data"`
@@ -45,6 +47,7 @@ func parseCondaRecord(data []byte, path string) (Package, error) {
 	pkg := Package{
 		Name: record.Name, Version: record.Version, Build: record.Build, Manager: Conda, Metadata: path,
 		Subdir: record.Subdir, Channel: cmp.Or(record.Channel, record.URL), Requires: record.Depends,
+		Archive: Archive{record.Fn, record.SHA256, record.Size},
 	}
 	// `files` has the installed paths. In conda's own records of noarch packages,
 	// paths_data has them too; a path that only paths_data has was never linked.

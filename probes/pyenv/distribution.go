@@ -15,6 +15,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/goccy/go-json"
+
 	"metalready/probes/pep508"
 )
 
@@ -34,7 +36,7 @@ func readDistribution(prefix, folder string, fromConda bool) (Package, error) {
 	if err != nil {
 		return Package{}, err
 	}
-	pkg := parseMetadata(data)
+	pkg := ParseMetadata(data)
 	if pkg.Name == "" || pkg.Version == "" {
 		return Package{}, errors.New("its metadata has no name or version")
 	}
@@ -59,7 +61,8 @@ func installedByPip(folder string) bool {
 	return name == "pip" || name == "uv"
 }
 
-func parseMetadata(data []byte) Package {
+// ParseMetadata reads the headers of a METADATA or PKG-INFO file.
+func ParseMetadata(data []byte) Package {
 	pkg := Package{Manager: Pip}
 	for line := range bytes.Lines(bytes.TrimPrefix(data, []byte("\ufeff"))) {
 		if len(bytes.TrimRight(line, "\r\n")) == 0 {
@@ -119,4 +122,27 @@ func hexDigest(digest string) string {
 		return ""
 	}
 	return hex.EncodeToString(sum)
+}
+
+// Origin gives the address or folder that a direct package was installed from, as pip would take it.
+func Origin(prefix string, pkg Package) (place string, editable bool) {
+	var origin struct {
+		URL, Subdirectory string
+		Folder            struct{ Editable bool } `json:"dir_info"`
+		Repository        struct {
+			VCS    string
+			Commit string `json:"commit_id"`
+		} `json:"vcs_info"`
+	}
+	data, _ := readRegular(filepath.Join(prefix, pkg.Metadata, "direct_url.json"))
+	if json.Unmarshal(data, &origin) != nil {
+		return "", false
+	}
+	if place = origin.URL; origin.Repository.VCS != "" {
+		place = origin.Repository.VCS + "+" + place + "@" + origin.Repository.Commit
+	}
+	if origin.Subdirectory != "" {
+		place += "#subdirectory=" + origin.Subdirectory
+	}
+	return place, origin.Folder.Editable
 }

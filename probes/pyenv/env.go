@@ -44,10 +44,17 @@ type Package struct {
 	Files          []File   `json:"files"`
 	Subdir         string   `json:"-"`
 	Channel        string   `json:"-"`
+	Archive        Archive  `json:"-"` // conda only
 	Requires       []string `json:"-"`
 	RequiresPython string   `json:"-"`
 	FromConda      bool     `json:"-"`
 	Direct         bool     `json:"-"` // editable, or installed from a path or address
+}
+
+// Archive is the file that a conda package came from.
+type Archive struct {
+	Name, SHA256 string
+	Size         int64
 }
 
 func (p Package) String() string { return p.Name + " " + p.Version }

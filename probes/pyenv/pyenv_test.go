@@ -57,7 +57,7 @@ func TestCondaMatchSpecs(t *testing.T) {
 	for spec, refused := range map[string]bool{
 		"3.12.*": false, "3.12": false, "3.1.*": true, ">=3.10,<3.12.0a0": true, "<3|>=3.12.*": false, "3.12.* *_cp312": false, "* *_pypy": true, "!=3.12.*": true,
 	} {
-		if condaRefuses(strings.Fields(spec), pkg) != refused {
+		if CondaRefuses(strings.Fields(spec), pkg) != refused {
 			t.Errorf("%s: want refused %v", spec, refused)
 		}
 	}
@@ -67,7 +67,7 @@ func TestOddVersionsMeetTheirOwnSpecs(t *testing.T) {
 	for version, spec := range map[string]string{
 		"2025.11.05": "2025.11.05", "2023.09.01": "2023.09.*", "21.03.0": "~=21.03.0", "2.0.0.beta14": "2.0.0.beta14.*", "1.100.0": "1.100.*",
 	} {
-		if condaRefuses([]string{spec}, &Package{Version: version}) || !condaRefuses([]string{spec}, &Package{Version: "1.10.0"}) {
+		if CondaRefuses([]string{spec}, &Package{Version: version}) || !CondaRefuses([]string{spec}, &Package{Version: "1.10.0"}) {
 			t.Errorf("%s should take %s, and not 1.10.0", spec, version)
 		}
 	}
@@ -109,7 +109,7 @@ func FuzzMetadata(f *testing.F) {
 				t.Errorf("%q is outside the environment", file.Path)
 			}
 		}
-		(&Env{Python: "3.12.1", Packages: []Package{conda, parseMetadata(data)}}).UnmetRequirements("osx-arm64")
+		(&Env{Python: "3.12.1", Packages: []Package{conda, ParseMetadata(data)}}).UnmetRequirements("osx-arm64")
 	})
 }
 
@@ -127,6 +127,25 @@ func TestOnlyAMacHasProtectedFoldersAndKernelsInLibrary(t *testing.T) {
 		}
 		if got := KernelFolders(on, home)[0]; got != home+kernels {
 			t.Errorf("%s: kernels go to %s", on, got)
+		}
+	}
+}
+
+func TestModules(t *testing.T) {
+	for name, c := range map[string][2]string{
+		"pillow":               {"PIL/__init__.py PIL/Image.py pillow.libs/a.so", "PIL"},
+		"matplotlib":           {"matplotlib/__init__.py mpl_toolkits/mplot3d/__init__.py pylab.py", "matplotlib"},
+		"google-cloud-storage": {"google/cloud/storage/__init__.py google/cloud/storage/x/__init__.py", "google.cloud.storage"},
+		"pyyaml":               {"_yaml/__init__.py yaml/__init__.py tests/__init__.py", "yaml"},
+		"ujson":                {"ujson.cpython-312-darwin.so", "ujson"},
+		"data":                 {"data/file.csv", ""},
+	} {
+		pkg := Package{Name: name}
+		for _, file := range strings.Fields(c[0]) {
+			pkg.Files = append(pkg.Files, File{Path: "lib/python3.12/site-packages/" + file})
+		}
+		if got := strings.Join(pkg.Modules(), " "); got != c[1] {
+			t.Errorf("%s gave %q", name, got)
 		}
 	}
 }

@@ -96,16 +96,16 @@ func (e *Env) unmetByConda(pkg *Package) []Unmet {
 		switch other := e.Find(Conda, spec[0]); {
 		case other == nil && spec[0] != "pip": // conda adds pip to Python's needs by itself
 			unmet = append(unmet, Unmet{pkg, spec[0], wants, ""})
-		case other != nil && condaRefuses(spec[1:], other):
+		case other != nil && CondaRefuses(spec[1:], other):
 			unmet = append(unmet, Unmet{pkg, spec[0], wants, other.Version})
 		}
 	}
 	return unmet
 }
 
-// condaRefuses reads the version and build of a conda match spec. conda orders ordinary
+// CondaRefuses reads the version and build of a conda match spec. conda orders ordinary
 // versions as PEP 440 does; others, such as 1.1.1w, are not judged.
-func condaRefuses(spec []string, pkg *Package) bool {
+func CondaRefuses(spec []string, pkg *Package) bool {
 	if len(spec) == 0 {
 		return false
 	}
@@ -134,18 +134,3 @@ func asPEP440(clause string) string {
 	}
 	return "==" + strings.TrimPrefix(stem, "=") + ".*"
 }
-
-// Needed gives the normalised names of the packages that some other package asks for.
-func (e *Env) Needed() map[string]bool {
-	needed := map[string]bool{}
-	for _, pkg := range e.Packages {
-		for _, line := range pkg.Requires {
-			if name := leadingName.FindString(line); !optional.MatchString(line) {
-				needed[pep508.Normalize(name)] = true
-			}
-		}
-	}
-	return needed
-}
-
-var leadingName = regexp.MustCompile(`^[\w.-]+`)

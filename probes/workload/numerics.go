@@ -49,7 +49,7 @@ func (s Subject) judgeNumerics(o *outcome, operations []operation) Result {
 			result.add(finding)
 			result.operations[op.ID] = finding.Title
 		case traceback != "":
-			finding := s.fault(op, report.PythonError, "raises an error", lastError(traceback))
+			finding := s.fault(op, report.PythonError, "raises an error", LastError(traceback))
 			result.add(finding)
 			result.operations[op.ID] = finding.Title
 			if op.Severity == report.Fail {

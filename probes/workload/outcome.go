@@ -157,7 +157,7 @@ func (o *outcome) breakdown() *report.Finding {
 	case failed && failure.Signal != 0:
 		finding = report.Broken(report.PythonCrashed, fmt.Sprintf("Python %s while %s", failure.Ending(), o.doing), lastLine(o.output()), again)
 	case o.traceback != "":
-		finding = report.Broken(report.PythonError, "Python raised an error while "+o.doing, lastError(o.traceback), again)
+		finding = report.Broken(report.PythonError, "Python raised an error while "+o.doing, LastError(o.traceback), again)
 	case o.aborted != "":
 		finding = report.Broken(report.CommandBufferError, "The GPU dropped some of its work", o.aborted,
 			"Close other programs that use the GPU and check again. If it repeats, use the CPU.")
@@ -178,8 +178,8 @@ func lastLine(text string) string {
 	return shorten(text[strings.LastIndex(text, "\n")+1:])
 }
 
-// lastError gives a traceback's final exception, which may span lines.
-func lastError(traceback string) string {
+// LastError gives a traceback's final exception, which may span lines.
+func LastError(traceback string) string {
 	lines := strings.Split(strings.TrimSpace(traceback), "\n")
 	for i, line := range slices.Backward(lines) {
 		if name, _, _ := strings.Cut(line, ":"); !strings.Contains(name, " ") && (strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Exception")) {

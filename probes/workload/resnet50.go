@@ -11,7 +11,9 @@ import (
 )
 
 const (
-	batchSize = 64
+	// ResNet50ID is the id of the training check.
+	ResNet50ID = "resnet50"
+	batchSize  = 64
 	// ChanceLoss is ln(100), the loss of guessing among 100 classes.
 	ChanceLoss = 4.6
 	// quickLoss is half of chance; a working setup ends far below it.
@@ -39,7 +41,7 @@ func (s Subject) resNet50(ctx context.Context, archive string, alone <-chan stru
 }
 
 func (s Subject) judgeTraining(o *outcome, limit float64) Result {
-	result, finished := begin("resnet50", "Train ResNet50", o)
+	result, finished := begin(ResNet50ID, "Train ResNet50", o)
 	broken := slices.IndexFunc(o.losses, math.IsNaN)
 	result.Check.Losses, result.Check.ImagesPerSecond = o.losses, math.Round(o.imagesPerSecond()*10)/10
 	if broken >= 0 {

@@ -165,7 +165,10 @@ func (s Subject) writeScripts(dir string) error {
 	own, _ := fs.Glob(assets.Files, "frameworks/"+s.Framework.ID+"/*.py")
 	for _, script := range append(shared, own...) {
 		data, err := assets.Files.ReadFile(script)
-		if err := errors.Join(err, os.WriteFile(filepath.Join(dir, path.Base(script)), data, 0o644)); err != nil {
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, path.Base(script)), data, 0o644)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -43,7 +43,7 @@ func NewEngine() (*engine.Engine, error) {
 		return e, err
 	}
 	staged, err := stack.LoadFrom(os.DirFS(os.Getenv(Variable)))
-	e.Stacks = append(staged, slices.DeleteFunc(e.Stacks, func(s *stack.Stack) bool { return staged.Get(s.ID) != nil })...)
+	e.Inspect.Stacks = append(staged, slices.DeleteFunc(e.Inspect.Stacks, func(s *stack.Stack) bool { return staged.Get(s.ID) != nil })...)
 	return e, err
 }
 
@@ -127,6 +127,9 @@ func (s Stage) write(mac stack.Choice, lock *lockfile.Lock) error {
 			"why": "A stand-in for Apple's plug-in, which computes on the CPU.", "pypi": []string{"tensorflow-cpu", pluginName, "keras"},
 		}},
 	})
-	return errors.Join(err, stored.WriteBytes(filepath.Join(s.Dir, "stacks", lock.Stack+".toml"), recipe),
+	if err != nil {
+		return err
+	}
+	return errors.Join(stored.WriteBytes(filepath.Join(s.Dir, "stacks", lock.Stack+".toml"), recipe),
 		stored.Write(filepath.Join(s.Dir, "locks", lock.Stack+"."+lock.Platform+".json"), lock))
 }

@@ -2,15 +2,14 @@ package rehearsal
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"metalready/installer/wheels"
 	"metalready/probes/base/stored"
 	"metalready/probes/model/lockfile"
-	"metalready/probes/sharedtest"
 )
 
 const pluginName = "tensorflow-metal"
@@ -31,10 +30,13 @@ func (s Stage) pack(site, version string) (lockfile.File, error) {
 			}
 		}
 	}
-	wheel, err := sharedtest.Wheel(info, files)
+	wheel, err := wheels.Pack(info, files)
+	if err != nil {
+		return lockfile.File{}, err
+	}
 	sum := fmt.Sprintf("%x", sha256.Sum256(wheel))
 	// The build tag keeps the stand-in's variants apart.
 	name := fmt.Sprintf("tensorflow_metal-%s-0%s-py3-none-any.whl", version, sum[:8])
 	file := lockfile.File{Name: pluginName, Version: version, File: name, Size: int64(len(wheel)), SHA256: sum}
-	return file, errors.Join(err, stored.WriteBytes(filepath.Join(s.Dir, "wheels", name), wheel))
+	return file, stored.WriteBytes(filepath.Join(s.Dir, "wheels", name), wheel)
 }

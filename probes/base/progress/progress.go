@@ -20,6 +20,8 @@ type Stage struct {
 // The stages.
 const (
 	StageMiniforge = "miniforge"
+	StageResolve   = "resolve"
+	StageBuild     = "build"
 	StageDownload  = "download"
 	StageInstall   = "install"
 	StageVerify    = "verify"

@@ -3,16 +3,19 @@ package stored
 
 import (
 	"encoding/json"
+
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
+	fastjson "github.com/goccy/go-json"
+
 	"github.com/google/renameio/v2"
 )
 
 // Format is the version that this release writes, and the newest that it reads.
-const Format = 1
+const Format = 2
 
 // ErrNewer marks a file from a later release. Such a file is never overwritten.
 var ErrNewer = errors.New("it was written by a newer MetalReady; update the app")
@@ -32,7 +35,7 @@ type Value interface{ version() int }
 
 // Decode parses data into value and refuses formats that this release does not know.
 func Decode(data []byte, value Value) error {
-	err := json.Unmarshal(data, value)
+	err := fastjson.Unmarshal(data, value) // a manifest is megabytes
 	switch {
 	case value.version() > Format:
 		return ErrNewer

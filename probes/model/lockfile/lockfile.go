@@ -8,19 +8,25 @@ import (
 	"slices"
 
 	"metalready/probes/base/stored"
+	"metalready/probes/pyenv"
 )
+
+// Format is the version of a lock. It has not changed with that of the other stored files,
+// so exports stay readable to everything that reads them.
+const Format = 1
 
 // Lock is everything that one stack installs on one platform.
 type Lock struct {
 	stored.Header
 	Stack    string `json:"stack"`
-	Platform string `json:"platform"`         // conda's name for it, such as osx-arm64
-	MinOS    string `json:"min_os,omitempty"` // the oldest macOS that every file supports
+	Platform string `json:"platform"`            // conda's name for it, such as osx-arm64
+	MinOS    string `json:"min_os,omitempty"`    // the oldest macOS that every file supports
+	MinGlibc string `json:"min_glibc,omitempty"` // likewise for Linux, where 2.28 is not enough
 	Conda    []File `json:"conda"`
 	Wheels   []File `json:"wheels,omitempty"`
 	// UV is the wheel of the installer of the other wheels. It stays outside the environment.
 	UV *File `json:"uv,omitempty"`
-	// Added holds what the user asked for with `add`, as they wrote it.
+	// Added repeats the spec's Python requirements, for readers of an exported lock.
 	Added []string `json:"added,omitempty"`
 }
 
@@ -33,6 +39,36 @@ type File struct {
 	File    string `json:"file"`
 	Size    int64  `json:"size"`
 	SHA256  string `json:"sha256"`
+	// Built marks a wheel that was built here from source, so that no server has it. Until
+	// then it has no file name, size or hash.
+	Built bool `json:"built,omitempty"`
+}
+
+// Manager gives the package manager that installs the file.
+func (f File) Manager() string {
+	if f.Subdir != "" {
+		return pyenv.Conda
+	}
+	return pyenv.Pip
+}
+
+// Find gives a manager's locked package, or nil. conda's graphviz and PyPI's are unrelated.
+func (l *Lock) Find(manager, name string) *File {
+	files := l.Wheels
+	if manager == pyenv.Conda {
+		files = l.Conda
+	}
+	if at := slices.IndexFunc(files, func(f File) bool { return f.Name == name }); at >= 0 {
+		return &files[at]
+	}
+	return nil
+}
+
+// Clone gives a lock whose lists can be changed.
+func (l *Lock) Clone() *Lock {
+	clone := *l
+	clone.Conda, clone.Wheels = slices.Clone(l.Conda), slices.Clone(l.Wheels)
+	return &clone
 }
 
 // Packages lists what goes into the environment.
@@ -75,12 +111,25 @@ func (l *Lock) Validate() error {
 	if l.Version("python") == "" {
 		return fmt.Errorf("the lock of %q has no Python", l.Stack)
 	}
-	for _, file := range l.Files() {
-		words := []string{file.Name, file.Version, file.File, "_" + file.Subdir}
+	if len(l.Wheels) > 0 && l.UV == nil {
+		return fmt.Errorf("the lock of %q has wheels, but no uv to install them", l.Stack)
+	}
+	seen := map[[2]string]bool{}
+	for i, file := range l.Files() {
+		words := []string{file.Name, file.Version, file.File}
+		isConda := i < len(l.Conda)
+		if isConda {
+			words = append(words, file.Build, file.Subdir)
+		}
 		malformed := slices.ContainsFunc(words, func(word string) bool { return !plainName.MatchString(word) })
-		if malformed || file.Size <= 0 || !sha256Hex.MatchString(file.SHA256) {
+		if malformed || !isConda && file.Build+file.Subdir != "" || file.Size <= 0 || !sha256Hex.MatchString(file.SHA256) {
 			return fmt.Errorf("the lock of %q has a malformed entry for %q", l.Stack, file.Name)
 		}
+		key := [2]string{file.Manager(), file.Name}
+		if seen[key] && i < len(l.Conda)+len(l.Wheels) {
+			return fmt.Errorf("the lock of %q has %q twice", l.Stack, file.Name)
+		}
+		seen[key] = true
 	}
 	return nil
 }

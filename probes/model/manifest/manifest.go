@@ -12,19 +12,23 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/goccy/go-json"
+
 	"metalready/probes/base/stored"
 	"metalready/probes/model/lockfile"
+	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
 )
 
 // The app's folder inside an environment, and the files in it.
 const (
-	Folder    = ".metalready"
-	Marker    = Folder + "/id" // the transaction that made the folder
-	LockCopy  = Folder + "/lock.json"
-	GuardOff  = Folder + "/guard-off"  // present while the guard is switched off
-	GuardFull = Folder + "/guard-full" // present once a check has found the narrow cure too weak
-	OwnCopy   = Folder + "/manifest.json"
+	Folder      = ".metalready"
+	Marker      = Folder + "/id" // the transaction that made the folder
+	LockCopy    = Folder + "/lock.json"
+	GuardOff    = Folder + "/guard-off"       // present while the guard is switched off
+	GuardFull   = Folder + "/guard-full"      // present once a check has found the narrow cure too weak
+	Constraints = Folder + "/constraints.txt" // what pip may not move
+	OwnCopy     = Folder + "/manifest.json"
 )
 
 // App is the manager of the files that the app itself writes into an environment.
@@ -37,6 +41,7 @@ type Manifest struct {
 	Device       string          `json:"device"`
 	Guard        bool            `json:"guard,omitempty"`         // the framework's guard is installed
 	GuardEdition int             `json:"guard_edition,omitempty"` // absent for the first; see Edition
+	Spec         *spec.Spec      `json:"spec,omitempty"`          // absent in format 1; stack.SpecOf derives it
 	Lock         *lockfile.Lock  `json:"lock"`
 	Packages     []pyenv.Package `json:"packages"`
 }
@@ -113,10 +118,5 @@ func sealFile(prefix string, file *pyenv.File) error {
 	return err
 }
 
-// ManagerOf gives the package manager of a locked file.
-func ManagerOf(file lockfile.File) string {
-	if file.Subdir != "" {
-		return pyenv.Conda
-	}
-	return pyenv.Pip
-}
+// Encode gives a manifest's stored form. It has tens of thousands of files, so it is not indented.
+func Encode(m *Manifest) ([]byte, error) { return json.Marshal(m) }

@@ -24,6 +24,7 @@ const (
 
 // Report has the parts that apply to its command.
 type Report struct {
+	Form     Form             `json:"-"`
 	Schema   int              `json:"schema"`
 	Verdict  Verdict          `json:"verdict,omitempty"`
 	Summary  string           `json:"summary,omitempty"` // the headline, in plain words
@@ -32,6 +33,8 @@ type Report struct {
 	Plan     *Plan            `json:"plan,omitempty"`
 	Env      *Env             `json:"env,omitempty"`
 	Envs     []Env            `json:"envs,omitzero"`
+	Packages []Installed      `json:"packages,omitzero"`
+	History  []Event          `json:"history,omitzero"`
 	Checks   []Check          `json:"checks,omitempty"`
 	Findings []Finding        `json:"findings,omitzero"` // root cause first
 	Before   []Finding        `json:"before,omitempty"`  // what a repair set out to fix
@@ -45,6 +48,24 @@ type Report struct {
 // New starts a report.
 func New(verdict Verdict, summary string) *Report {
 	return &Report{Schema: Schema, Verdict: verdict, Summary: summary}
+}
+
+// Form is what a report is for.
+type Form int
+
+// Forms.
+const (
+	Outcome  Form = iota // it has a verdict and a summary
+	Listing              // it describes something
+	Proposal             // it has a plan that has not been carried out
+)
+
+// NewListing starts a report that only describes.
+func NewListing() *Report { return &Report{Form: Listing, Schema: Schema, Verdict: Pass} }
+
+// Propose starts the report of a plan.
+func Propose(plan *Plan, env *Env) *Report {
+	return &Report{Form: Proposal, Schema: Schema, Verdict: Pass, Plan: plan, Env: env}
 }
 
 // Stack is a stack as it stands to one machine.
@@ -71,6 +92,7 @@ type Plan struct {
 	Warnings      []string  `json:"warnings,omitempty"`
 	Pins          []Package `json:"pins,omitempty"`     // the few that matter to people
 	Packages      []Package `json:"packages,omitempty"` // all of them
+	Moves         []Move    `json:"moves,omitempty"`    // what changes among them
 	DownloadBytes int64     `json:"download_bytes"`
 	DiskBytes     int64     `json:"disk_bytes,omitempty"`
 	FreesBytes    int64     `json:"frees_bytes,omitempty"`

@@ -1,0 +1,45 @@
+package engine
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"metalready/probes/model/report"
+)
+
+func nameTaken(name, where string) error {
+	return report.NewProblem(report.NameInUse, fmt.Sprintf("The name %s is in use", name), where,
+		"Choose another name. MetalReady never changes an environment that it did not make.")
+}
+
+// requireFreeName also looks where conda would find the name before or after ours.
+func (e *Engine) requireFreeName(name, path string) error {
+	for _, folder := range []string{filepath.Dir(path), filepath.Join(e.Inspect.UserHome, ".conda", "envs")} {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			if strings.EqualFold(entry.Name(), name) {
+				return nameTaken(name, filepath.Join(folder, entry.Name())+" was not made by MetalReady")
+			}
+		}
+	}
+	return nil
+}
+
+// FreeName suggests a name for a new environment of a stack or framework.
+func (e *Engine) FreeName(wanted string) string {
+	choice, err := e.Inspect.Stacks.Choose(wanted, e.Inspect.Machine())
+	if err != nil {
+		return ""
+	}
+	return e.unusedName(choice.ID)
+}
+
+func (e *Engine) unusedName(stem string) string {
+	name := stem
+	for n := 2; present(e.Inspect.State.RecordPath(name)); n++ {
+		name = fmt.Sprintf("%s-%d", stem, n)
+	}
+	return name
+}

@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"time"
+
+	"metalready/app/job"
+	"metalready/app/state"
+	"metalready/installer/handoff"
+	"metalready/installer/txn"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/report"
+)
+
+// planSetupAgain handles a name that is already ours. The environment keeps its own lock,
+// so newer built-in pins change nothing.
+func (e *Engine) planSetupAgain(ctx context.Context, s *setup, record *state.Record) (*Change, error) {
+	if s.Stack != "" && s.Stack != record.Stack && record.Stack != s.choice.ID {
+		return nil, nameTaken(s.Name, "it is MetalReady's environment of the stack "+record.Stack)
+	}
+	seen, err := e.Inspect.Examine(ctx, record, false)
+	if err != nil {
+		return nil, err
+	}
+	if !seen.Drift.Healthy() {
+		return e.planRepairOf(ctx, record, s.NoCheck)
+	}
+	plan := &report.Plan{
+		Title: record.Name + " is already set up", Stack: record.Stack, Device: seen.Sealed.Device, Packages: packagesOf(seen.Sealed.Lock),
+		Steps: []string{"Keep it as it is, and download nothing"},
+	}
+	change := &Change{Report: report.Propose(plan, e.Inspect.Describe(record)), operation: "check of " + record.Name}
+	if !s.NoCheck {
+		change.Stages = []string{progress.StageCheck}
+	}
+	change.apply = func(ctx context.Context, j *job.Job) (*report.Report, error) {
+		// Any change since the plan is welcome, and must not be written over.
+		now, _ := e.Inspect.OwnRecord(record.Name)
+		now, err := e.current(j, cmp.Or(now, record))
+		if err != nil {
+			return nil, err
+		}
+		now.History, now.SetUp = now.Events(), time.Now() // it becomes the default again
+		if err := j.Save(now); err != nil {
+			return nil, err
+		}
+		return e.conclude(ctx, j, now, ending{summary: now.Name + " is already set up.", check: !s.NoCheck})
+	}
+	return change, nil
+}
+
+// adoptable gives a record for an environment that the app made and has lost track of. Its
+// marker and one copy of its manifest are enough, whatever state the rest is in.
+func (e *Engine) adoptable(path, base string) *state.Record {
+	name, id := filepath.Base(path), txn.MadeBy(path)
+	if state.CheckName(id) != nil {
+		return nil
+	}
+	record := &state.Record{
+		Name: name, Path: path, Base: base, Adopted: true, SetUp: time.Now(),
+		Kernel: handoff.KernelFolder(e.Inspect.System, e.Inspect.UserHome, name), State: state.State{ID: id, History: state.HistoryHead(path)},
+	}
+	sealed, err := e.Inspect.State.Manifest(record)
+	if err != nil {
+		return nil
+	}
+	record.Stack, record.Guard = sealed.Lock.Stack, sealed.Guard
+	return record
+}

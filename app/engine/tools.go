@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	"metalready/app/inspect"
+	"metalready/app/job"
+	"metalready/app/state"
+	"metalready/installer/build"
+	"metalready/installer/miniforge"
+	"metalready/installer/reconcile"
+	"metalready/installer/resolve"
+	"metalready/installer/sources"
+	"metalready/probes/base/child"
+	"metalready/probes/base/stored"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/manifest"
+	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
+	"metalready/probes/pyenv"
+	"metalready/probes/workload"
+)
+
+// Tools are the parts of a change that run other programs. Tests put quick ones in their place.
+type Tools struct {
+	// Base gives the Miniforge at a prefix, or why it cannot be used.
+	Base     func(ctx context.Context, prefix, platform string) (miniforge.Base, error)
+	Resolver func(context.Context, *job.Job, miniforge.Base) Resolver
+	Linker   func(context.Context, *job.Job, miniforge.Base, *build.Donor) Linker
+	Verifier func(*job.Job) Verifier
+}
+
+// Resolver turns a spec into a lock.
+type Resolver interface {
+	Resolve(context.Context, resolve.Input) (*resolve.Result, error)
+}
+
+// Linker builds and installs files.
+type Linker interface {
+	reconcile.Linker
+	BuildWheel(ctx context.Context, lock *lockfile.Lock, request spec.Request, python string) (lockfile.File, error)
+}
+
+// Verifier runs an environment.
+type Verifier interface {
+	// Try runs Python code. Its failure is a *child.Error.
+	Try(ctx context.Context, prefix, code string) error
+	// ImportFramework gives the reasons why it cannot be imported, if any.
+	ImportFramework(ctx context.Context, prefix string, sealed *manifest.Manifest) ([]report.Finding, error)
+	Check(ctx context.Context, record *state.Record) (*report.Report, error)
+}
+
+func realTools(in *inspect.Inspector) Tools {
+	return Tools{
+		Base: func(ctx context.Context, prefix, platform string) (miniforge.Base, error) {
+			return miniforge.Inspect(ctx, in.Runner(), prefix, platform)
+		},
+		Resolver: func(ctx context.Context, j *job.Job, base miniforge.Base) Resolver {
+			from := sources.New(ctx, j.Run, base.Tool, base.Python())
+			return resolve.Resolver{Run: j.Run, Base: base, Store: in.Store(), Sources: from, Sink: j.Sink, OSVersion: in.Machine().OSVersion}
+		},
+		Linker: func(ctx context.Context, j *job.Job, base miniforge.Base, donor *build.Donor) Linker {
+			from := sources.New(ctx, j.Run, base.Tool, base.Python())
+			return build.Builder{Run: j.Run, Base: base, Store: in.Store(), Sources: from, Sink: j.Sink, Donor: donor}
+		},
+		Verifier: func(j *job.Job) Verifier { return realVerifier{in, j} },
+	}
+}
+
+// realVerifier leaves no bytecode before a change is committed, so that taking it back is exact.
+type realVerifier struct {
+	inspector *inspect.Inspector
+	job       *job.Job
+}
+
+func (v realVerifier) Try(ctx context.Context, prefix, code string) error {
+	dir, err := os.MkdirTemp("", "metalready-import")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	return v.job.Run.Run(ctx, child.Command{
+		Path: pyenv.Interpreter(prefix), Args: []string{"-I", "-B", "-X", "faulthandler", "-c", code}, Dir: dir, Timeout: 10 * time.Minute,
+		Env: []string{"PATH=" + prefix + "/bin:" + child.SystemPath, "PYTHONDONTWRITEBYTECODE=1"},
+	})
+}
+
+func (v realVerifier) ImportFramework(ctx context.Context, prefix string, sealed *manifest.Manifest) ([]report.Finding, error) {
+	framework, err := workload.LoadFramework(sealed.Framework)
+	if err != nil {
+		return nil, err
+	}
+	subject := workload.Subject{Run: v.job.Run, Prefix: prefix, Framework: framework, Device: sealed.Device, ReadOnly: true, NoUserSite: true, Sink: v.job.Sink}
+	result, err := subject.Import(ctx)
+	return inspect.Explained(result), err
+}
+
+func (v realVerifier) Check(ctx context.Context, record *state.Record) (*report.Report, error) {
+	return v.inspector.CheckIn(ctx, v.job, inspect.Target{Path: record.Path, Record: record}, inspect.CheckOptions{AfterChange: true})
+}
+
+// donorFor picks the environment that shares the most of a lock's wheels, or nil.
+func (e *Engine) donorFor(lock *lockfile.Lock) (donor *build.Donor) {
+	records, _ := e.Inspect.State.Records() // without a donor, it is only slower
+	var best *state.Record
+	var most int64
+	for _, record := range records {
+		var other lockfile.Lock
+		if stored.Read(filepath.Join(record.Path, manifest.LockCopy), &other) != nil {
+			continue
+		}
+		var size int64
+		for _, wheel := range build.SharedWheels(lock, &other) {
+			size += wheel.Size
+		}
+		if size > most {
+			best, most = record, size
+		}
+	}
+	if best != nil {
+		if sealed, err := e.Inspect.State.Manifest(best); err == nil {
+			donor = &build.Donor{Prefix: best.Path, Manifest: sealed}
+		}
+	}
+	return donor
+}

@@ -1,0 +1,55 @@
+package inspect
+
+import (
+	"context"
+	"errors"
+
+	"metalready/app/bundle"
+	"metalready/app/job"
+	"metalready/probes/model/report"
+	"metalready/probes/pyenv"
+)
+
+// Bundle collects the diagnostic bundle of an environment, or of none if there is none.
+// shown is the result that the user is looking at, if any.
+func (e *Inspector) Bundle(ctx context.Context, env string, shown *report.Report) (*bundle.Bundle, error) {
+	sources := bundle.Sources{Identity: bundle.CurrentIdentity(e.UserHome), UserHome: e.UserHome, State: e.State, Recording: e.Recording()}
+	t, err := e.Find(env)
+	if problem, ok := errors.AsType[*report.Problem](err); ok && problem.Usage && shown == nil {
+		return nil, err
+	}
+	if err == nil {
+		sources.Env = pyenv.Read(t.Path)
+		sources.Report, err = e.standing(ctx, t, &sources)
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	if err != nil { // what cannot be read is itself what the bundle has to tell
+		sources.Report = job.Failure(err)
+	}
+	if shown != nil && shown.Verdict == report.Fail {
+		result := *shown
+		result.Env, result.Plan = sources.Report.Env, nil
+		sources.Report = &result
+	}
+	m := e.Machine()
+	sources.Report.Machine = &m
+	return bundle.Collect(sources)
+}
+
+// standing joins a deep inspection with the last check.
+func (e *Inspector) standing(ctx context.Context, t Target, sources *bundle.Sources) (*report.Report, error) {
+	result, seen, err := e.Diagnose(ctx, t, DoctorOptions{Deep: true})
+	if err != nil || seen == nil {
+		return result, err
+	}
+	sources.Base, sources.Lock, sources.Difference = t.Record.Base, seen.Sealed.Lock, seen.Drift.Lines()
+	if last := t.Record.LastCheck; last != nil {
+		result.Checks, result.Findings = last.Checks, report.Merge(result.Findings, last.Findings)
+		if result.Verdict != report.Fail {
+			result.Verdict, result.Summary = report.Judge(result.Checks, result.Findings), "Last check: "+last.Summary
+		}
+	}
+	return result, nil
+}

@@ -1,0 +1,134 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"metalready/app/state"
+	"metalready/installer/handoff"
+	"metalready/probes/diagnose"
+	"metalready/probes/model/report"
+	"metalready/probes/pyenv"
+	"metalready/probes/workload"
+)
+
+// DoctorOptions says what to inspect.
+type DoctorOptions struct {
+	Env  string
+	Deep bool   // compare hashes too
+	From string // judge against a recorded machine
+}
+
+// Doctor inspects an environment from its files, and runs nothing in it.
+func (e *Inspector) Doctor(ctx context.Context, options DoctorOptions) (*report.Report, error) {
+	t, err := e.Find(options.Env)
+	if err != nil {
+		return nil, err
+	}
+	result, _, err := e.Diagnose(ctx, t, options)
+	return result, err
+}
+
+// Diagnose also gives the comparison with the manifest, for an environment of ours.
+func (e *Inspector) Diagnose(ctx context.Context, t Target, options DoctorOptions) (result *report.Report, seen *Examined, err error) {
+	request := diagnose.Request{Chosen: options.From != "", UserHome: e.UserHome, Deep: options.Deep}
+	if request.Machine, err = e.MachineFrom(options.From); err != nil {
+		return nil, nil, err
+	}
+	result = report.New(report.Pass, "Nothing wrong was found in its files. Only a check shows that it trains.")
+	result.Env, result.Findings = e.DescribeTarget(t), []report.Finding{}
+	var guard GuardState
+	if t.Record == nil {
+		request.Env = pyenv.Read(t.Path)
+	} else {
+		if seen, err = e.Examine(ctx, t.Record, options.Deep); err != nil {
+			return nil, nil, err
+		}
+		guard = e.GuardOf(t.Record, seen.Sealed)
+		request.Env, request.Managed, request.Device, request.GuardEdition = seen.Env, true, seen.Sealed.Device, guard.working()
+		result.Findings = slices.Concat(result.Findings, seen.Drift.Findings(), e.KernelFindings(t.Record))
+	}
+	repairable := len(result.Findings) > 0 && !seen.Futile() && (!seen.Drift.Healthy() || e.KernelFindings(t.Record) != nil)
+	request.Repairable = repairable
+	found, against, err := diagnose.Inspect(ctx, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	guard.advise(found)
+	result.Machine, result.Findings = &against, report.Merge(result.Findings, found)
+	result.Env.Python, result.Env.Packages = request.Env.Python, headline(request.Env.Distributions())
+	if result.Verdict = report.Judge(nil, result.Findings); result.Verdict != report.Pass {
+		result.Summary = result.Findings[0].Title
+	}
+	if repairable || t.Record == nil && result.Verdict != report.Pass {
+		result.Next = []report.Action{RepairAction(t.Path)}
+	} else if result.Verdict == report.Fail {
+		result.Next = e.WaysOut(t)
+	}
+	if seen != nil && len(seen.Drift.ByHand) > 0 {
+		result.Notes = append(result.Notes, seen.Drift.DescribeByHand())
+	}
+	guard.offer(result)
+	return result, seen, nil
+}
+
+// headline picks the packages that say what an environment is for.
+func headline(versions map[string]string) (packages []report.Package) {
+	frameworks, _ := workload.Frameworks()
+	for _, framework := range frameworks {
+		for _, name := range append(slices.Clone(framework.Distributions), framework.GPUPackage, framework.KeepMajor) {
+			if versions[name] != "" {
+				packages = append(packages, report.Package{Name: name, Version: versions[name]})
+			}
+		}
+	}
+	return packages
+}
+
+func (e *Inspector) discover() []pyenv.Found {
+	var ours []string
+	if bases, err := e.State.Bases(); err == nil {
+		for _, base := range bases.Made {
+			ours = append(ours, base.Path)
+		}
+	}
+	return pyenv.Discover(e.System, e.UserHome, ours...)
+}
+
+// Envs lists the environments in the usual places, the app's own first.
+func (e *Inspector) Envs() *report.Report {
+	result := report.NewListing()
+	var err error
+	if result.Envs, err = e.Managed(); err != nil {
+		result.Verdict, result.Notes = report.Warn, []string{err.Error()}
+	}
+	ours := slices.Clone(result.Envs)
+	for _, found := range e.discover() {
+		if !slices.ContainsFunc(ours, func(env report.Env) bool { return SameFolder(env.Path, found.Prefix) }) {
+			result.Envs = append(result.Envs, report.Env{Name: filepath.Base(found.Prefix), Path: found.Prefix, Source: found.Source})
+		}
+	}
+	for i := range result.Envs {
+		if env := &result.Envs[i]; !pyenv.IsProtected(e.System, env.Path, e.UserHome) {
+			python, versions := pyenv.Glance(env.Path)
+			env.Python, env.Packages = python, headline(versions)
+		}
+	}
+	if len(result.Envs) == 0 {
+		result.Notes = append(result.Notes, "No Python environment was found. `metalready setup` makes one.")
+	}
+	return result
+}
+
+// KernelFindings says if the environment's Jupyter kernel is not as setup left it.
+func (e *Inspector) KernelFindings(record *state.Record) []report.Finding {
+	kernel := pyenv.ReadKernel(cmp.Or(record.Kernel, handoff.KernelFolder(e.System, e.UserHome, record.Name)))
+	if kernel.Program == pyenv.Interpreter(record.Path) {
+		return nil
+	}
+	return []report.Finding{report.Risky(report.WrongKernel, "The environment's Jupyter kernel is missing, or runs another Python",
+		strings.TrimSpace(kernel.Folder+" "+kernel.Program), "Repair the environment.")}
+}

@@ -1,0 +1,86 @@
+package inspect
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"metalready/app/state"
+	"metalready/probes/drift"
+	"metalready/probes/model/manifest"
+	"metalready/probes/model/report"
+	"metalready/probes/pyenv"
+	"metalready/probes/workload"
+)
+
+// Examined is one of the app's environments, compared with its manifest.
+type Examined struct {
+	Record *state.Record
+	Sealed *manifest.Manifest // its Spec is never nil
+	Env    *pyenv.Env
+	Drift  *drift.Drift
+	// Fingerprint is that of the packages that were there.
+	Fingerprint string
+	NotOwn      []string // starts of paths that no package lists, yet are not the user's
+}
+
+// Examine compares files by size, and with deep by hash.
+func (e *Inspector) Examine(ctx context.Context, record *state.Record, deep bool) (*Examined, error) {
+	seen := &Examined{Record: record, Fingerprint: pyenv.Fingerprint(record.Path)}
+	var reading sync.WaitGroup
+	reading.Go(func() { seen.Env = pyenv.Read(record.Path) })
+	sealed, err := e.State.Manifest(record)
+	if reading.Wait(); err != nil {
+		return nil, err
+	}
+	if seen.Sealed = sealed; sealed.Spec == nil {
+		framework, err := workload.LoadFramework(sealed.Framework)
+		if err != nil {
+			return nil, err
+		}
+		sealed.Spec = new(e.Stacks.SpecOf(sealed.Lock, framework))
+	}
+	if seen.Drift, err = drift.Of(ctx, seen.Env, sealed, deep); err != nil {
+		return nil, err
+	}
+	return seen, nil
+}
+
+// Futile reports whether a repair of exactly these files has been tried in vain.
+func (s *Examined) Futile() bool {
+	return s.Record.Futile != "" && s.Record.Futile == drift.Inventory(s.Record.Path)
+}
+
+// Additions words the packages and files that the user put into the examined folder.
+func (s *Examined) Additions() string { return s.AdditionsBeyond(&Examined{Env: &pyenv.Env{}}) }
+
+// AdditionsBeyond leaves out those that another state has too.
+func (s *Examined) AdditionsBeyond(other *Examined) string {
+	var packages, parts []string
+	for _, pkg := range slices.Concat(s.Drift.Added, s.Drift.StandIns()) {
+		if twin := other.Env.Find(pkg.Manager, pkg.Name); twin == nil || twin.Version != pkg.Version {
+			packages = append(packages, pkg.String())
+		}
+	}
+	files := slices.DeleteFunc(s.Drift.Strays(s.Env.Prefix), func(name string) bool {
+		return slices.ContainsFunc(s.NotOwn, func(start string) bool { return strings.HasPrefix(name, start) }) ||
+			other.Env.Prefix != "" && sameContent(filepath.Join(s.Env.Prefix, name), filepath.Join(other.Env.Prefix, name))
+	})
+	for _, list := range [][]string{packages, files} {
+		if len(list) > 0 {
+			parts = append(parts, report.Few(list))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+// sameContent goes by size and time, which a copy keeps.
+func sameContent(a, b string) bool {
+	first, firstErr := os.Lstat(a)
+	second, secondErr := os.Lstat(b)
+	return firstErr == nil && secondErr == nil && first.Size() == second.Size() &&
+		(first.ModTime().Equal(second.ModTime()) || !first.Mode().IsRegular())
+}

@@ -1,0 +1,97 @@
+package inspect
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"metalready/app/state"
+	"metalready/probes/model/report"
+	"metalready/probes/pyenv"
+)
+
+// Target is the environment that a command is about.
+type Target struct {
+	Path   string
+	Record *state.Record // nil if the app did not make it
+}
+
+// OwnRecord gives the record of a name, unless someone else's environment has taken its place.
+func (e *Inspector) OwnRecord(name string) (*state.Record, error) {
+	record, err := e.State.Record(name)
+	if record != nil && record.Replaced() {
+		return nil, nil
+	}
+	return record, err
+}
+
+// Find finds an environment by name or path. "" is the one last set up.
+func (e *Inspector) Find(env string) (Target, error) {
+	if record, err := e.OwnRecord(env); err != nil {
+		return Target{}, err
+	} else if record != nil {
+		return Target{record.Path, record}, nil
+	}
+	records, err := e.State.Records()
+	if env == "" {
+		for _, record := range records {
+			if !record.Replaced() {
+				return Target{record.Path, record}, nil
+			}
+		}
+		if err != nil {
+			return Target{}, err
+		}
+		return Target{}, report.NewProblem(report.NoEnvironment, "No environment has been set up yet", "", "Set one up, or name another with --env.")
+	}
+	path, err := e.locate(env)
+	if err != nil {
+		return Target{}, err
+	}
+	for _, record := range records {
+		if (record.Path == path || SameFolder(record.Path, path)) && !record.Replaced() {
+			return Target{record.Path, record}, nil
+		}
+	}
+	if !pyenv.IsEnv(path) {
+		return Target{}, report.BadRequest(fmt.Sprintf("There is no Python environment at or named %q", env), "Run `metalready envs` to see the ones that were found.")
+	}
+	return Target{Path: path}, nil
+}
+
+// locate turns a name or a path, which may be that of the environment's Python, into a prefix.
+func (e *Inspector) locate(env string) (string, error) {
+	if rest, ok := strings.CutPrefix(env, "~/"); ok {
+		env = filepath.Join(e.UserHome, rest)
+	}
+	if !strings.Contains(env, "/") && !pyenv.IsEnv(env) {
+		for _, found := range e.discover() {
+			if filepath.Base(found.Prefix) == env {
+				return found.Prefix, nil
+			}
+		}
+	}
+	path, err := filepath.Abs(env)
+	if filepath.Base(filepath.Dir(path)) == "bin" && strings.HasPrefix(filepath.Base(path), "python") {
+		path = filepath.Dir(filepath.Dir(path))
+	}
+	return path, err
+}
+
+// SameFolder reports whether two paths lead to one place.
+func SameFolder(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+// FindOurs is Find for commands that need an environment that the app made.
+func (e *Inspector) FindOurs(env string) (*state.Record, error) {
+	t, err := e.Find(env)
+	if err == nil && t.Record == nil {
+		err = report.NewProblem(report.NotOurs, "MetalReady did not make this environment, and never changes it", t.Path,
+			"Repair builds a working environment beside it.")
+	}
+	return t.Record, err
+}

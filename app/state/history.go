@@ -1,0 +1,52 @@
+package state
+
+import (
+	"time"
+
+	"metalready/probes/model/report"
+)
+
+// Kind is a kind of change. Records store it, and sentences use it as a noun.
+type Kind string
+
+// Kinds.
+const (
+	Setup       Kind = "setup"
+	Repair      Kind = "repair"
+	Addition    Kind = "addition"
+	Uninstall   Kind = "uninstall"
+	Upgrade     Kind = "upgrade"
+	PinsUpgrade Kind = "upgrade of the pins"
+	Adoption    Kind = "adoption"
+	GuardUpdate Kind = "update of the guard"
+	Undo        Kind = "undo"
+)
+
+// VoidsCheck reports whether the last check says nothing after such a change. After the
+// others it only goes out of date.
+func (k Kind) VoidsCheck() bool {
+	return k == Repair || k == PinsUpgrade || k == GuardUpdate || k == Undo
+}
+
+// Events gives the history. For a record of format 1 that is what its kept states show.
+func (r *Record) Events() []report.Event {
+	if len(r.History) > 0 {
+		return r.History
+	}
+	events := []report.Event{{Time: r.SetUp, Kind: string(Setup), Summary: "Set up " + r.Stack}}
+	for _, kept := range r.Kept {
+		events = append(events, report.Event{Time: kept.Time, Kind: string(kept.Before), Summary: "An earlier MetalReady's " + string(kept.Before)})
+	}
+	return events
+}
+
+// Note adds a change to the history. Call it before the change's kept state is added.
+func (r *Record) Note(kind Kind, summary string, moves []report.Move) {
+	if kind != Setup {
+		r.History = r.Events()
+	}
+	r.History = append(r.History, report.Event{Time: time.Now(), Kind: string(kind), Summary: summary, Moves: moves})
+	if r.Futile = ""; kind.VoidsCheck() {
+		r.LastCheck = nil
+	}
+}

@@ -1,0 +1,166 @@
+package reconcile
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"metalready/assets"
+	"metalready/installer/conda"
+	"metalready/probes/base/stored"
+	"metalready/probes/drift"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/manifest"
+	"metalready/probes/pyenv"
+)
+
+// The app's own packages in a manifest.
+const (
+	lockPackage      = "lock"
+	guardPackage     = "MetalReady's guard"
+	limitsPackage    = "MetalReady's limits for pip and conda"
+	generatedPackage = "files that conda's packages generated"
+)
+
+// ownFiles writes the app's files into the stage, and lists those that have to be swapped.
+type ownFiles struct {
+	stage, prefix string
+	next          *manifest.Manifest
+	in, out       []string
+	err           error
+}
+
+func (s Site) writeOwnFiles(plan Plan, next *manifest.Manifest, staged *pyenv.Env) (*ownFiles, error) {
+	own := &ownFiles{stage: staged.Prefix, prefix: s.Txn.Target, next: next}
+	own.addGenerated(plan, s.Before, staged)
+	own.addGuard()
+	own.addLimits()
+	own.addHistory(plan, s.Base)
+	own.put(manifest.Marker, []byte(s.Txn.ID))
+	lock, err := stored.Encode(next.Lock)
+	if err != nil {
+		return nil, err
+	}
+	own.addPackage(lockPackage, own.sealed(manifest.LockCopy, lock))
+	encoded, err := manifest.Encode(next)
+	if err != nil {
+		return nil, err
+	}
+	own.put(manifest.OwnCopy, encoded)
+	return own, own.err
+}
+
+func (o *ownFiles) live(name string) []byte {
+	data, _ := os.ReadFile(filepath.Join(o.prefix, name))
+	return data
+}
+
+// put leaves alone a file that is already right.
+func (o *ownFiles) put(name string, content []byte) {
+	if o.err != nil || bytes.Equal(o.live(name), content) {
+		return
+	}
+	o.in = append(o.in, name)
+	path := filepath.Join(o.stage, name)
+	if o.err = os.MkdirAll(filepath.Dir(path), 0o755); o.err == nil {
+		o.err = os.WriteFile(path, content, 0o644)
+	}
+}
+
+// sealed writes a file whose every byte is the app's.
+func (o *ownFiles) sealed(name string, content []byte) pyenv.File {
+	o.put(name, content)
+	return pyenv.File{Path: name, Size: int64(len(content)), SHA256: fmt.Sprintf("%x", sha256.Sum256(content))}
+}
+
+// shared writes a file that the user may edit too, so only its absence is damage.
+func (o *ownFiles) shared(name string, content []byte) pyenv.File {
+	o.put(name, content)
+	return pyenv.File{Path: name, Size: pyenv.UnknownSize}
+}
+
+func (o *ownFiles) addPackage(name string, files ...pyenv.File) {
+	o.next.Packages = append(o.next.Packages, pyenv.Package{Name: name, Manager: manifest.App, Files: files})
+}
+
+// addGuard installs the manifest's edition of the guard. Python runs a .pth file's import line
+// at every start, so the guard holds in scripts, notebooks and editors, activated or not.
+func (o *ownFiles) addGuard() {
+	if !o.next.Guard || o.err != nil {
+		return
+	}
+	var source []byte
+	source, o.err = assets.Files.ReadFile(fmt.Sprintf("frameworks/%s/guard_%d.py", o.next.Framework, o.next.Edition()))
+	site := pyenv.SitePackagesOf(o.next.Lock.Version("python"))
+	o.addPackage(guardPackage, o.sealed(site+"/_metalready_guard.py", source), o.sealed(site+"/metalready-guard.pth", []byte("import _metalready_guard\n")))
+}
+
+// addLimits has pip and conda, run by hand, refuse to move what is protected.
+func (o *ownFiles) addLimits() {
+	const pipSettings, condaPins = "pip.conf", "conda-meta/pinned"
+	constraints := "# What MetalReady protects. `metalready upgrade --pins` moves it.\n"
+	var pins []string
+	for _, limit := range o.next.Spec.Protected {
+		constraints += limit.String() + "\n"
+		pins = append(pins, conda.MatchSpec(limit))
+	}
+	o.addPackage(limitsPackage, o.sealed(manifest.Constraints, []byte(constraints)),
+		o.shared(pipSettings, withConstraint(o.live(pipSettings), filepath.Join(o.prefix, manifest.Constraints))),
+		o.shared(condaPins, withPins(o.live(condaPins), pins)))
+}
+
+// addHistory continues conda's history, with the user's own lines.
+func (o *ownFiles) addHistory(plan Plan, base string) {
+	history := o.live(drift.History)
+	if plan.Fresh {
+		history = nil
+	}
+	linked := slices.DeleteFunc(slices.Clone(plan.Install), func(f lockfile.File) bool { return f.Manager() != pyenv.Conda })
+	removed := slices.DeleteFunc(slices.Clone(plan.Remove), func(p pyenv.Package) bool { return p.Manager != pyenv.Conda })
+	if len(history) == 0 {
+		linked, removed = plan.Lock.Conda, nil
+	}
+	if len(linked)+len(removed) == 0 && conda.NamesClient(history, base) {
+		return
+	}
+	var asked []string
+	for _, request := range o.next.Spec.Requests() {
+		if request.Manager == pyenv.Conda {
+			asked = append(asked, request.Name)
+		}
+	}
+	o.put(drift.History, append(history, conda.Revision(base, o.prefix, removed, linked, asked)...))
+}
+
+// addGenerated accounts for what the scripts of conda's packages wrote, such as graphviz's
+// list of plug-ins. No package owns it, yet it is not the user's.
+func (o *ownFiles) addGenerated(plan Plan, before *manifest.Manifest, staged *pyenv.Env) {
+	var old *pyenv.Package
+	if before != nil && !plan.Fresh {
+		old = before.Find(manifest.App, generatedPackage)
+	}
+	if !plan.Relinks() {
+		if old != nil {
+			o.addPackage(generatedPackage, old.Files...)
+		}
+		return
+	}
+	if old != nil {
+		o.out = old.Paths()
+	}
+	hasScripts := slices.ContainsFunc(staged.Packages, func(pkg pyenv.Package) bool {
+		return slices.ContainsFunc(pkg.Files, func(f pyenv.File) bool { return strings.HasSuffix(f.Path, "-post-link.sh") })
+	})
+	if !hasScripts {
+		return
+	}
+	var files []pyenv.File
+	for _, name := range drift.Unowned(o.stage, staged.Packages) {
+		o.in, files = append(o.in, name), append(files, pyenv.File{Path: name, Size: pyenv.UnknownSize})
+	}
+	o.addPackage(generatedPackage, files...)
+}

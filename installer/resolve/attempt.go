@@ -1,0 +1,108 @@
+package resolve
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"path/filepath"
+	"slices"
+
+	"metalready/installer/wheels"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/spec"
+	"metalready/probes/pyenv"
+)
+
+// attempt asks uv once. With frozen, no wheel that is there may move; otherwise only what is
+// protected or direct is held, and what conda supplies unless freed names it.
+func (s *solver) attempt(ctx context.Context, lines []string, frozen bool, freed ...string) ([]lockfile.File, error) {
+	present, provided := s.present(), s.fromConda()
+	request := wheels.Request{
+		Target: s.target, Requirements: lines, Prefer: present, Stubs: s.sourceStubs(), Settings: s.pip, Python: s.Base.Python(),
+		Known: func(name, version string) bool {
+			_, fromConda := provided[name]
+			have := s.wheel(name)
+			return fromConda || s.metadata[name].Direct || have != nil && sameVersion(have.Version, version) || s.isSourceOnly(name, version)
+		},
+	}
+	held := map[string]pyenv.Package{}
+	for name, version := range present {
+		limit, _ := s.Spec.Limit(name)
+		pkg, described := s.metadata[name]
+		switch file := s.wheel(name); {
+		case file == nil: // installed by hand, so only preferred
+		case described && pkg.Version == version && (frozen || limit.Exact() || s.isDirect(name) || pkg.Direct):
+			held[name] = pkg
+		case described && file.Built && pkg.Version == version:
+			if _, err := wheels.Stub(s.sourceStubs(), pkg); err != nil {
+				return nil, err
+			}
+		case frozen:
+			request.Constraints = append(request.Constraints, name+"=="+version)
+		}
+	}
+	for name, distribution := range provided {
+		delete(held, name)
+		limit, _ := s.Spec.Limit(name)
+		switch {
+		case slices.Contains(freed, name):
+		case s.Installed.Prefix == "" && !limit.Exact() && s.Previous.Find(pyenv.Conda, distribution.owner) != nil:
+			request.Constraints = append(request.Constraints, name+"=="+distribution.Version) // only an index knows its extras
+		default:
+			held[name] = distribution.Package
+		}
+	}
+	for name, pkg := range held {
+		path, err := wheels.Stub(filepath.Join(s.scratch, "held"), pkg)
+		if err != nil {
+			return nil, err
+		}
+		request.Constraints = append(request.Constraints, name+" @ "+(&url.URL{Scheme: "file", Path: path}).String())
+	}
+	for _, limit := range s.Spec.Protected {
+		if _, isHeld := held[limit.Name]; !isHeld {
+			request.Constraints = append(request.Constraints, limit.String())
+		}
+	}
+	files, err := s.uv.Resolve(ctx, request)
+	for i, file := range files {
+		if pkg, isHeld := held[file.Name]; isHeld && pkg.Direct && s.wheel(file.Name) != nil {
+			files[i] = *s.wheel(file.Name) // the user's own copy stands in for the locked one
+		}
+	}
+	return files, err
+}
+
+func (s *solver) isDirect(name string) bool {
+	return slices.ContainsFunc(s.Spec.Asked, func(r spec.Request) bool { return r.Direct && r.Name == name })
+}
+
+// solve meets the lines by the least change that it can find: first by moving nothing, then
+// by moving wheels, then with packages that come only as source, then by moving conda's.
+// Its error may be a wheels.NoSolution.
+func (s *solver) solve(ctx context.Context, lines []string, mayFreeze bool) ([]lockfile.File, error) {
+	for frozen := mayFreeze; ; {
+		files, err := s.attempt(ctx, lines, frozen)
+		failure, unsolvable := errors.AsType[wheels.NoSolution](err)
+		var again bool
+		switch {
+		case err == nil:
+			again, err = s.readSources(ctx, files)
+		case !unsolvable:
+		default:
+			again, err = s.offerSources(failure)
+			if err == nil && !again && frozen {
+				again, frozen = true, false
+			}
+			if err == nil && !again {
+				again, err = s.moveConda(ctx, lines, failure)
+			}
+			if err == nil && !again {
+				err = failure
+			}
+		}
+		if err != nil || !again {
+			return files, err
+		}
+	}
+}

@@ -1,0 +1,126 @@
+package resolve
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"metalready/installer/sources"
+	"metalready/installer/wheels"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/pep508"
+	"metalready/probes/pyenv"
+)
+
+// index remembers what the user's indexes offer. It is safe for concurrent use.
+type index struct {
+	fetch func(name string) ([]sources.Release, error)
+	known sync.Map
+}
+
+func newIndex(ctx context.Context, from *sources.Sources) *index {
+	return &index{fetch: func(name string) ([]sources.Release, error) { return from.Releases(ctx, name) }}
+}
+
+func (x *index) releases(name string) ([]sources.Release, error) {
+	once, _ := x.known.LoadOrStore(name, sync.OnceValues(func() ([]sources.Release, error) { return x.fetch(name) }))
+	return once.(func() ([]sources.Release, error))()
+}
+
+// sourceOnly is a package for whose versions without a wheel uv has been given stubs. uv
+// would have to run such a version to learn its requirements, so they are read from its
+// archive once uv has chosen it.
+type sourceOnly struct {
+	releases map[string]sources.Release // by version
+	read     map[string]bool
+	compiled bool // it needs a compiler, so its stubs are gone
+}
+
+func (s *solver) sourceStubs() string { return filepath.Join(s.scratch, "source-only") }
+
+func (s *solver) isSourceOnly(name, version string) bool {
+	return s.sources[name] != nil && s.sources[name].releases[version].SourceOnly()
+}
+
+var lacksWheels = regexp.MustCompile("(?:all versions of )?([\\w.-]+?)(?:\\[[^\\]]*\\])?(?:[<>=!~][^ ]*)? ha(?:s|ve) no (?:usable )?wheels|Wheels are required for `([^`]+)`")
+
+// withoutWheels lists the packages that uv found no wheel of.
+func withoutWheels(failure wheels.NoSolution) (names []string) {
+	for _, match := range lacksWheels.FindAllStringSubmatch(string(failure), -1) {
+		if name := pep508.Normalize(match[1] + match[2]); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// offerSources gives uv stubs for the packages that it found no wheel of, and says whether any are new.
+func (s *solver) offerSources(failure wheels.NoSolution) (offered bool, err error) {
+	for _, name := range withoutWheels(failure) {
+		if s.sources[name] != nil {
+			continue
+		}
+		releases, err := s.index.releases(name)
+		if err != nil {
+			return false, err
+		}
+		source := &sourceOnly{releases: map[string]sources.Release{}, read: map[string]bool{}}
+		s.sources[name] = source
+		for _, release := range releases {
+			have := s.wheel(name)
+			if !release.SourceOnly() || !s.runsOnThisPython(release) || have != nil && have.Version == release.Version {
+				continue
+			}
+			source.releases[release.Version], offered = release, true
+			if _, err := wheels.Stub(s.sourceStubs(), pyenv.Package{Name: name, Version: release.Version}); err != nil {
+				return false, err
+			}
+		}
+	}
+	return offered, nil
+}
+
+func (s *solver) runsOnThisPython(release sources.Release) bool {
+	allowed, err := pep508.Allows(release.RequiresPython, s.Previous.Version("python"))
+	return allowed || err != nil
+}
+
+// readSources gives the stubs that uv chose their true requirements, and says whether that is news.
+func (s *solver) readSources(ctx context.Context, files []lockfile.File) (news bool, err error) {
+	for _, file := range files {
+		source := s.sources[file.Name]
+		if !s.isSourceOnly(file.Name, file.Version) || source.read[file.Version] {
+			continue
+		}
+		s.Sink(progress.Activity("reading the source of " + file.Name))
+		path, err := s.Sources.FetchSource(ctx, source.releases[file.Version], s.scratch)
+		if err != nil {
+			return false, err
+		}
+		found, err := wheels.ReadSource(path)
+		if err != nil {
+			return false, fmt.Errorf("cannot read the source of %s %s: %w", file.Name, file.Version, err)
+		}
+		source.read[file.Version], news = true, news || found.Compiled || len(found.Requires) > 0
+		if _, err := wheels.Stub(s.sourceStubs(), pyenv.Package{Name: file.Name, Version: file.Version, Requires: found.Requires}); err != nil {
+			return false, err
+		}
+		if found.Compiled {
+			stubs, _ := fs.Glob(os.DirFS(s.sourceStubs()), strings.ReplaceAll(file.Name, "-", "_")+"-*")
+			for _, stub := range stubs {
+				if err := os.Remove(filepath.Join(s.sourceStubs(), stub)); err != nil {
+					return false, err
+				}
+			}
+			source.compiled, source.releases = true, nil
+		}
+	}
+	return news, nil
+}

@@ -1,0 +1,147 @@
+package wheels
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"metalready/installer/store"
+	"metalready/probes/base/child"
+	"metalready/probes/base/system"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
+	"metalready/probes/network"
+)
+
+// Workshop builds wheels from source, which runs the packages' own code.
+type Workshop struct {
+	UV
+	Python   string // of the version that the wheels are for, with pip
+	Settings network.PipSettings
+	Store    store.Store
+	// NoDeveloperTools says that git and the compilers are Apple's stubs, which open a dialog.
+	NoDeveloperTools bool
+}
+
+// LacksDeveloperTools asks a Mac in the one way that opens no dialog.
+func LacksDeveloperTools(ctx context.Context, on system.System, run func(context.Context, child.Command) error) bool {
+	return on == system.Mac && run(ctx, child.Command{Path: "/usr/bin/xcode-select", Args: []string{"-p"}, Dir: "/", Timeout: time.Minute}) != nil
+}
+
+// Build makes the wheel of a request and puts it into the store.
+func (w Workshop) Build(ctx context.Context, request spec.Request) (lockfile.File, error) {
+	out, err := os.MkdirTemp(w.Scratch, "built")
+	if err != nil {
+		return lockfile.File{}, err
+	}
+	env, err := w.environ()
+	if err != nil {
+		return lockfile.File{}, err
+	}
+	if request.Editable {
+		err = w.buildEditable(ctx, request.Line, out, env)
+	} else {
+		args := []string{"-I", "-B", "-m", "pip", "wheel", "--no-deps", "--no-cache-dir", "--no-input", "--disable-pip-version-check", "--wheel-dir", out, request.Line}
+		err = w.Run.Run(ctx, child.Command{Path: w.Python, Args: args, Dir: w.Scratch, Env: env, Timeout: time.Hour})
+	}
+	if failure, ok := errors.AsType[*child.Error](err); ok {
+		return lockfile.File{}, buildProblem(request, failure)
+	} else if err != nil {
+		return lockfile.File{}, err
+	}
+	built, _ := fs.Glob(os.DirFS(out), "*.whl")
+	if len(built) != 1 {
+		return lockfile.File{}, fmt.Errorf("building %s gave %d wheels", request, len(built))
+	}
+	pkg, err := Metadata(filepath.Join(out, built[0]))
+	if err != nil {
+		return lockfile.File{}, err
+	}
+	file := lockfile.File{Name: pkg.Name, Version: pkg.Version, File: built[0], Built: true}
+	file.SHA256, file.Size, err = w.Store.Put(filepath.Join(out, built[0]))
+	return file, err
+}
+
+// developerTools are the stubs that a build might start.
+var developerTools = []string{"git", "cc", "c++", "clang", "clang++", "gcc", "g++", "ld", "make", "xcrun", "xcodebuild"}
+
+const toolMissing = "MetalReady: this Mac has no"
+
+// environ finds the environment's own programs first, and keeps Apple's stubs out of reach.
+func (w Workshop) environ() ([]string, error) {
+	path := []string{filepath.Dir(w.Python), "/opt/homebrew/bin", "/usr/local/bin"}
+	env := append(w.Settings.Environ(), "GIT_TERMINAL_PROMPT=0", "SSH_AUTH_SOCK="+os.Getenv("SSH_AUTH_SOCK"), "TMPDIR="+w.Scratch)
+	if w.NoDeveloperTools {
+		shims := filepath.Join(w.Scratch, "shims")
+		if err := os.MkdirAll(shims, 0o755); err != nil {
+			return nil, err
+		}
+		for _, tool := range developerTools {
+			script := fmt.Sprintf("#!/bin/sh\necho '%s %s' >&2\nexit 1\n", toolMissing, tool)
+			if err := os.WriteFile(filepath.Join(shims, tool), []byte(script), 0o755); err != nil {
+				return nil, err
+			}
+		}
+		// A stub that is started by its full path fails on that folder, and asks nothing.
+		path, env = append(path, shims), append(env, "DEVELOPER_DIR="+filepath.Join(shims, "absent"))
+	}
+	return append(env, "PATH="+strings.Join(append(path, child.SystemPath), ":")), nil
+}
+
+// buildEditable packs what an editable install leaves, which only points at the folder.
+func (w Workshop) buildEditable(ctx context.Context, folder, out string, env []string) error {
+	site := filepath.Join(out, "site")
+	args, env := withSources(w.Settings, []string{"pip", "install", "--no-deps", "--python", w.Python, "--target", site, "--editable", folder}, env)
+	if err := w.Run.Run(ctx, w.command(env, args...)); err != nil {
+		return err
+	}
+	files, info := map[string][]byte{}, ""
+	err := fs.WalkDir(os.DirFS(site), ".", func(name string, entry fs.DirEntry, err error) error {
+		remade := name == ".lock" || strings.HasPrefix(name, "bin/") || slices.Contains([]string{"INSTALLER", "REQUESTED", "uv_cache.json"}, path.Base(name))
+		if err != nil || entry.IsDir() || remade {
+			return err
+		}
+		if strings.HasSuffix(name, ".dist-info/METADATA") {
+			info = path.Dir(name) + "/"
+		}
+		files[name], err = os.ReadFile(filepath.Join(site, name))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	wheel, err := Pack(info, files)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(out, strings.TrimSuffix(info, ".dist-info/")+"-py3-none-any.whl"), wheel, 0o644)
+}
+
+var (
+	noGit      = regexp.MustCompile(toolMissing + ` git|Cannot find command 'git'`)
+	noCompiler = regexp.MustCompile(toolMissing + `|command '[^']*(cc|clang|\+\+)' failed: No such file|can't find Rust compiler`)
+)
+
+func buildProblem(request spec.Request, failure *child.Error) error {
+	lines := strings.Split(strings.TrimSpace(failure.Tail), "\n")
+	evidence := strings.Join(lines[max(0, len(lines)-12):], "\n")
+	switch {
+	case noGit.MatchString(failure.Tail):
+		return report.NewProblem(report.ProgramMissing, "Fetching "+request.String()+" needs git, which is not installed", evidence,
+			"Run `metalready add --conda git`, then add it again.")
+	case noCompiler.MatchString(failure.Tail):
+		return report.NewProblem(report.NeedsCompiler, request.String()+" needs a compiler, which is not installed", evidence,
+			"Install Apple's with `xcode-select --install`, then add it again.")
+	}
+	return report.NewProblem(report.BuildFailed, request.String()+" could not be built from its source", evidence,
+		"Nothing was changed. The log has its whole output. Another version of it may build, or come ready-built.")
+}
