@@ -181,3 +181,26 @@ func TestRealCoursesWorkSlowly(t *testing.T) {
 		})
 	}
 }
+
+// Otherwise the first addition on that kind of machine would also move or remove something.
+func TestEveryShippedLockMeetsItsOwnSpecSlowly(t *testing.T) {
+	skipUnlessSlow(t)
+	u := sharedSetup(t).user
+	e, base := u.engine(t), miniforge.At(u.home+"/miniforge3")
+	linux, err := stack.LoadLock("tensorflow-cpu.linux-64.json")
+	must(t, err)
+	resolver := resolve.Resolver{Base: base, Store: e.Inspect.Store(), Sink: progress.Discard}
+	resolver.Sources = sources.New(t.Context(), resolver.Run, base.Tool, base.Python())
+	for _, choice := range e.Inspect.Stacks.Choices() {
+		lock, err := choice.LoadLock()
+		framework, frameworkErr := workload.LoadFramework(choice.Framework)
+		must(t, err, frameworkErr)
+		lock.UV = linux.UV
+		result, err := resolver.Resolve(t.Context(), resolve.Input{Previous: lock, Spec: e.Inspect.Stacks.SpecOf(lock, framework)})
+		if err != nil {
+			t.Errorf("%s: %+v", choice.LockName(), err)
+		} else if diff := cmp.Diff(lock, result.Lock); diff != "" {
+			t.Errorf("%s: %s", choice.LockName(), diff)
+		}
+	}
+}

@@ -93,7 +93,8 @@ func TestTheDefaultStackRehearsed(t *testing.T) {
 		defer i.run(t, 0, "guard", "on", "--yes")
 		result := i.run(t, 1, "check")
 		requireFindings(t, result, report.Fail, "silent-relu", "silent-random-repeats")
-		if !strings.Contains(result.Findings[0].Fix, "guard on") || result.Findings[1].Severity != report.Warn || !slices.Contains(nextIDs(result), report.ActionCheckCPU) {
+		if !strings.Contains(result.Findings[0].Fix, "guard on") || result.Findings[1].Severity != report.Warn ||
+			!slices.Equal(nextIDs(result)[:2], []string{report.ActionGuardOn, report.ActionCheckCPU}) {
 			t.Errorf("got %+v, then %+v", result.Findings, result.Next)
 		}
 		onCPU := i.run(t, 0, "check", "--device", "cpu")
@@ -114,7 +115,7 @@ func TestTheDefaultStackRehearsed(t *testing.T) {
 	t.Run("an environment with the first guard keeps it, and is offered the new one", func(t *testing.T) {
 		i.inject(t, "small_model")
 		manifests, _ := filepath.Glob(i.home + "/.metalready/manifests/*.json")
-		i.exec(t, "sed", append([]string{"-i", "/guard_edition/d"}, manifests...)...)
+		i.exec(t, "sed", append([]string{"-i", `s/"guard_edition":2,//`}, manifests...)...)
 		must(t, os.Remove(i.site+"/metalready-guard.pth"))
 		result := i.run(t, 0, "repair", "--yes")
 		requireFindings(t, result, report.Warn, "silent-random-repeats")

@@ -72,7 +72,7 @@ func TestACondaPackageComesAndGoesWithWhatItGenerated(t *testing.T) {
 	program, _ := os.ReadFile(w.prefix + "/bin/ffmpeg")
 	pinned, _ := os.ReadFile(w.prefix + "/conda-meta/pinned")
 	w.says([]string{string(program)}, "#!"+w.prefix+" ")
-	w.says([]string{string(pinned)}, "mine <2\n# MetalReady")
+	w.says([]string{string(pinned)}, "mine <2\npython==3.12.4\n")
 	if change, _ := w.PlanRemove(t.Context(), ""); !present(w.prefix+"/share/ffmpeg.cache") || change.Report.Plan.Warnings != nil {
 		t.Errorf("its cache is missing, or passes for the user's: %q", change.Report.Plan.Warnings)
 	}

@@ -33,6 +33,12 @@ func (u *ui) repair(env string) {
 	})
 }
 
+func (u *ui) switchGuard(env string, on bool) {
+	u.planChange(flow{verb: "Switch", title: "Switching the guard"}, func(context.Context) (*engine.Change, error) {
+		return u.engine.PlanGuard(env, on)
+	})
+}
+
 func (u *ui) updateGuard(env string) {
 	u.planChange(flow{verb: "Update", title: "Updating the guard"}, func(ctx context.Context) (*engine.Change, error) {
 		return u.engine.PlanGuardUpdate(ctx, env, false)

@@ -40,11 +40,7 @@ func (u *ui) openItems(env report.Env) []*fyne.MenuItem {
 func (u *ui) moreItems(env report.Env) []*fyne.MenuItem {
 	undo := fyne.NewMenuItem("Undo Last Change…", func() { u.undo(env.Path) })
 	undo.Disabled = !env.CanUndo
-	guard := fyne.NewMenuItem("Guard Against Wrong Results", func() {
-		u.planChange(flow{verb: "Switch", title: "Switching the guard"}, func(context.Context) (*engine.Change, error) {
-			return u.engine.PlanGuard(env.Path, !*env.Guard)
-		})
-	})
+	guard := fyne.NewMenuItem("Guard Against Wrong Results", func() { u.switchGuard(env.Path, !*env.Guard) })
 	guard.Disabled, guard.Checked = env.Guard == nil, env.Guard != nil && *env.Guard
 	return []*fyne.MenuItem{
 		fyne.NewMenuItem("Packages", func() { u.showPackages(env.Path) }),

@@ -77,6 +77,8 @@ func (u *ui) addNextSteps(p *page, result *report.Report, f flow) {
 			buttons = append(buttons, widget.NewButton(action.Label, func() { u.repair(env) }))
 		case report.ActionCheckCPU:
 			buttons = append(buttons, widget.NewButton(action.Label, func() { u.check(inspect.CheckOptions{Env: env, Device: report.CPU}) }))
+		case report.ActionGuardOn:
+			buttons = append(buttons, widget.NewButton(action.Label, func() { u.switchGuard(env, true) }))
 		case report.ActionUpdateGuard:
 			buttons = append(buttons, widget.NewButton(action.Label, func() { u.updateGuard(env) }))
 		case report.ActionSetup:

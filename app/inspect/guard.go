@@ -1,8 +1,6 @@
 package inspect
 
 import (
-	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,8 +8,6 @@ import (
 
 	"metalready/app/state"
 	"metalready/installer/stack"
-	"metalready/probes/base/progress"
-	"metalready/probes/base/stored"
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
 	"metalready/probes/workload"
@@ -81,45 +77,23 @@ func (g GuardState) advise(findings []report.Finding) {
 	}
 }
 
-// offer proposes the newest guard to an environment that has an older one, or none.
+// offer proposes to switch the guard on where that would help, and the newest guard to an
+// environment that has an older one, or none.
 func (g GuardState) offer(result *report.Report) {
-	if !g.Outdated {
+	curable := g.Guard != nil && slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return slices.Contains(g.Cures, f.ID) })
+	var action report.Action
+	switch {
+	case curable && g.Installed > 0 && present(GuardSwitch(g.record)):
+		action = report.Action{ID: report.ActionGuardOn, Label: "Turn the Guard On", Command: "metalready guard on --env " + g.record.Name}
+	case g.Outdated:
+		action = report.Action{ID: report.ActionUpdateGuard, Label: "Update the Guard", Command: "metalready guard update --env " + g.record.Name}
+		result.Notes = append(result.Notes, "A better guard against wrong results is available. Nothing changes until you update it.")
+	default:
 		return
 	}
-	action := report.Action{ID: report.ActionUpdateGuard, Label: "Update the Guard", Command: "metalready guard update --env " + g.record.Name}
 	at := len(result.Next)
-	if slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return slices.Contains(g.Cures, f.ID) }) {
-		at = 0
-		if len(result.Next) > 0 && result.Next[0].ID == report.ActionRepair {
-			at = 1
-		}
+	if curable { // then only a repair comes before it
+		at = slices.IndexFunc(result.Next, func(a report.Action) bool { return a.ID == report.ActionRepair }) + 1
 	}
 	result.Next = slices.Insert(result.Next, at, action)
-	result.Notes = append(result.Notes, "A better guard against wrong results is available. Nothing changes until you update it.")
-}
-
-// tryFullCure repeats a quick check that went wrong with all of the framework's optimizer
-// off. If that cures something and breaks nothing, the environment keeps it.
-func (c checker) tryFullCure(ctx context.Context, subject workload.Subject, archive string, narrow quick) (quick, []string, error) {
-	trainingWrong := narrow.training.Check.Failed() && !narrow.training.Has(report.GPUNotUsed)
-	if !narrow.training.Imported || !trainingWrong && (len(narrow.numerics.Findings) == 0 || narrow.numerics.Has(report.GPUNotUsed)) {
-		return narrow, nil, nil
-	}
-	subject = subject.With("METALREADY_GUARD=full")
-	c.Sink(progress.Stage{ID: progress.StageCheck, Title: "Try the guard's full cure"})
-	if !trainingWrong { // the comparison alone shows whether it is worth training again
-		numerics, err := subject.Numerics(ctx)
-		if err != nil || len(numerics.Cured(narrow.numerics)) == 0 {
-			return narrow, nil, err
-		}
-	}
-	full, err := c.runQuick(ctx, subject, archive)
-	cured := slices.Concat(full.training.Cured(narrow.training), full.numerics.Cured(narrow.numerics))
-	broken := slices.Concat(narrow.training.Cured(full.training), narrow.numerics.Cured(full.numerics))
-	if err != nil || len(cured) == 0 || len(broken) > 0 {
-		return narrow, nil, err
-	}
-	note := fmt.Sprintf("The guard's narrow cure was not enough here (%s). From now on it turns off all of %s's graph optimizer, which costs about 10%% of speed.",
-		strings.Join(cured, "; "), subject.Framework.Title)
-	return full, []string{note}, stored.WriteBytes(filepath.Join(subject.Prefix, manifest.GuardFull), nil)
 }

@@ -15,6 +15,7 @@ import (
 	"metalready/probes/drift"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/manifest"
+	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
 )
 
@@ -38,7 +39,7 @@ func (s Site) writeOwnFiles(plan Plan, next *manifest.Manifest, staged *pyenv.En
 	own := &ownFiles{stage: staged.Prefix, prefix: s.Txn.Target, next: next}
 	own.addGenerated(plan, s.Before, staged)
 	own.addGuard()
-	own.addLimits()
+	own.addLimits(s.Before)
 	own.addHistory(plan, s.Base)
 	own.put(manifest.Marker, []byte(s.Txn.ID))
 	lock, err := stored.Encode(next.Lock)
@@ -100,17 +101,19 @@ func (o *ownFiles) addGuard() {
 }
 
 // addLimits has pip and conda, run by hand, refuse to move what is protected.
-func (o *ownFiles) addLimits() {
+func (o *ownFiles) addLimits(before *manifest.Manifest) {
 	const pipSettings, condaPins = "pip.conf", "conda-meta/pinned"
 	constraints := "# What MetalReady protects. `metalready upgrade --pins` moves it.\n"
-	var pins []string
 	for _, limit := range o.next.Spec.Protected {
 		constraints += limit.String() + "\n"
-		pins = append(pins, conda.MatchSpec(limit))
+	}
+	var earlier []spec.Limit
+	if before != nil {
+		earlier = before.Spec.Protected
 	}
 	o.addPackage(limitsPackage, o.sealed(manifest.Constraints, []byte(constraints)),
 		o.shared(pipSettings, withConstraint(o.live(pipSettings), filepath.Join(o.prefix, manifest.Constraints))),
-		o.shared(condaPins, withPins(o.live(condaPins), pins)))
+		o.shared(condaPins, withPins(o.live(condaPins), earlier, o.next.Spec.Protected)))
 }
 
 // addHistory continues conda's history, with the user's own lines.

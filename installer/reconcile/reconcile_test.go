@@ -8,6 +8,7 @@ import (
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
 )
 
@@ -44,8 +45,8 @@ func TestTheUsersSettingsSurvive(t *testing.T) {
 			t.Errorf("%q became %q", old, got)
 		}
 	}
-	edited := string(withPins([]byte("above"), []string{"python==3.11"})) + "below\n"
-	if got := string(withPins([]byte(edited), []string{"python==3.12"})); got != "above\n"+pinsBegin+"python==3.12\n"+pinsEnd+"below\n" {
+	earlier, pins := []spec.Limit{{Name: "python", Specifier: "==3.11"}}, []spec.Limit{{Name: "python", Specifier: "==3.12"}, {Name: "torch", Specifier: "==2.1.*"}}
+	if got := string(withPins([]byte("above\npython==3.11\nbelow"), earlier, pins)); got != "above\nbelow\npython==3.12\ntorch=2.1\n" {
 		t.Errorf("got %q", got)
 	}
 }

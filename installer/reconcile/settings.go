@@ -2,19 +2,24 @@ package reconcile
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+
+	"metalready/installer/conda"
+	"metalready/probes/model/spec"
 )
 
-const (
-	pinsBegin = "# MetalReady: what the stack's proof rests on\n"
-	pinsEnd   = "# MetalReady: end\n"
-)
-
-// withPins puts the app's lines into conda-meta/pinned, and keeps the user's.
-func withPins(old []byte, pins []string) []byte {
-	before, rest, _ := strings.Cut(string(old), pinsBegin)
-	_, after, _ := strings.Cut(rest, pinsEnd)
-	return []byte(endLine(before) + pinsBegin + strings.Join(pins, "\n") + "\n" + pinsEnd + after)
+// withPins swaps the app's earlier lines of conda-meta/pinned for its new ones, and keeps the
+// user's. Nothing marks them, since mamba refuses a comment there.
+func withPins(old []byte, earlier, pins []spec.Limit) []byte {
+	lines := strings.FieldsFunc(string(old), func(r rune) bool { return r == '\n' })
+	for _, limit := range slices.Concat(earlier, pins) {
+		lines = slices.DeleteFunc(lines, func(line string) bool { return line == conda.MatchSpec(limit) })
+	}
+	for _, limit := range pins {
+		lines = append(lines, conda.MatchSpec(limit))
+	}
+	return []byte(strings.Join(lines, "\n") + "\n")
 }
 
 var (

@@ -116,7 +116,7 @@ func (c Choice) Pins(lock *lockfile.Lock) []report.Package {
 	var pins []report.Package
 	for _, line := range slices.Concat(c.Conda, c.PyPI) {
 		name, _, _ := splitPin(line)
-		if version := lock.Version(pep508.Normalize(name)); name != "pip" && name != "setuptools" {
+		if version := lock.Version(pep508.Normalize(name)); version != "" && name != "pip" && name != "setuptools" {
 			pins = append(pins, report.Package{Name: name, Version: version})
 		}
 	}

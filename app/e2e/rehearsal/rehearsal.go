@@ -124,7 +124,7 @@ func (s Stage) write(mac stack.Choice, lock *lockfile.Lock) error {
 		"framework": mac.Framework, "title": "Rehearsal of " + lock.Stack, "rank": mac.Rank, "fallbacks": mac.Fallbacks,
 		"variant": []map[string]any{{
 			"lock": lock.Platform, "platform": lock.Platform, "device": mac.Device, "guard": mac.Guard, "disk_mb": mac.DiskMB,
-			"why": "A stand-in for Apple's plug-in, which computes on the CPU.", "pypi": []string{"tensorflow-cpu", pluginName, "keras"},
+			"why": "A stand-in for Apple's plug-in, which computes on the CPU.", "conda": mac.Conda, "pypi": append(slices.Clone(mac.PyPI), "tensorflow-cpu"),
 		}},
 	})
 	if err != nil {

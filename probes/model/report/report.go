@@ -150,6 +150,7 @@ const (
 	ActionSetup       = "setup"
 	ActionBundle      = "bundle"
 	ActionCheckCPU    = "check-cpu"
+	ActionGuardOn     = "guard-on"
 	ActionUpdateGuard = "update-guard"
 )
 
