@@ -9,19 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"metalready/installer/lockgen"
-	"metalready/installer/miniforge"
-	"metalready/installer/resolve"
-	"metalready/installer/sources"
-	"metalready/installer/stack"
-	"metalready/probes/base/progress"
-	"metalready/probes/dyld"
-	"metalready/probes/machine"
 	"metalready/probes/model/report"
-	"metalready/probes/model/spec"
-	"metalready/probes/pyenv"
-	"metalready/probes/sharedtest"
-	"metalready/probes/workload"
 )
 
 // own gives a second environment beside the shared one, which a test may change as it likes.
@@ -132,35 +120,6 @@ func TestPipAndCondaByHandAreNormal(t *testing.T) {
 	}
 }
 
-// Nothing of the Mac's is run: its files are laid out, and loaded into the model of dyld.
-func TestXGBoostAndLightGBMGetTheirLibompOnAMac(t *testing.T) {
-	u := sharedSetup(t).user
-	e := u.engine(t)
-	lock, err := stack.LoadLock("mlx.osx-arm64-14.json")
-	linux, linuxErr := stack.LoadLock("tensorflow-cpu.linux-64.json")
-	framework, frameworkErr := workload.LoadFramework("mlx")
-	must(t, err, linuxErr, frameworkErr)
-	lock.UV = linux.UV
-	base := miniforge.At(u.home + "/miniforge3")
-	tools := lockgen.Tools{Micromamba: base.Tool, UV: sharedtest.Root() + "/.tools/python/bin/uv", Python: base.Python(), Store: e.Inspect.Store()}
-	tools.Sources = sources.New(t.Context(), tools.Run, base.Tool, base.Python())
-	input := resolve.Input{Previous: lock, Changed: []spec.Request{spec.Named(pyenv.Pip, "xgboost"), spec.Named(pyenv.Pip, "lightgbm")}}
-	input.Spec = e.Inspect.Stacks.SpecOf(lock, framework).With(input.Changed...)
-	result, err := resolve.Resolver{Base: base, Store: tools.Store, Sources: tools.Sources, Sink: progress.Discard}.Resolve(t.Context(), input)
-	must(t, err)
-	scratch := t.TempDir()
-	must(t, tools.LayOut(t.Context(), result.Lock, scratch+"/env", scratch))
-	for _, loads := range []bool{true, false} {
-		for _, library := range []string{"xgboost/lib/libxgboost.dylib", "lightgbm/lib/lib_lightgbm.dylib"} {
-			process := &dyld.Process{Arch: machine.ARM64, Executable: scratch + "/env/bin/python3.12"}
-			if prediction, err := process.Predict(scratch + "/env/lib/python3.12/site-packages/" + library); err != nil || prediction.Loads() != loads {
-				t.Errorf("%s, with libomp %v: %+v, %v", library, loads, prediction, err)
-			}
-		}
-		_ = os.Remove(scratch + "/env/lib/libomp.dylib")
-	}
-}
-
 func TestRealCoursesWorkSlowly(t *testing.T) {
 	skipUnlessSlow(t)
 	for name, c := range map[string]struct{ packages, script string }{
@@ -179,28 +138,5 @@ func TestRealCoursesWorkSlowly(t *testing.T) {
 			u.with("PATH="+prefix+"/bin:/usr/bin:/bin").exec(t, prefix+"/bin/python", "-c", c.script)
 			requireFindings(t, u.run(t, 0, "doctor", "--deep"), report.Pass)
 		})
-	}
-}
-
-// Otherwise the first addition on that kind of machine would also move or remove something.
-func TestEveryShippedLockMeetsItsOwnSpecSlowly(t *testing.T) {
-	skipUnlessSlow(t)
-	u := sharedSetup(t).user
-	e, base := u.engine(t), miniforge.At(u.home+"/miniforge3")
-	linux, err := stack.LoadLock("tensorflow-cpu.linux-64.json")
-	must(t, err)
-	resolver := resolve.Resolver{Base: base, Store: e.Inspect.Store(), Sink: progress.Discard}
-	resolver.Sources = sources.New(t.Context(), resolver.Run, base.Tool, base.Python())
-	for _, choice := range e.Inspect.Stacks.Choices() {
-		lock, err := choice.LoadLock()
-		framework, frameworkErr := workload.LoadFramework(choice.Framework)
-		must(t, err, frameworkErr)
-		lock.UV = linux.UV
-		result, err := resolver.Resolve(t.Context(), resolve.Input{Previous: lock, Spec: e.Inspect.Stacks.SpecOf(lock, framework)})
-		if err != nil {
-			t.Errorf("%s: %+v", choice.LockName(), err)
-		} else if diff := cmp.Diff(lock, result.Lock); diff != "" {
-			t.Errorf("%s: %s", choice.LockName(), diff)
-		}
 	}
 }

@@ -33,6 +33,9 @@ func (s *solver) solveConda(ctx context.Context, specs []string, update bool) er
 		Run: s.Run, Tool: s.Base.Tool, Platform: s.target.Platform, MacOS: s.target.MinOS, Settings: settings,
 		Cache: filepath.Join(s.Store.Dir, "conda-index"), Scratch: s.scratch,
 	}
+	if err := s.learnDepends(ctx, solver); err != nil {
+		return err
+	}
 	task := conda.Task{Have: s.conda, Specs: specs, Update: update}
 	for _, limit := range s.Spec.Protected {
 		task.Pins = append(task.Pins, conda.MatchSpec(limit))
@@ -65,6 +68,28 @@ func (s *solver) solveConda(ctx context.Context, specs []string, update bool) er
 	}
 	s.conda = records
 	return context.Cause(ctx)
+}
+
+// learnDepends looks up what the packages of a lock that is not installed need, so that they can
+// move. Where conda-forge no longer lists them all, they stay as they are.
+func (s *solver) learnDepends(ctx context.Context, solver conda.Solver) error {
+	if s.Installed.Prefix != "" || !slices.ContainsFunc(s.conda, func(r conda.Record) bool { return r.Depends == nil }) {
+		return nil
+	}
+	var exact []string
+	for _, record := range s.conda {
+		exact = append(exact, record.Name+"="+record.Version+"="+record.Build)
+	}
+	listed, err := solver.Solve(ctx, conda.Task{Specs: exact})
+	for i, record := range s.conda {
+		if at := slices.IndexFunc(listed, func(r conda.Record) bool { return r.Name == record.Name }); at >= 0 {
+			s.conda[i].Depends = listed[at].Depends
+		}
+	}
+	if _, unsolvable := errors.AsType[conda.Unsolvable](err); unsolvable {
+		return nil
+	}
+	return err
 }
 
 func (s *solver) hasConda(request spec.Request) bool {

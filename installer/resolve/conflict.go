@@ -153,13 +153,16 @@ func (s *solver) limitIn(failure wheels.NoSolution) string {
 
 var (
 	conclusion = regexp.MustCompile(`we can conclude that .*?\.(\s|$)`)
+	// uv lists the pieces of a range that has gaps. Only where the last one ends matters here.
+	pieces     = regexp.MustCompile(`one of: (?:[\w.-]+[<>=!]\S* )*([\w.-]+)(?:[<>=!]\S*,)?([<>=!][^\s,]*)`)
 	dependency = regexp.MustCompile(`([\w.-]+)(?:\[[^\]]*\])?(==|[<>!~]=?)?(\S*) depends? on ([\w.-]+\S*?),?\s`)
 )
 
 // premises gives the sentences of uv's account that state facts, without what it concludes.
 func premises(failure wheels.NoSolution) string {
 	account, _, _ := strings.Cut(string(failure), "hint:")
-	return conclusion.ReplaceAllString(strings.Join(strings.Fields(account), " "), " ") + " "
+	account = pieces.ReplaceAllString(strings.Join(strings.Fields(account), " "), "$1$2")
+	return conclusion.ReplaceAllString(account, " ") + " "
 }
 
 // requirementsIn lists what the packages in uv's account depend on.

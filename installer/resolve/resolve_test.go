@@ -24,7 +24,7 @@ import (
 
 // published is a small index. A name that ends in .tar.gz has only source.
 var published = map[string][]string{
-	"framework-1.0": {"numpy<2.1", "wrapt"}, "framework-2.0": {"numpy"},
+	"framework-1.0": {"numpy>=1,!=1.2,!=1.5,<2.1", "wrapt"}, "framework-2.0": {"numpy"},
 	"numpy-2.0": nil, "numpy-2.0.5": nil, "numpy-2.1": nil, "wrapt-1.0": nil, "wrapt-1.5": nil, "wrapt-2.0": nil,
 	"plain-1.0": {"numpy"}, "plain-2.0rc1": nil,
 	"mover-1.0": nil, "mover-2.0": {"wrapt>=1.5,<2"},

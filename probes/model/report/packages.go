@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -20,6 +21,9 @@ func (m Move) Reversed() Move { return Move{m.Name, m.Manager, m.To, m.From} }
 func DescribeMoves(moves []Move) (lines []string) {
 	var install, move, again, remove []string
 	for _, m := range moves {
+		if slices.ContainsFunc(moves, func(other Move) bool { return other.Name == m.Name && other.Manager != m.Manager }) {
+			m.Name = m.Manager + "'s " + m.Name
+		}
 		switch {
 		case m.From == "":
 			install = append(install, m.Name+" "+m.To)
