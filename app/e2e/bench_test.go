@@ -79,6 +79,7 @@ func BenchmarkSetupAndRepair(b *testing.B) {
 	}
 	setup(u, "first") // brings Miniforge
 	hand, s, firstRelease := newByHand(b, u), sides{}, buildFirstRelease(b)
+	earlier := u.with("METALREADY_HOME=" + u.home + "/.metalready-earlier") // it would refuse the files of a later release
 	// Writing back one side's files must not fall into the next side's time.
 	forget := func(paths ...string) {
 		u.exec(b, "rm", append([]string{"-rf", hand.prefix}, paths...)...)
@@ -95,9 +96,9 @@ func BenchmarkSetupAndRepair(b *testing.B) {
 		s.time("conda+pip-warm", func() { hand.condaThenPip(b) })
 		s["recreate"] = append(s["recreate"], s["delete"][len(s["delete"])-1]+s["conda+pip-warm"][len(s["delete"])-1])
 		forget()
-		s.time("setup-first-release", func() { u.exec(b, firstRelease, "setup", "--yes", "--no-check", "--name", "first") })
-		u.run(b, 0, "remove", "--yes", "first")
-		forget(".metalready/store")
+		s.time("setup-first-release", func() { earlier.exec(b, firstRelease, "setup", "--yes", "--no-check", "--name", "first") })
+		earlier.exec(b, firstRelease, "remove", "--yes", "first")
+		forget(".metalready-earlier")
 		s.time("setup", func() { setup(u, "first") })
 		forget()
 		var second installed
@@ -142,9 +143,14 @@ func BenchmarkAdd(b *testing.B) {
 // The whole sample is extrapolated from the quick check's steady step time.
 func BenchmarkQuickCheck(b *testing.B) {
 	u, s, first := newUser(b), sides{}, buildFirstRelease(b)
-	u.exec(b, first, "setup", "--yes") // its check leaves the bytecode for both
+	earlier := newUser(b) // it would refuse the files of a later release
+	earlier.exec(b, first, "setup", "--yes", "--no-check")
+	u.run(b, 0, "setup", "--yes", "--no-check")
+	for _, who := range []user{u, earlier} { // bytecode, as after the first check
+		who.exec(b, who.home+"/miniforge3/envs/tensorflow-cpu/bin/python", "-c", "import keras, tensorflow")
+	}
 	for range benchRounds {
-		s.time("first-release", func() { u.exec(b, first, "check") })
+		s.time("first-release", func() { earlier.exec(b, first, "check") })
 		s.time("quick-check", func() {
 			const images = 5 * 50_000
 			s["whole-sample"] = append(s["whole-sample"], images/checkNamed(b, u.run(b, 0, "check"), "resnet50").ImagesPerSecond)

@@ -11,6 +11,7 @@ import (
 	"metalready/app/state"
 	"metalready/probes/known"
 	"metalready/probes/machine"
+	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/pep508"
@@ -47,6 +48,7 @@ func (e *Engine) PlanAdd(ctx context.Context, options AddOptions) (*Change, erro
 			ed.builds = append(ed.builds, request)
 		}
 	}
+	ed.forgetBuilds(requests)
 	ed.input.Spec, ed.input.Changed = ed.input.Spec.With(requests...), requests
 	wanted := wordRequests(requests)
 	ed.summary, ed.title, ed.done = "Added "+wanted, "Add "+wanted+" to "+ed.record.Name, "Added "+wanted+"."
@@ -54,6 +56,20 @@ func (e *Engine) PlanAdd(ctx context.Context, options AddOptions) (*Change, erro
 		ed.unchanged = "There is nothing to add."
 	}
 	return e.planEdit(ctx, ed, options.Sink, false)
+}
+
+// forgetBuilds has a package that came from a folder or an address, and is now asked for by
+// name, come from the index.
+func (ed *edit) forgetBuilds(requests []spec.Request) {
+	for _, old := range ed.input.Spec.Asked {
+		if at := slices.IndexFunc(requests, old.Same); !old.Direct || at < 0 || requests[at].Direct {
+			continue
+		}
+		lock, installed := ed.input.Previous.Clone(), *ed.input.Installed
+		lock.Wheels = slices.DeleteFunc(lock.Wheels, func(f lockfile.File) bool { return f.Name == old.Name })
+		installed.Packages = slices.DeleteFunc(slices.Clone(installed.Packages), func(p pyenv.Package) bool { return p.Manager == pyenv.Pip && p.Name == old.Name })
+		ed.input.Previous, ed.input.Installed = lock, &installed
+	}
 }
 
 // read parses everything that was given, and names all that it cannot.

@@ -4,15 +4,18 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"metalready/app/inspect"
 	"metalready/app/job"
 	"metalready/app/state"
+	"metalready/installer/miniforge"
 	"metalready/installer/resolve"
 	"metalready/probes/base/progress"
 	"metalready/probes/known"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
+	"metalready/probes/network"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
 )
@@ -40,12 +43,15 @@ func (e *Engine) beginEdit(ctx context.Context, kind state.Kind, options Package
 	if err != nil {
 		return nil, err
 	}
+	// Starting pip takes as long as examining, and its answer serves the download too.
+	pip := sync.OnceValues(func() (network.PipSettings, error) { return e.Tools.Pip(ctx, miniforge.Base{Prefix: record.Base}) })
+	go func() { _, _ = pip() }()
 	seen, err := e.Inspect.Examine(ctx, record, false)
 	if err != nil {
 		return nil, err
 	}
 	ed := &edit{revision: revise(kind, seen), input: resolve.Input{Spec: *seen.Sealed.Spec, Previous: seen.Sealed.Lock, Installed: seen.Env}}
-	if options.NoCheck {
+	if ed.pip = pip; options.NoCheck {
 		ed.imports = importNothing
 	}
 	return ed, nil

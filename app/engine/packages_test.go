@@ -171,3 +171,12 @@ func TestAPlanIsRefusedOnceTheEnvironmentHasMovedOn(t *testing.T) {
 		w.expect(result, report.Fail, report.PlanOutOfDate)
 	}
 }
+
+func TestAskingByNameLeavesTheFolderBehind(t *testing.T) {
+	w := newWork(t)
+	w.must(writeAll(w.home, map[string]string{"humanize/setup.py": ""}))
+	w.pass(w.add(w.home + "/humanize"))
+	w.has("humanize 1.0 asked")
+	w.pass(w.add("humanize"))
+	w.has("humanize 4.9.0 asked")
+}

@@ -11,7 +11,6 @@ import (
 	"metalready/app/inspect"
 	"metalready/app/job"
 	"metalready/app/state"
-	"metalready/installer/build"
 	"metalready/installer/miniforge"
 	"metalready/installer/reconcile"
 	"metalready/installer/resolve"
@@ -22,6 +21,7 @@ import (
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
+	"metalready/probes/network"
 	"metalready/probes/pyenv"
 )
 
@@ -32,7 +32,8 @@ type revision struct {
 	record  *state.Record
 	seen    *inspect.Examined // nil for a new environment
 	base    *basePlan
-	next    manifest.Manifest // its packages are filled in when it is applied
+	pip     func() (network.PipSettings, error) // may be nil; see Supply
+	next    manifest.Manifest                   // its packages are filled in when it is applied
 	plan    reconcile.Plan
 
 	// input gave the lock. It is resolved again once sources have been built, since only
@@ -62,6 +63,8 @@ func revise(kind state.Kind, seen *inspect.Examined) *revision {
 	return r
 }
 
+func (r *revision) supply() Supply { return Supply{Base: r.base.Base, Pip: r.pip} }
+
 // aim plans the way to a lock.
 func (r *revision) aim(lock *lockfile.Lock) {
 	if r.seen == nil {
@@ -75,7 +78,7 @@ func (r *revision) aim(lock *lockfile.Lock) {
 
 // resolveSpec aims at the lock that meets input's spec. Its error may be resolve.Conflicts.
 func (e *Engine) resolveSpec(ctx context.Context, j *job.Job, r *revision, input resolve.Input) error {
-	result, err := e.Tools.Resolver(ctx, j, r.base.Base).Resolve(ctx, input)
+	result, err := e.Tools.Resolver(ctx, j, r.supply()).Resolve(ctx, input)
 	if err != nil {
 		return err
 	}
@@ -126,11 +129,11 @@ func (e *Engine) commit(ctx context.Context, j *job.Job, r *revision) (record *s
 	if err := r.plan.Lock.Validate(); err != nil {
 		return nil, err
 	}
-	var donor *build.Donor
+	supply := r.supply()
 	if r.plan.Fresh {
-		donor = e.donorFor(r.plan.Lock)
+		supply.Donor = e.donorFor(r.plan.Lock)
 	}
-	site := reconcile.Site{Linker: e.Tools.Linker(ctx, j, r.base.Base, donor), Sink: j.Sink, Base: r.base.Prefix}
+	site := reconcile.Site{Linker: e.Tools.Linker(ctx, j, supply), Sink: j.Sink, Base: r.base.Prefix}
 	if r.seen != nil {
 		site.Before = r.seen.Sealed
 	}

@@ -35,7 +35,7 @@ func (e *Engine) unbuilt(r *revision) (requests []spec.Request) {
 func (e *Engine) buildSources(ctx context.Context, j *job.Job, r *revision) error {
 	var built []lockfile.File
 	for requests := e.unbuilt(r); len(requests) > 0; requests = e.unbuilt(r) {
-		linker, lock, wanted := e.Tools.Linker(ctx, j, r.base.Base, nil), r.plan.Lock.Clone(), *r.next.Spec
+		linker, lock, wanted := e.Tools.Linker(ctx, j, r.supply()), r.plan.Lock.Clone(), *r.next.Spec
 		for _, request := range requests {
 			j.Sink(progress.Stage{ID: progress.StageBuild, Title: "Build " + request.String() + " from its source"})
 			file, err := linker.BuildWheel(ctx, lock, request, r.soundPython())

@@ -20,6 +20,7 @@ import (
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
+	"metalready/probes/network"
 	"metalready/probes/pyenv"
 	"metalready/probes/workload"
 )
@@ -27,10 +28,27 @@ import (
 // Tools are the parts of a change that run other programs. Tests put quick ones in their place.
 type Tools struct {
 	// Base gives the Miniforge at a prefix, or why it cannot be used.
-	Base     func(ctx context.Context, prefix, platform string) (miniforge.Base, error)
-	Resolver func(context.Context, *job.Job, miniforge.Base) Resolver
-	Linker   func(context.Context, *job.Job, miniforge.Base, *build.Donor) Linker
+	Base func(ctx context.Context, prefix, platform string) (miniforge.Base, error)
+	// Pip asks a Miniforge's pip where packages are.
+	Pip      func(context.Context, miniforge.Base) (network.PipSettings, error)
+	Resolver func(context.Context, *job.Job, Supply) Resolver
+	Linker   func(context.Context, *job.Job, Supply) Linker
 	Verifier func(*job.Job) Verifier
+}
+
+// Supply is where a change gets its files from.
+type Supply struct {
+	Base  miniforge.Base
+	Pip   func() (network.PipSettings, error) // nil if pip has not been asked yet
+	Donor *build.Donor                        // may be nil
+}
+
+func (s Supply) sources(ctx context.Context, j *job.Job) *sources.Sources {
+	from := sources.New(ctx, j.Run, s.Base.Tool, s.Base.Python())
+	if s.Pip != nil {
+		from.Pip = s.Pip
+	}
+	return from
 }
 
 // Resolver turns a spec into a lock.
@@ -58,13 +76,14 @@ func realTools(in *inspect.Inspector) Tools {
 		Base: func(ctx context.Context, prefix, platform string) (miniforge.Base, error) {
 			return miniforge.Inspect(ctx, in.Runner(), prefix, platform)
 		},
-		Resolver: func(ctx context.Context, j *job.Job, base miniforge.Base) Resolver {
-			from := sources.New(ctx, j.Run, base.Tool, base.Python())
-			return resolve.Resolver{Run: j.Run, Base: base, Store: in.Store(), Sources: from, Sink: j.Sink, OSVersion: in.Machine().OSVersion}
+		Pip: func(ctx context.Context, base miniforge.Base) (network.PipSettings, error) {
+			return sources.New(ctx, in.Runner(), base.Tool, base.Python()).Pip()
 		},
-		Linker: func(ctx context.Context, j *job.Job, base miniforge.Base, donor *build.Donor) Linker {
-			from := sources.New(ctx, j.Run, base.Tool, base.Python())
-			return build.Builder{Run: j.Run, Base: base, Store: in.Store(), Sources: from, Sink: j.Sink, Donor: donor}
+		Resolver: func(ctx context.Context, j *job.Job, s Supply) Resolver {
+			return resolve.Resolver{Run: j.Run, Base: s.Base, Store: in.Store(), Sources: s.sources(ctx, j), Sink: j.Sink, OSVersion: in.Machine().OSVersion}
+		},
+		Linker: func(ctx context.Context, j *job.Job, s Supply) Linker {
+			return build.Builder{Run: j.Run, Base: s.Base, Store: in.Store(), Sources: s.sources(ctx, j), Sink: j.Sink, Donor: s.Donor}
 		},
 		Verifier: func(j *job.Job) Verifier { return realVerifier{in, j} },
 	}

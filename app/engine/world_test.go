@@ -18,7 +18,6 @@ import (
 
 	"metalready/app/job"
 	"metalready/app/state"
-	"metalready/installer/build"
 	"metalready/installer/miniforge"
 	"metalready/installer/resolve"
 	"metalready/installer/stack"
@@ -30,6 +29,7 @@ import (
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
+	"metalready/probes/network"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
 )
@@ -93,8 +93,9 @@ func newWorld(t *testing.T) *world {
 			}
 			return miniforge.Base{Prefix: prefix}, nil
 		},
-		Resolver: func(context.Context, *job.Job, miniforge.Base) Resolver { return w },
-		Linker:   func(context.Context, *job.Job, miniforge.Base, *build.Donor) Linker { return w },
+		Pip:      func(context.Context, miniforge.Base) (network.PipSettings, error) { return network.PipSettings{}, nil },
+		Resolver: func(context.Context, *job.Job, Supply) Resolver { return w },
+		Linker:   func(context.Context, *job.Job, Supply) Linker { return w },
 		Verifier: func(*job.Job) Verifier { return python{w} },
 	}
 	w.release("2.18.1", "numpy 2.0.2", "six 1.17.0")
