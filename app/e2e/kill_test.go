@@ -44,10 +44,10 @@ func TestKilledAtRandomMoments(t *testing.T) {
 		{args: setup("extra"), isNew: func() bool { return healthy("extra") }, prepare: func() {}},
 		{args: []string{"repair", "--yes", "--no-check", "--env", "main"}, isNew: func() bool { return healthy("main") }, prepare: func() {
 			u.run(t, 0, "clean", "--states", "--yes")
-			i.write(t, i.site+"/six.py", "damaged")
+			i.write(t, i.site+"/numpy/version.py", "damaged")
 		}},
 		{args: []string{"undo", "--yes", "--env", "main"}, isNew: func() bool { return !healthy("main") }, prepare: func() {
-			i.write(t, i.site+"/six.py", "damaged")
+			i.write(t, i.site+"/numpy/version.py", "damaged")
 			u.run(t, 0, "repair", "--yes", "--no-check", "--env", "main")
 		}},
 	}

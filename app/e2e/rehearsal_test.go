@@ -10,8 +10,11 @@ import (
 
 	"metalready/app/e2e/rehearsal"
 	"metalready/installer/tree"
+	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
+	"metalready/probes/pyenv"
 	"metalready/probes/sharedtest"
+	"metalready/probes/workload"
 )
 
 // staged gives a user who finds a Mac stack rehearsed on the stand-in GPU.
@@ -83,6 +86,17 @@ func TestTheDefaultStackRehearsed(t *testing.T) {
 			t.Errorf("got %s", cure)
 		}
 		i.requireSeededRunsWork(t)
+	})
+
+	t.Run("float64 arithmetic that moves to the CPU is a limit", func(t *testing.T) {
+		framework, err := workload.LoadFramework("tensorflow")
+		must(t, err)
+		row := framework.Capabilities[slices.IndexFunc(framework.Capabilities, func(c workload.Capability) bool { return c.ID == "float64" })]
+		subject := workload.Subject{Prefix: i.prefix, Framework: framework, Device: report.GPU, Sink: progress.Discard}
+		result, err := subject.Capability(t.Context(), row, pyenv.Read(i.prefix))
+		if check := result.Check; err != nil || check.Status != report.Limited || check.Device != report.CPU || check.Workaround == nil || check.Workaround.Title != "Use float32" {
+			t.Errorf("got %+v, %v", check, err)
+		}
 	})
 
 	t.Run("without the guard it fails, and the CPU is a way out", func(t *testing.T) {

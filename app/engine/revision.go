@@ -143,7 +143,7 @@ func (e *Engine) commit(ctx context.Context, j *job.Job, r *revision) (record *s
 		if err := site.Apply(ctx, r.plan, &r.next); err != nil {
 			return txn.Effects{}, err
 		}
-		if err := e.verify(ctx, j, r, t); err != nil {
+		if err := e.verify(ctx, j, r); err != nil {
 			return txn.Effects{}, err
 		}
 		return e.newState(r, t, record)

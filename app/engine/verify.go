@@ -13,8 +13,6 @@ import (
 
 	"metalready/app/job"
 	"metalready/app/state"
-	"metalready/installer/tree"
-	"metalready/installer/txn"
 	"metalready/probes/base/child"
 	"metalready/probes/base/progress"
 	"metalready/probes/diagnose"
@@ -33,7 +31,7 @@ type unverified []report.Finding
 func (u unverified) Error() string { return u[0].Title + ": " + u[0].Evidence }
 
 // verify holds the new state against its lock, and imports what the change could have broken.
-func (e *Engine) verify(ctx context.Context, j *job.Job, r *revision, t *txn.Txn) error {
+func (e *Engine) verify(ctx context.Context, j *job.Job, r *revision) error {
 	j.Sink(progress.Stage{ID: progress.StageVerify, Title: "Verify the environment"})
 	verifier, prefix := e.Tools.Verifier(j), r.record.Path
 	var mu sync.Mutex
@@ -52,9 +50,6 @@ func (e *Engine) verify(ctx context.Context, j *job.Job, r *revision, t *txn.Txn
 	// Where every file is as it was installed, and none is the user's, an import would show nothing new.
 	if r.kind == state.Repair && r.seen.Additions() != "" {
 		gather(&broken, importFramework)
-	}
-	if r.plan.Fresh {
-		group.Go(func() error { return tree.Remove(t.Scratch()) }) // tens of thousands of files
 	}
 	if r.plan.Relinks() { // mamba ignores a failure to sign Python
 		group.Go(func() error { return verifier.Try(ctx, prefix, "import ctypes, sqlite3, ssl") })

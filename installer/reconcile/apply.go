@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
+	"metalready/installer/tree"
 	"metalready/installer/txn"
 	"metalready/probes/base/progress"
 	"metalready/probes/drift"
@@ -39,6 +41,11 @@ func (s Site) Apply(ctx context.Context, plan Plan, next *manifest.Manifest) err
 	stage, err := s.install(ctx, plan)
 	if err != nil {
 		return err
+	}
+	if plan.Fresh { // the tools' caches are tens of thousands of files, which can go meanwhile
+		var sweeping sync.WaitGroup
+		sweeping.Go(func() { _ = tree.Remove(s.Txn.Scratch()) }) // the commit sweeps again
+		defer sweeping.Wait()
 	}
 	staged := pyenv.Read(stage)
 	installed, err := seal(ctx, staged, plan.Install)
