@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"time"
 
 	"metalready/probes/base/child"
@@ -85,10 +84,4 @@ func Inspect(ctx context.Context, run child.Runner, prefix, platform string) (Ba
 		base.Tool = mamba
 	}
 	return base, context.Cause(ctx)
-}
-
-// SafeForPrefix reports whether conda can work under a path. It writes the prefix,
-// unquoted, into shebangs and shell scripts.
-func SafeForPrefix(path string) bool {
-	return !strings.ContainsAny(path, " \t\n\r\"'`$\\:;&|<>()*?[]{}#%!")
 }
