@@ -3,7 +3,6 @@ package inspect
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -57,9 +56,12 @@ func (e *Inspector) CheckIn(ctx context.Context, j *job.Job, t Target, options C
 }
 
 func (c checker) check(ctx context.Context, t Target, options CheckOptions) (*report.Report, error) {
-	subject, guard, err := c.subject(t)
+	subject, guard, err := c.subject(ctx, t)
 	if err != nil {
 		return nil, err
+	}
+	if subject.Framework == nil {
+		return c.withoutFramework(t), nil
 	}
 	ownDevice := subject.Device
 	subject.NoUserSite, subject.Device = options.AfterChange, cmp.Or(options.Device, ownDevice)
@@ -109,8 +111,9 @@ func (c checker) check(ctx context.Context, t Target, options CheckOptions) (*re
 	return result, nil
 }
 
-// subject says what to run in an environment, and on which device it has to run.
-func (c checker) subject(t Target) (subject workload.Subject, guard GuardState, err error) {
+// subject says what to run in an environment, and on which device it has to run. Its
+// Framework is nil if there is none.
+func (c checker) subject(ctx context.Context, t Target) (subject workload.Subject, guard GuardState, err error) {
 	subject = workload.Subject{Run: c.Run, Prefix: t.Path, Sink: c.Sink, ReadOnly: t.Record == nil, Device: report.CPU}
 	if t.Record != nil {
 		sealed, err := c.State.Manifest(t.Record)
@@ -122,7 +125,7 @@ func (c checker) subject(t Target) (subject workload.Subject, guard GuardState, 
 		return subject, c.GuardOf(t.Record, sealed), err
 	}
 	env := pyenv.Read(t.Path)
-	if subject.Framework, err = FrameworkOf(env); err != nil {
+	if subject.Framework, err = subject.FindFramework(ctx, env); subject.Framework == nil || err != nil {
 		return subject, guard, err
 	}
 	m, framework := c.Machine(), subject.Framework
@@ -131,16 +134,6 @@ func (c checker) subject(t Target) (subject workload.Subject, guard GuardState, 
 		subject.Device = report.GPU
 	}
 	return subject, GuardState{Guard: framework.Guard}, nil
-}
-
-// FrameworkOf gives the first framework that an environment has, else the first of all,
-// whose failure to import then says what is missing.
-func FrameworkOf(env *pyenv.Env) (*workload.Framework, error) {
-	frameworks, err := workload.Frameworks()
-	if err != nil {
-		return nil, err
-	}
-	return frameworks[max(0, slices.IndexFunc(frameworks, func(f *workload.Framework) bool { return f.In(env) }))], nil
 }
 
 func (c checker) fetchDataset(ctx context.Context, wanted bool) (string, error) {

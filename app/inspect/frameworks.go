@@ -1,0 +1,35 @@
+package inspect
+
+import (
+	"slices"
+	"strings"
+
+	"metalready/probes/model/report"
+	"metalready/probes/pyenv"
+	"metalready/probes/workload"
+)
+
+// FrameworkOf gives the first framework that an environment has, else the first of all.
+func FrameworkOf(env *pyenv.Env) (*workload.Framework, error) {
+	frameworks, err := workload.Frameworks()
+	if err != nil {
+		return nil, err
+	}
+	return frameworks[max(0, slices.IndexFunc(frameworks, func(f *workload.Framework) bool { return f.In(env) }))], nil
+}
+
+// withoutFramework is the result of a check that has nothing to train with.
+func (e *Inspector) withoutFramework(t Target) *report.Report {
+	frameworks, _ := workload.Frameworks()
+	var titles []string
+	for _, framework := range frameworks {
+		titles = append(titles, framework.Title)
+	}
+	last := len(titles) - 1
+	finding := report.Broken(report.FrameworkMissing, "This environment has no framework to check",
+		t.Path+" has no "+strings.Join(titles[:last], ", ")+" or "+titles[last],
+		"Install one in it, name another environment with --env, or make one with `metalready setup`.")
+	result := report.New(report.Fail, finding.Title)
+	result.Env, result.Findings = e.DescribeTarget(t), []report.Finding{finding}
+	return result
+}
