@@ -16,7 +16,7 @@ func NewTarget(platform, python string) Target {
 	target := Target{
 		"python_version": strings.Join(parts[:min(2, len(parts))], "."), "python_full_version": python,
 		"implementation_version": python, "implementation_name": "cpython", "platform_python_implementation": "CPython",
-		"os_name": "posix", "sys_platform": "linux", "platform_system": "Linux", "platform_machine": "x86_64",
+		"python_implementation": "CPython", "os_name": "posix", "sys_platform": "linux", "platform_system": "Linux", "platform_machine": "x86_64",
 	}
 	system, arch, _ := strings.Cut(platform, "-")
 	if system == "osx" {
@@ -114,17 +114,24 @@ func (p *markerParser) comparison() bool {
 	if leftToken == "extra" || rightToken == "extra" {
 		left, right = Normalize(left), Normalize(right)
 	}
-	switch operator {
+	if strings.HasSuffix(leftToken, "_version") || strings.HasSuffix(rightToken, "_version") {
+		if c, err := parseClause(operator + right); err == nil {
+			ok, _ := c.admits(left)
+			return ok
+		}
+	}
+	switch operator { // other text has no order
 	case "in", "not in":
 		return strings.Contains(right, left) == (operator == "in")
-	}
-	if ok, err := Allows(operator+right, left); err == nil {
-		return ok
-	}
-	if operator != "==" && operator != "===" && operator != "!=" {
+	case "==", "<=", ">=":
+		return left == right
+	case "!=":
+		return left != right
+	case "<", ">":
+	default:
 		p.fail(operator)
 	}
-	return (left == right) == (operator != "!=")
+	return false
 }
 
 func (p *markerParser) value(token string) string {

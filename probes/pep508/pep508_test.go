@@ -37,6 +37,11 @@ func TestVersions(t *testing.T) {
 		{"2.16.0rc0", ">=2.15", true}, {"2.16.0rc0", ">=2.16.0", false}, {"15.0.6.1", ">=13.0.0", true},
 		{"2.0.2", "<2", false}, {"1.26.4", "~=1.23", true}, {"4.21.0", "!=4.21.0,<6.0.0dev", false},
 		{"2.2.2+cpu", "==2.2.2", true}, {"2.11.1", "==2.11.*", true}, {"junk", ">=1", false},
+		{"2.0.1", "~=2.0.0rc1", true}, {"2.0.1", "~=2.0.0-RC.1", true}, {"2.1", "~=2.0.0rc1", false}, {"2.0", "==2.0.0.*", true},
+		{"2", "!=2.0.*", false}, {"2025.5", "==2025.05.*", true}, {"1!2.0", "==2.*", false}, {"2.0rc1", "<2", false},
+		{"2.0.post1", ">2", false}, {"2.0.post1", ">2.0rc1", true}, {"2.0+cpu", ">2", false}, {"2.0+cpu", "<=2", true},
+		{"2.0+cpu-01", "==2+CPU.1", true}, {"2.0", "==2+cpu", false}, {"junk", "===JUNK", true}, {"2.0", "===2", false},
+		{"2.0", ">=1.*", false}, {"2.0", "~=2", false},
 	} {
 		if got := Meets(c.version, c.specifier); got != c.want {
 			t.Errorf("%s %s: got %v", c.version, c.specifier, got)

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-
-	pep440 "github.com/aquasecurity/go-pep440-version"
 )
 
 // Requirement is a line such as `numpy[extra]>=1.26,<2; python_version >= "3.12"`.
@@ -51,30 +49,4 @@ func (r Requirement) String() string {
 		return r.Name + r.Specifier
 	}
 	return r.Name + "[" + strings.Join(r.Extras, ",") + "]" + r.Specifier
-}
-
-// The library matches a prefix as text, and would find 2025.5 outside 2025.05.*.
-var leadingZeros = regexp.MustCompile(`([.=])0+(\d+)\b`)
-
-// Allows reports whether version meets a PEP 440 specifier. As for pip, an installed
-// pre-release counts.
-func Allows(specifier, version string) (bool, error) {
-	if specifier == "" {
-		return true, nil
-	}
-	parsed, err := pep440.Parse(version)
-	if err != nil {
-		return false, err
-	}
-	specifiers, err := pep440.NewSpecifiers(leadingZeros.ReplaceAllString(strings.Trim(specifier, ","), "$1$2"))
-	if err != nil {
-		return false, err
-	}
-	return specifiers.Check(parsed), nil
-}
-
-// Meets is Allows for callers to whom an unreadable version is no match.
-func Meets(version, specifier string) bool {
-	ok, err := Allows(specifier, version)
-	return ok && err == nil
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"metalready/probes/pep508"
 )
@@ -131,6 +132,8 @@ func asPEP440(clause string) string {
 		return stem
 	case strings.HasPrefix(stem, "!="), strings.HasPrefix(stem, "=="):
 		return clause
+	case strings.ContainsFunc(stem, unicode.IsLetter): // PEP 440 has no series of a pre-release
+		return "==" + strings.TrimPrefix(stem, "=")
 	}
 	return "==" + strings.TrimPrefix(stem, "=") + ".*"
 }

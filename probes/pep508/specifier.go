@@ -1,0 +1,133 @@
+package pep508
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	pep440 "github.com/aquasecurity/go-pep440-version"
+)
+
+// Allows reports whether version meets a PEP 440 specifier. As for pip, an installed
+// pre-release counts. The library only reads and orders versions here: its specifiers
+// disagree with pip's.
+func Allows(specifier, version string) (bool, error) {
+	allowed := true
+	for text := range strings.SplitSeq(specifier, ",") {
+		if strings.TrimSpace(text) == "" {
+			continue
+		}
+		c, err := parseClause(text)
+		if err != nil {
+			return false, err
+		}
+		ok, err := c.admits(version)
+		if err != nil {
+			return false, err
+		}
+		allowed = allowed && ok
+	}
+	return allowed, nil
+}
+
+// Meets is Allows for callers to whom an unreadable version is no match.
+func Meets(version, specifier string) bool {
+	ok, err := Allows(specifier, version)
+	return ok && err == nil
+}
+
+// clause is one comparison of a specifier.
+type clause struct {
+	operator string
+	text     string // the version as it is written
+	bound    pep440.Version
+	wildcard bool
+}
+
+var (
+	clausePattern = regexp.MustCompile(`^\s*(===|[=!~<>]=|[<>])\s*([^\s;)]*)\s*$`)
+	laterThanPre  = regexp.MustCompile(`\.(post|dev)\d+`)
+	leadingZeros  = regexp.MustCompile(`\b0+(\d+)\b`)
+	dots          = strings.NewReplacer("-", ".", "_", ".")
+)
+
+func parseClause(text string) (c clause, err error) {
+	invalid := fmt.Errorf("%q is not a comparison with a version", text)
+	match := clausePattern.FindStringSubmatch(text)
+	if match == nil {
+		return c, invalid
+	}
+	if c.operator, c.text = match[1], match[2]; c.operator == "===" {
+		return c, nil
+	}
+	stem, wildcard := strings.CutSuffix(c.text, ".*")
+	c.bound, err = pep440.Parse(stem)
+	c.wildcard = wildcard
+	switch isEquality := c.operator == "==" || c.operator == "!="; {
+	case err != nil,
+		!isEquality && (wildcard || c.bound.Local() != ""),
+		wildcard && c.bound.String() != c.bound.BaseVersion(),
+		c.operator == "~=" && !strings.Contains(c.bound.BaseVersion(), "."):
+		return c, invalid
+	}
+	return c, nil
+}
+
+func (c clause) admits(version string) (bool, error) {
+	if c.operator == "===" {
+		return strings.EqualFold(version, c.text), nil
+	}
+	v, err := pep440.Parse(version)
+	if err != nil {
+		return false, err
+	}
+	public := pep440.MustParse(v.Public())
+	switch c.operator {
+	case "==", "!=":
+		return c.equals(v) == (c.operator == "=="), nil
+	case "~=":
+		series := numbersOf(c.bound)
+		return public.GreaterThanOrEqual(c.bound) && startsWith(v, series[:len(series)-1]), nil
+	case "<=":
+		return public.LessThanOrEqual(c.bound), nil
+	case ">=":
+		return public.GreaterThanOrEqual(c.bound), nil
+	case "<": // <2 leaves out the pre-releases of 2
+		if !c.bound.IsPreRelease() {
+			return public.LessThan(pep440.MustParse(c.bound.String() + ".dev0")), nil
+		}
+		return public.LessThan(c.bound), nil
+	}
+	// >2 leaves out the post-releases of 2.
+	ofBound := pep440.MustParse(laterThanPre.ReplaceAllString(v.Public(), "")).Equal(c.bound)
+	return public.GreaterThan(c.bound) && !ofBound, nil
+}
+
+func (c clause) equals(v pep440.Version) bool {
+	if c.wildcard {
+		return startsWith(v, numbersOf(c.bound))
+	}
+	samePublic := pep440.MustParse(v.Public()).Equal(pep440.MustParse(c.bound.Public()))
+	return samePublic && (c.bound.Local() == "" || localOf(v) == localOf(c.bound))
+}
+
+// localOf gives what follows the +, in one spelling.
+func localOf(v pep440.Version) string {
+	return leadingZeros.ReplaceAllString(dots.Replace(v.Local()), "$1")
+}
+
+// numbersOf gives the epoch, then the numbers of the release.
+func numbersOf(v pep440.Version) []string {
+	epoch, release, found := strings.Cut(v.BaseVersion(), "!")
+	if !found {
+		epoch, release = "0", epoch
+	}
+	return append([]string{epoch}, strings.Split(release, ".")...)
+}
+
+// startsWith pads with zeros, so that 2.0 is in the series 2.0.0.
+func startsWith(v pep440.Version, series []string) bool {
+	padded := append(numbersOf(v), slices.Repeat([]string{"0"}, len(series))...)
+	return slices.Equal(padded[:len(series)], series)
+}
