@@ -58,7 +58,7 @@ func children(dir string) []string {
 func Fingerprint(prefix string) string {
 	names := namesIn(prefix, "conda-meta", ".json")
 	for _, folder := range sitePackagesFolders(prefix) {
-		names = append(names, namesIn(prefix, folder, "-info")...)
+		names = append(names, namesIn(prefix, folder, "-info", ".egg", EggLink)...)
 	}
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(names, "\n"))))
 }

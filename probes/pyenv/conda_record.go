@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"metalready/probes/base/plainfile"
+
 	"github.com/goccy/go-json" // several times as fast as encoding/json on these megabytes
 )
 
@@ -29,7 +31,7 @@ type condaPath struct {
 }
 
 func readCondaRecord(prefix, path string) (Package, error) {
-	data, err := readRegular(filepath.Join(prefix, path))
+	data, err := plainfile.Read(filepath.Join(prefix, path), maxFileList)
 	if err != nil {
 		return Package{}, err
 	}

@@ -36,15 +36,15 @@ func Discover(on system.System, userHome string, moreBases ...string) []Found {
 			}
 		}
 	}
+	u := user{on, userHome}
 	home := func(path string) string { return filepath.Join(userHome, path) }
 	for _, base := range slices.Concat(CondaBases(userHome), moreBases) {
 		add(kindOfBase(base), append([]string{base}, children(filepath.Join(base, "envs"))...)...)
 	}
 	for _, root := range []string{os.Getenv("MAMBA_ROOT_PREFIX"), home("micromamba"), home(".micromamba"), home(".mamba"), home(".local/share/mamba")} {
-		add("micromamba", children(filepath.Join(root, "envs"))...)
+		add("micromamba", u.inside(filepath.Join(root, "envs"))...)
 	}
-	listed, _ := readRegular(home(".conda/environments.txt"))
-	for line := range strings.Lines(strings.TrimPrefix(string(listed), "\ufeff")) {
+	for line := range strings.Lines(strings.TrimPrefix(readText(home(".conda/environments.txt")), "\ufeff")) {
 		add("conda", filepath.Clean(strings.TrimSpace(line)))
 	}
 	add("conda", children(home(".conda/envs"))...)
@@ -53,10 +53,18 @@ func Discover(on system.System, userHome string, moreBases ...string) []Found {
 	}
 	add("Homebrew", homebrewPrefixes...)
 	add("Apple's instructions", home("venv-metal"))
-	add("virtual environment", append(children(home(".virtualenvs")), home(".venv"), os.Getenv("VIRTUAL_ENV"))...)
+	add("pixi", u.pixiEnvs()...)
+	add("Poetry", u.inside(u.poetryFolders("")...)...)
+	add("JupyterLab Desktop", u.jupyterLabEnvs()...)
+	add("virtual environment", append(children(home(".virtualenvs")), home(".venv"))...)
+	add("Pipenv or virtualenvwrapper", u.inside(u.workonFolders("")...)...)
+	if here, err := os.Getwd(); err == nil {
+		add("this folder's project", slices.Concat(u.projectEnvs(here)...)...)
+	}
+	add("virtual environment", os.Getenv("VIRTUAL_ENV"))
 	add("conda", os.Getenv("CONDA_PREFIX"))
 	for _, kernel := range Kernels(KernelFolders(on, userHome)...) {
-		add("Jupyter kernel "+kernel.Title, filepath.Dir(filepath.Dir(kernel.Program)))
+		add("Jupyter kernel "+kernel.Title, prefixOf(kernel.Program))
 	}
 	return found
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"strconv"
@@ -17,35 +16,30 @@ import (
 
 	"github.com/goccy/go-json"
 
+	"metalready/probes/base/plainfile"
 	"metalready/probes/pep508"
 )
 
-// readDistribution reads a dist-info or egg-info. With an error it may still return the
-// package, if only its list of files is damaged.
-func readDistribution(prefix, folder string, fromConda bool) (Package, error) {
-	full := filepath.Join(prefix, folder)
-	isEgg := strings.HasSuffix(folder, ".egg-info")
-	metadata := filepath.Join(full, "METADATA")
-	if isEgg {
-		metadata = filepath.Join(full, "PKG-INFO")
-		if info, err := os.Stat(full); err == nil && !info.IsDir() {
-			metadata = full
-		}
-	}
-	data, err := readRegular(metadata)
-	if err != nil {
-		return Package{}, err
-	}
-	pkg := ParseMetadata(data)
-	if pkg.Name == "" || pkg.Version == "" {
-		return Package{}, errors.New("its metadata has no name or version")
+// readDistribution reads a dist-info, or one of setuptools' older forms. With an error it may
+// still return the package, if only a part of it is damaged.
+func readDistribution(prefix, folder string, fromConda bool) (pkg Package, err error) {
+	full, form := filepath.Join(prefix, folder), path.Ext(folder)
+	switch form {
+	case EggLink:
+		pkg, err = readEggLink(prefix, folder)
+	case ".egg":
+		pkg, err = readEgg(full)
+	case ".egg-info":
+		pkg, err = readEggInfo(full)
+	default:
+		pkg, err = readMetadata(filepath.Join(full, "METADATA"))
 	}
 	pkg.Metadata, pkg.FromConda = folder, fromConda
-	if pkg.FromConda || isEgg {
-		return pkg, nil
+	if err != nil || fromConda || form != ".dist-info" {
+		return pkg, err
 	}
 	pkg.Direct = exists(filepath.Join(full, "direct_url.json"))
-	record, err := readRegular(filepath.Join(full, "RECORD"))
+	record, err := plainfile.Read(filepath.Join(full, "RECORD"), maxFileList)
 	if errors.Is(err, fs.ErrNotExist) && !installedByPip(full) {
 		return pkg, nil // Homebrew and Debian leave it out on purpose
 	}
@@ -56,9 +50,22 @@ func readDistribution(prefix, folder string, fromConda bool) (Package, error) {
 }
 
 func installedByPip(folder string) bool {
-	installer, _ := readRegular(filepath.Join(folder, "INSTALLER"))
-	name := strings.TrimSpace(string(installer))
+	name := strings.TrimSpace(readText(filepath.Join(folder, "INSTALLER")))
 	return name == "pip" || name == "uv"
+}
+
+// readMetadata reads only the start of the file. The description that follows the headers
+// can be of any size.
+func readMetadata(file string) (Package, error) {
+	data, err := plainfile.Start(file, plainfile.Small)
+	if err != nil {
+		return Package{}, err
+	}
+	pkg := ParseMetadata(data)
+	if pkg.Name == "" || pkg.Version == "" {
+		return Package{}, errors.New("its metadata has no name or version")
+	}
+	return pkg, nil
 }
 
 // ParseMetadata reads the headers of a METADATA or PKG-INFO file.
@@ -126,6 +133,10 @@ func hexDigest(digest string) string {
 
 // Origin gives the address or folder that a direct package was installed from, as pip would take it.
 func Origin(prefix string, pkg Package) (place string, editable bool) {
+	if path.Ext(pkg.Metadata) == EggLink {
+		_, project := eggLinkTarget(filepath.Join(prefix, pkg.Metadata))
+		return project, true
+	}
 	var origin struct {
 		URL, Subdirectory string
 		Folder            struct{ Editable bool } `json:"dir_info"`
@@ -134,8 +145,7 @@ func Origin(prefix string, pkg Package) (place string, editable bool) {
 			Commit string `json:"commit_id"`
 		} `json:"vcs_info"`
 	}
-	data, _ := readRegular(filepath.Join(prefix, pkg.Metadata, "direct_url.json"))
-	if json.Unmarshal(data, &origin) != nil {
+	if json.Unmarshal([]byte(readText(filepath.Join(prefix, pkg.Metadata, "direct_url.json"))), &origin) != nil {
 		return "", false
 	}
 	if place = origin.URL; origin.Repository.VCS != "" {

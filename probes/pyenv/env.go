@@ -4,7 +4,6 @@ package pyenv
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -40,7 +39,7 @@ type Package struct {
 	Version        string   `json:"version"`
 	Manager        string   `json:"manager"`
 	Build          string   `json:"build,omitempty"`
-	Metadata       string   `json:"metadata,omitempty"` // its conda-meta file or dist-info folder
+	Metadata       string   `json:"metadata,omitempty"` // its conda-meta file, dist-info folder or the like
 	Files          []File   `json:"files"`
 	Subdir         string   `json:"-"`
 	Channel        string   `json:"-"`
@@ -119,8 +118,8 @@ func Read(prefix string) *Env {
 	}
 	env.Python = cmp.Or(env.Python, versionNumber.FindString(env.SitePackages))
 
-	fromConda := env.condaMetadataFolders()
-	distributions := append(namesIn(prefix, env.SitePackages, ".dist-info"), namesIn(prefix, env.SitePackages, ".egg-info")...)
+	fromConda := env.condaEntries()
+	distributions := append(namesIn(prefix, env.SitePackages, ".dist-info"), namesIn(prefix, env.SitePackages, ".egg-info", ".egg", EggLink)...)
 	env.readAll(distributions, func(prefix, path string) (Package, error) {
 		return readDistribution(prefix, path, fromConda[path])
 	})
@@ -148,13 +147,14 @@ func (e *Env) readAll(paths []string, read func(prefix, path string) (Package, e
 	}
 }
 
-// condaMetadataFolders gives the dist-info and egg-info paths that conda packages own.
-func (e *Env) condaMetadataFolders() map[string]bool {
+// condaEntries gives the entries of site-packages that conda packages own.
+func (e *Env) condaEntries() map[string]bool {
 	owned := map[string]bool{}
 	for _, pkg := range e.Packages {
 		for _, file := range pkg.Files {
-			if at := strings.Index(file.Path, "-info"); at >= 0 {
-				owned[file.Path[:at+len("-info")]] = true
+			if inside, ok := strings.CutPrefix(file.Path, e.SitePackages); ok && strings.HasPrefix(inside, "/") {
+				entry, _, _ := strings.Cut(inside[1:], "/")
+				owned[file.Path[:len(e.SitePackages)+1+len(entry)]] = true
 			}
 		}
 	}
@@ -190,8 +190,7 @@ func (e *Env) Owners() []Package {
 // VenvConfig reads pyvenv.cfg; it is empty for other kinds of environment.
 func VenvConfig(prefix string) map[string]string {
 	config := map[string]string{}
-	data, _ := readRegular(filepath.Join(prefix, "pyvenv.cfg"))
-	for line := range strings.Lines(string(data)) {
+	for line := range strings.Lines(readText(filepath.Join(prefix, "pyvenv.cfg"))) {
 		if key, value, ok := strings.Cut(line, "="); ok {
 			config[strings.TrimSpace(key)] = strings.TrimSpace(value)
 		}
@@ -243,32 +242,6 @@ func sitePackagesFolders(prefix string) []string {
 		}
 	}
 	return folders
-}
-
-// namesIn lists a folder's entries by suffix. Globs would trip over [ and * in a path.
-func namesIn(prefix, folder, suffix string) []string {
-	var paths []string
-	entries, _ := os.ReadDir(filepath.Join(prefix, folder))
-	for _, entry := range entries {
-		// macOS leaves ._ files beside the real ones on foreign volumes.
-		if strings.HasSuffix(entry.Name(), suffix) && !strings.HasPrefix(entry.Name(), "._") {
-			paths = append(paths, folder+"/"+entry.Name())
-		}
-	}
-	return paths
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// readRegular refuses pipes and devices, on which a read would never end.
-func readRegular(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a file", path)
-	}
-	return os.ReadFile(path)
 }
 
 // Distributions gives the version of each Python distribution, by name.

@@ -41,8 +41,7 @@ func ReadKernel(folder string) Kernel {
 		Argv  []string
 		Title string `json:"display_name"`
 	}
-	data, _ := readRegular(filepath.Join(folder, "kernel.json"))
-	if json.Unmarshal(data, &spec) != nil || len(spec.Argv) == 0 {
+	if json.Unmarshal([]byte(readText(filepath.Join(folder, "kernel.json"))), &spec) != nil || len(spec.Argv) == 0 {
 		return Kernel{Folder: folder}
 	}
 	return Kernel{Folder: folder, Title: spec.Title, Program: spec.Argv[0]}

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"metalready/probes/base/plainfile"
 )
 
 // Faults of a file.
@@ -107,7 +109,7 @@ var hashBuffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}
 
 // HashFile gives a file's SHA-256 in hex.
 func HashFile(path string) (string, error) {
-	file, err := os.Open(path)
+	file, err := plainfile.Open(path)
 	if err != nil {
 		return "", err
 	}

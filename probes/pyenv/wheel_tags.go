@@ -6,9 +6,8 @@ import (
 )
 
 func (e *Env) tagsOf(pkg Package) string {
-	wheel, _ := readRegular(filepath.Join(e.Prefix, pkg.Metadata, "WHEEL"))
 	var tags string
-	for line := range strings.Lines(string(wheel)) {
+	for line := range strings.Lines(readText(filepath.Join(e.Prefix, pkg.Metadata, "WHEEL"))) {
 		if tag, ok := strings.CutPrefix(line, "Tag:"); ok {
 			tags += tag
 		}
