@@ -113,6 +113,10 @@ func TestFindings(t *testing.T) {
 		}},
 		{"files-missing", func(s synthetic) { _ = os.Remove(s.prefix + "/" + site + "six.py") }},
 		{"files-altered", func(s synthetic) { s.write(site+"six.py", "SIX") }},
+		{"files-edited", func(s synthetic) {
+			s.wheel("certifi 1", "certifi/cacert.pem", "theirs")
+			s.write(site+"certifi/cacert.pem", "-----BEGIN CERTIFICATE-----\nAA==\n-----END CERTIFICATE-----\n")
+		}},
 		{"metadata-corrupt", func(s synthetic) {
 			s.write("conda-meta/x-1-0.json", "\x00{")
 			s.write(site+"y-1.dist-info/METADATA", "")

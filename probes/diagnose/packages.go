@@ -32,7 +32,9 @@ func missingPython(f *facts) []report.Finding {
 func unreadableMetadata(f *facts) []report.Finding {
 	var evidence []string
 	for _, unreadable := range f.Env.Unreadable {
-		evidence = append(evidence, unreadable.String())
+		if !f.elsewhere || path.Ext(unreadable.Path) != pyenv.EggLink { // its project stayed on the other machine
+			evidence = append(evidence, unreadable.String())
+		}
 	}
 	for i, pkg := range f.Env.Packages {
 		if first := f.Env.Find(pkg.Manager, pkg.Name); first != &f.Env.Packages[i] && first.Version != pkg.Version && !pkg.FromConda {
@@ -59,7 +61,9 @@ func damagedFiles(f *facts) []report.Finding {
 	damage := slices.DeleteFunc(slices.Clone(f.damage), func(d pyenv.Damage) bool {
 		return d.Package.Manager == pyenv.Conda && slices.Contains(replaced, d.Package.String()) || f.expectedToDiffer(d)
 	})
-	findings := drift.DamageFindings(damage, f.fix("Reinstall those packages, with --force-reinstall."))
+	faults, edits := pyenv.SplitEdits(f.Env.Prefix, damage)
+	findings := append(drift.DamageFindings(faults, f.fix("Reinstall those packages, with --force-reinstall.")),
+		drift.EditFindings(edits, "Nothing, but upgrading their packages will put the originals back.")...)
 	if len(replaced) > 0 {
 		findings = append(findings, report.Finding{
 			ID: report.PipReplacedConda, Kind: report.Harmless, Severity: report.Pass, Title: "pip has replaced packages that conda still lists",

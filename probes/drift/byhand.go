@@ -20,7 +20,8 @@ func (d *Drift) allowByHand(ctx context.Context, env *pyenv.Env, sealed *manifes
 		return nil
 	}
 	standIns := standInsOf(d.Moved)
-	if damage, err := pyenv.Verify(ctx, env.Prefix, standIns, deep); err != nil || len(damage) > 0 {
+	damage, err := pyenv.Verify(ctx, env.Prefix, standIns, deep)
+	if faults, _ := pyenv.SplitEdits(env.Prefix, damage); err != nil || len(faults) > 0 {
 		return err
 	}
 	d.ByHand, d.Moved = d.Moved, nil

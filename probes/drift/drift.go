@@ -28,6 +28,9 @@ type Drift struct {
 	Moved          []Move
 	Damage         []pyenv.Damage
 	Corrupt        []pyenv.Unreadable // metadata of locked packages
+	// Edits are certificates and settings that were changed on purpose. Their packages are
+	// sound all the same.
+	Edits []pyenv.Damage
 	// Usurpers stand where locked packages belong: other versions of them, or other
 	// distributions of the same files. They cannot stay.
 	Usurpers []pyenv.Package
@@ -71,13 +74,14 @@ func Of(ctx context.Context, env *pyenv.Env, sealed *manifest.Manifest, deep boo
 		unsound[i] = !d.matches(&expected[i], live)
 	}
 	damage, err := pyenv.Verify(ctx, env.Prefix, expected, deep)
+	// The files of a moved package differ as a matter of course.
+	damage = slices.DeleteFunc(damage, func(file pyenv.Damage) bool {
+		return slices.ContainsFunc(d.Moved, func(m Move) bool { return m.Locked.Metadata == file.Package.Metadata })
+	})
+	d.Damage, d.Edits = pyenv.SplitEdits(env.Prefix, damage)
 	damaged := map[*pyenv.Package]bool{}
-	for _, file := range damage {
+	for _, file := range d.Damage {
 		damaged[file.Package] = true
-		// The files of a moved package differ as a matter of course.
-		if !slices.ContainsFunc(d.Moved, func(m Move) bool { return m.Locked.Metadata == file.Package.Metadata }) {
-			d.Damage = append(d.Damage, file)
-		}
 	}
 	for i, pkg := range expected {
 		if unsound[i] || damaged[&expected[i]] {
@@ -86,10 +90,17 @@ func Of(ctx context.Context, env *pyenv.Env, sealed *manifest.Manifest, deep boo
 			d.Sound = append(d.Sound, pkg)
 		}
 	}
-	if d.digest = digestOf(d.faults()); err == nil && sealed.Spec != nil {
+	if d.digest = digestOf(append(d.faults(), words(d.Edits, describeDamage)...)); err == nil && sealed.Spec != nil {
 		err = d.allowByHand(ctx, env, sealed, deep)
 	}
+	if err != nil {
+		return d, err
+	}
 	d.findConflicts(env, sealed)
+	// A change may replace what was installed by hand too, and with it the edits there.
+	damage, err = pyenv.Verify(ctx, env.Prefix, slices.Concat(d.Usurpers, d.StandIns(), d.Added), false)
+	_, edits := pyenv.SplitEdits(env.Prefix, damage)
+	d.Edits = append(d.Edits, edits...)
 	return d, err
 }
 
@@ -217,40 +228,4 @@ func allowReinstall(expected *pyenv.Package, installed pyenv.Package) {
 			expected.Files = append(expected.Files, file)
 		}
 	}
-}
-
-// findConflicts judges the additions against the lock, which is how a repair leaves things.
-func (d *Drift) findConflicts(env *pyenv.Env, sealed *manifest.Manifest) {
-	if len(d.Added) == 0 {
-		return
-	}
-	python := sealed.Lock.Version("python")
-	repaired := &pyenv.Env{Python: python, Packages: slices.Concat(d.StandIns(), sealed.Packages, d.Added)}
-	for _, pkg := range env.Packages {
-		if pkg.FromConda {
-			repaired.Packages = append(repaired.Packages, pkg)
-		}
-	}
-	for _, unmet := range repaired.UnmetRequirements(sealed.Lock.Platform) {
-		isAddition := slices.ContainsFunc(d.Added, func(a pyenv.Package) bool { return a.Metadata == unmet.Package.Metadata })
-		if isAddition && unmet.Has != "" && sealed.Lock.Version(unmet.Needs) != "" {
-			d.Conflicts = append(d.Conflicts, unmet.String())
-		}
-	}
-	for _, pkg := range d.Added {
-		if pkg.Manager == pyenv.Pip && !strings.HasPrefix(pkg.Metadata, pyenv.SitePackagesOf(python)+"/") {
-			d.Conflicts = append(d.Conflicts, pkg.String()+" is installed for another Python than "+python)
-		}
-	}
-}
-
-// Overwrites gives a package that has a file of the others with other content, and that file.
-func Overwrites(packages, others []pyenv.Package) (pyenv.Package, string) {
-	hashes := hashesOf(others)
-	for _, pkg := range packages {
-		if _, differing := overlap(pkg, hashes); differing != "" {
-			return pkg, differing
-		}
-	}
-	return pyenv.Package{}, ""
 }

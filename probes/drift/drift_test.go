@@ -13,6 +13,7 @@ import (
 	"metalready/probes/base/stored"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/manifest"
+	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
 )
@@ -122,5 +123,31 @@ func TestStraysAreOnlyTheUsersFiles(t *testing.T) {
 	}
 	if bytecode := BytecodeOf(f.prefix, []string{site + "x.py"}); !slices.Equal(bytecode, []string{site + "__pycache__/x.cpython-312.pyc"}) {
 		t.Error(bytecode)
+	}
+}
+
+func TestACompanysCertificateIsNoFaultAndIsNamedBeforeItGoes(t *testing.T) {
+	const certificate = "-----BEGIN CERTIFICATE-----\nAA==\n-----END CERTIFICATE-----\n"
+	for want, change := range map[string]func(folder){
+		"pass files-edited":                     func(folder) {},
+		"fail files-altered, pass files-edited": func(f folder) { f.write(site+"numpy.py", "broken") },
+		"fail files-missing, warn files-edited": func(f folder) { _ = os.Remove(f.prefix + "/bin/rehash") },
+		"warn files-altered, warn files-edited": func(f folder) { f.write("share/notes.txt", "mine") },
+		"fail files-altered":                    func(f folder) { f.write("ssl/cacert.pem", "") },
+	} {
+		f, sealed := sealedFolder(t)
+		files := []string{"ssl/cacert.pem", "bin/rehash", "share/notes.txt"}
+		for _, name := range files {
+			f.write(name, certificate)
+		}
+		f.conda("ca-certificates", "1", files...)
+		sealed.Packages, _ = manifest.Seal(t.Context(), f.prefix, pyenv.Read(f.prefix).Owners())
+		f.write("ssl/cacert.pem", certificate+certificate)
+		change(f)
+		d, err := Of(t.Context(), pyenv.Read(f.prefix), sealed, true)
+		got := strings.Join(words(d.Findings(), func(f report.Finding) string { return string(f.Severity) + " " + f.ID }), ", ")
+		if got != want || err != nil || d.Healthy() != strings.HasPrefix(want, "pass") {
+			t.Errorf("got %q, healthy %v, %v; want %q", got, d.Healthy(), err, want)
+		}
 	}
 }

@@ -33,7 +33,32 @@ func (d *Drift) Findings() []report.Finding {
 		findings = append(findings, report.Risky(report.AdditionConflicts, "Something that you added disagrees with the pins", report.Few(d.Conflicts),
 			"Install a version of it that suits the pins, or remove it with `metalready uninstall`."))
 	}
-	return findings
+	if lost := d.EditsOf(slices.Concat(d.Unsound, d.Usurpers)); len(lost) > 0 {
+		return append(findings, report.Risky(report.FilesEdited, "A repair will replace certificates or settings that were edited", report.Few(lost),
+			"Their package has to be installed again. Make the edit again afterwards; until `metalready clean`, the state kept for Undo has your version."))
+	}
+	return append(findings, EditFindings(d.Edits, "Nothing. Repair leaves them as they are; to have an original back, delete the file first.")...)
+}
+
+// EditsOf lists the edited files that would leave along with some packages.
+func (d *Drift) EditsOf(packages []pyenv.Package) (paths []string) {
+	for _, edit := range d.Edits {
+		if slices.ContainsFunc(packages, func(pkg pyenv.Package) bool { return pkg.Metadata == edit.Package.Metadata }) {
+			paths = append(paths, edit.Path)
+		}
+	}
+	return paths
+}
+
+// EditFindings mentions the files that were changed on purpose.
+func EditFindings(edits []pyenv.Damage, fix string) []report.Finding {
+	if len(edits) == 0 {
+		return nil
+	}
+	return []report.Finding{{
+		ID: report.FilesEdited, Kind: report.Harmless, Severity: report.Pass, Title: "Certificates or settings have been edited",
+		Evidence: report.Few(words(edits, func(edit pyenv.Damage) string { return edit.Path })), Fix: fix,
+	}}
 }
 
 // DamageFindings groups damaged files into the missing and the altered.
@@ -55,7 +80,11 @@ func DamageFindings(damage []pyenv.Damage, fix string) []report.Finding {
 			id, fault = report.FilesMissing, "missing"
 		}
 		title := fmt.Sprintf("%s %s in %s", report.Count(len(paths), "file"), fault, report.Few(slices.Compact(packages)))
-		findings = append(findings, report.Broken(id, title, report.Few(paths), fix))
+		finding := report.Broken(id, title, report.Few(paths), fix)
+		if !missing && !slices.ContainsFunc(paths, func(path string) bool { return !pyenv.IsData(path) }) {
+			finding.Severity, finding.Cause = report.Warn, "Only data differs, and no code, so it may have been edited on purpose."
+		}
+		findings = append(findings, finding)
 	}
 	return findings
 }
@@ -70,6 +99,7 @@ func (m Move) String() string {
 // Lines lists the whole difference.
 func (d *Drift) Lines() []string {
 	return slices.Concat(d.faults(), words(d.ByHand, func(m Move) string { return "changed by hand: " + m.String() }),
+		words(d.Edits, func(edit pyenv.Damage) string { return "edited: " + edit.Path }),
 		words(d.Added, func(p pyenv.Package) string { return "added by " + p.Manager + ": " + p.String() }))
 }
 
@@ -81,9 +111,11 @@ func (d *Drift) faults() []string {
 		words(d.Moved, Move.String),
 		words(d.Overlaid, func(p pyenv.Package) string { return "installed over pinned files: " + p.String() }),
 		words(d.Corrupt, func(u pyenv.Unreadable) string { return "unreadable: " + u.Path }),
-		words(d.Damage, func(f pyenv.Damage) string { return f.Fault + ": " + f.Path }),
+		words(d.Damage, describeDamage),
 	)
 }
+
+func describeDamage(file pyenv.Damage) string { return file.Fault + ": " + file.Path }
 
 // Digest is equal for two comparisons that found the same differences. Records store it,
 // so what goes into it cannot change.

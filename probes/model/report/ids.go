@@ -19,6 +19,7 @@ const (
 	DuplicateLCRpath            = "duplicate-lc-rpath"
 	EnvironmentMissing          = "environment-missing"
 	FilesAltered                = "files-altered"
+	FilesEdited                 = "files-edited"
 	FilesMissing                = "files-missing"
 	FrameworkMissing            = "framework-missing"
 	GPUNotUsed                  = "gpu-not-used"
