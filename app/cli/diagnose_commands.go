@@ -22,7 +22,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	var options inspect.DoctorOptions
 	command := &cobra.Command{
 		Use: "doctor", Short: "Inspect an environment without running anything in it", Args: cobra.NoArgs,
-		Example: "  metalready doctor --env ~/venv-metal\n  metalready doctor --deep",
+		Example: "  metalready doctor --env ~/venv-metal\n  metalready doctor --env .\n  metalready doctor --deep",
 		Run: a.action(func(ctx context.Context, _ []string) (*report.Report, error) {
 			return a.engine.Inspect.Doctor(ctx, options)
 		}),

@@ -29,7 +29,15 @@ func (e *Inspector) Doctor(ctx context.Context, options DoctorOptions) (*report.
 		return nil, err
 	}
 	result, _, err := e.Diagnose(ctx, t, options)
-	return result, err
+	if err != nil {
+		return nil, err
+	}
+	examined := "Examined " + t.Path
+	if result.Env.Python != "" {
+		examined += ", with Python " + result.Env.Python
+	}
+	result.Notes = append(result.Notes, examined+".")
+	return result, nil
 }
 
 // Diagnose also gives the comparison with the manifest, for an environment of ours.
@@ -38,8 +46,9 @@ func (e *Inspector) Diagnose(ctx context.Context, t Target, options DoctorOption
 	if request.Machine, err = e.MachineFrom(options.From); err != nil {
 		return nil, nil, err
 	}
-	result = report.New(report.Pass, "Nothing wrong was found in its files. Only a check shows that it trains.")
-	result.Env, result.Findings = e.DescribeTarget(t), []report.Finding{}
+	env := e.DescribeTarget(t)
+	result = report.New(report.Pass, "Nothing wrong was found in the files of "+env.Name+". Only a check shows that it trains.")
+	result.Env, result.Findings = env, []report.Finding{}
 	var guard GuardState
 	if t.Record == nil {
 		request.Env = pyenv.Read(t.Path)
@@ -61,7 +70,7 @@ func (e *Inspector) Diagnose(ctx context.Context, t Target, options DoctorOption
 	result.Machine, result.Findings = &against, report.Merge(result.Findings, found)
 	result.Env.Python, result.Env.Packages = request.Env.Python, headline(request.Env.Distributions())
 	if result.Verdict = report.Judge(nil, result.Findings); result.Verdict != report.Pass {
-		result.Summary = result.Findings[0].Title
+		result.Summary = env.Name + ": " + result.Findings[0].Title
 	}
 	if repairable || t.Record == nil && result.Verdict != report.Pass {
 		result.Next = []report.Action{RepairAction(t.Path)}

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,29 +27,45 @@ func (e *Inspector) OwnRecord(name string) (*state.Record, error) {
 	return record, err
 }
 
-// Find finds an environment by name or path. "" is the one last set up.
+// Find finds an environment by name or path. "" is the one last set up, or if there is none,
+// that of the project in the current folder.
 func (e *Inspector) Find(env string) (Target, error) {
+	t, err := e.find(env)
+	if problem, ok := errors.AsType[*report.Problem](err); ok && problem.ID == report.NoEnvironment {
+		if here, err := e.find("."); err == nil {
+			return here, nil
+		}
+	}
+	return t, err
+}
+
+func (e *Inspector) lastSetUp() (Target, error) {
+	records, err := e.State.Records()
+	for _, record := range records {
+		if !record.Replaced() {
+			return Target{record.Path, record}, nil
+		}
+	}
+	if err != nil {
+		return Target{}, err
+	}
+	return Target{}, report.NewProblem(report.NoEnvironment, "No environment has been set up yet", "", "Set one up, or name another with --env.")
+}
+
+func (e *Inspector) find(env string) (Target, error) {
+	if env == "" {
+		return e.lastSetUp()
+	}
 	if record, err := e.OwnRecord(env); err != nil {
 		return Target{}, err
 	} else if record != nil {
 		return Target{record.Path, record}, nil
 	}
-	records, err := e.State.Records()
-	if env == "" {
-		for _, record := range records {
-			if !record.Replaced() {
-				return Target{record.Path, record}, nil
-			}
-		}
-		if err != nil {
-			return Target{}, err
-		}
-		return Target{}, report.NewProblem(report.NoEnvironment, "No environment has been set up yet", "", "Set one up, or name another with --env.")
-	}
 	path, err := e.locate(env)
 	if err != nil {
 		return Target{}, err
 	}
+	records, _ := e.State.Records()
 	for _, record := range records {
 		if (record.Path == path || SameFolder(record.Path, path)) && !record.Replaced() {
 			return Target{record.Path, record}, nil
@@ -60,7 +77,8 @@ func (e *Inspector) Find(env string) (Target, error) {
 	return Target{Path: path}, nil
 }
 
-// locate turns a name or a path, which may be that of the environment's Python, into a prefix.
+// locate turns a name or a path into a prefix. The path may be that of the environment's
+// Python, or of its project.
 func (e *Inspector) locate(env string) (string, error) {
 	if rest, ok := strings.CutPrefix(env, "~/"); ok {
 		env = filepath.Join(e.UserHome, rest)
@@ -76,7 +94,17 @@ func (e *Inspector) locate(env string) (string, error) {
 	if filepath.Base(filepath.Dir(path)) == "bin" && strings.HasPrefix(filepath.Base(path), "python") {
 		path = filepath.Dir(filepath.Dir(path))
 	}
-	return path, err
+	if err != nil || pyenv.IsEnv(path) {
+		return path, err
+	}
+	switch envs := pyenv.OfProject(e.System, e.UserHome, path); len(envs) {
+	case 0:
+		return path, nil
+	case 1:
+		return envs[0], nil
+	default:
+		return "", report.BadRequest("The project in "+path+" has several environments", "Name one with --env: "+strings.Join(envs, ", "))
+	}
 }
 
 // SameFolder reports whether two paths lead to one place.
@@ -88,7 +116,7 @@ func SameFolder(a, b string) bool {
 
 // FindOurs is Find for commands that need an environment that the app made.
 func (e *Inspector) FindOurs(env string) (*state.Record, error) {
-	t, err := e.Find(env)
+	t, err := e.find(env)
 	if err == nil && t.Record == nil {
 		err = report.NewProblem(report.NotOurs, "MetalReady did not make this environment, and never changes it", t.Path,
 			"Repair builds a working environment beside it.")
