@@ -57,6 +57,15 @@ func (s synthetic) wheel(description string, files ...string) {
 	s.write(site+folder+"RECORD", record)
 }
 
+// signAgain changes a library and a script as unpacking JupyterLab Desktop's environment does.
+func (s synthetic) signAgain() {
+	s.wheel("zmq 1", "zmq/a.so", machO("arm64", 11))
+	s.write(site+"zmq/a.so", machO("arm64", 11)+"signature")
+	s.write("bin/tool", "#!/new/prefix")
+	s.write("conda-meta/tool-1-0.json", `{"name":"tool","version":"1","files":["bin/tool"],"paths_data":{"paths":[
+		{"_path":"bin/tool","path_type":"hardlink","sha256":"aa","sha256_in_prefix":"bb"}]}}`)
+}
+
 func newSynthetic(t *testing.T) synthetic {
 	s := synthetic{t, filepath.Join(t.TempDir(), "work [1]")}
 	s.write("bin/python", machO("arm64", 11))
@@ -117,6 +126,9 @@ func TestFindings(t *testing.T) {
 			s.wheel("certifi 1", "certifi/cacert.pem", "theirs")
 			s.write(site+"certifi/cacert.pem", "-----BEGIN CERTIFICATE-----\nAA==\n-----END CERTIFICATE-----\n")
 		}},
+		{"", func(s synthetic) { s.signAgain(); s.write("bin/conda-unpack", "") }},
+		{"files-altered", func(s synthetic) { s.signAgain() }},
+		{"files-altered", func(s synthetic) { s.write("bin/conda-unpack", ""); s.write(site+"six.py", "SIX") }},
 		{"metadata-corrupt", func(s synthetic) {
 			s.write("conda-meta/x-1-0.json", "\x00{")
 			s.write(site+"y-1.dist-info/METADATA", "")

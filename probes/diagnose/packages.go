@@ -10,6 +10,7 @@ import (
 
 	"metalready/probes/base/system"
 	"metalready/probes/drift"
+	"metalready/probes/dyld"
 	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
 )
@@ -81,12 +82,30 @@ func (f *facts) expectedToDiffer(d pyenv.Damage) bool {
 	}
 	if d.Fault != pyenv.Missing {
 		// Scripts get their first line rewritten when an environment is cloned or moved.
-		return d.Package.Manager == pyenv.Pip && path.Dir(d.Path) == "bin"
+		return d.Package.Manager == pyenv.Pip && path.Dir(d.Path) == "bin" || f.changedByUnpacking(d)
 	}
 	// pip's --target records scripts at a place where it never puts them.
 	misplaced := d.Package.Manager == pyenv.Pip && strings.HasPrefix(d.Path, "lib/") && !strings.HasPrefix(d.Path, f.Env.SitePackages+"/")
 	return misplaced || name == ".DS_Store" || strings.HasPrefix(name, "._") || strings.Contains(d.Path, "__pycache__") ||
 		strings.HasSuffix(name, "-post-link.sh") || strings.HasSuffix(name, ".conda_trash")
+}
+
+// changedByUnpacking covers an environment from conda-pack, such as JupyterLab Desktop's. Its
+// new prefix is written into it with no change of the records, and on a Mac it is signed again.
+func (f *facts) changedByUnpacking(d pyenv.Damage) bool {
+	full := filepath.Join(f.Env.Prefix, d.Path)
+	_, notPacked := os.Stat(filepath.Join(f.Env.Prefix, "bin", "conda-unpack"))
+	info, err := os.Stat(full)
+	if notPacked != nil || err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	recorded := d.Package.Files[slices.IndexFunc(d.Package.Files, func(file pyenv.File) bool { return file.Path == d.Path })].Size
+	if recorded == pyenv.UnknownSize { // it holds the prefix
+		return true
+	}
+	images, _ := dyld.Read(full)
+	signature := recorded/32 + 32<<10 // at most: a hash for each page, and some padding
+	return len(images) > 0 && max(info.Size()-recorded, recorded-info.Size()) <= signature
 }
 
 func unmetRequirements(f *facts) []report.Finding {

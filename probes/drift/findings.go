@@ -81,8 +81,8 @@ func DamageFindings(damage []pyenv.Damage, fix string) []report.Finding {
 		}
 		title := fmt.Sprintf("%s %s in %s", report.Count(len(paths), "file"), fault, report.Few(slices.Compact(packages)))
 		finding := report.Broken(id, title, report.Few(paths), fix)
-		if !missing && !slices.ContainsFunc(paths, func(path string) bool { return !pyenv.IsData(path) }) {
-			finding.Severity, finding.Cause = report.Warn, "Only data differs, and no code, so it may have been edited on purpose."
+		if !missing && !slices.ContainsFunc(paths, pyenv.MayBeRun) {
+			finding.Severity, finding.Cause = report.Warn, "None of it is code that your programs run, and it may have been edited on purpose."
 		}
 		findings = append(findings, finding)
 	}

@@ -54,7 +54,9 @@ func isEdit(prefix, name string) bool {
 	return !bytes.Contains(content, []byte{0})
 }
 
-// IsData reports whether a file is known to be nothing that Python runs or loads as a library.
-func IsData(name string) bool {
-	return slices.Contains(dataEndings, path.Ext(name)) || strings.HasSuffix(name, "-info/METADATA")
+// MayBeRun reports whether the user's programs could run a file or load it as a library. They
+// run no data, nor pip's private libraries, which company tools patch to get through a proxy.
+func MayBeRun(name string) bool {
+	isData := slices.Contains(dataEndings, path.Ext(name)) || strings.HasSuffix(name, "-info/METADATA")
+	return !isData && !strings.Contains(name, "/site-packages/pip/_vendor/")
 }

@@ -107,3 +107,14 @@ func TestWhatCountsAsAnEdit(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatTheUsersProgramsMayRun(t *testing.T) {
+	for name, want := range map[string]bool{
+		"urllib3/util/ssl_.py": true, "pip/__init__.py": true, "mlx/lib/mlx.metallib": true, "a/libb.so.2": true, "a.pth": true,
+		"pip/_vendor/urllib3/util/ssl_.py": false, "a/style.css": false, "a-1.dist-info/METADATA": false,
+	} {
+		if MayBeRun(site+name) != want {
+			t.Errorf("%s: want %v", name, want)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package pyenv
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -74,7 +75,7 @@ func (u user) poetryFolders(project string) []string {
 		if rest, ok := strings.CutPrefix(setting, "{cache-dir}"); ok {
 			folders = append(folders, below(rest, caches...)...)
 		} else if rest, ok := strings.CutPrefix(setting, "{data-dir}"); ok {
-			folders = append(folders, below(rest, u.places("POETRY_DATA_DIR", "DATA", "pypoetry")...)...)
+			folders = append(folders, below(rest, append(u.places("POETRY_DATA_DIR", "DATA", "pypoetry"), os.Getenv("POETRY_HOME"))...)...)
 		} else {
 			folders = append(folders, u.path(project, setting))
 		}
@@ -87,9 +88,14 @@ func (u user) workonFolders(project string) []string {
 	return append(u.places("", "DATA", "virtualenvs"), u.path(project, os.ExpandEnv(os.Getenv("WORKON_HOME"))), filepath.Join(u.home, ".virtualenvs"))
 }
 
-// pixiEnvs lists pixi's global environments, and those that it keeps away from their projects.
+func (u user) pixiHome() string {
+	return cmp.Or(os.Getenv("PIXI_HOME"), filepath.Join(u.home, ".pixi"))
+}
+
+// pixiEnvs lists pixi's global environments, those that it keeps away from their projects, and
+// those of the projects that are registered with it.
 func (u user) pixiEnvs() []string {
-	home := cmp.Or(os.Getenv("PIXI_HOME"), filepath.Join(u.home, ".pixi"))
+	home := u.pixiHome()
 	detached := below("envs", slices.Concat(u.places("PIXI_CACHE_DIR", "CACHE", "pixi"), u.places("RATTLER_CACHE_DIR", "CACHE", "rattler/cache"))...)
 	for _, file := range below("config.toml", append(u.places("", "CONFIG", "pixi"), home, "/etc/pixi")...) {
 		var config struct {
@@ -98,7 +104,12 @@ func (u user) pixiEnvs() []string {
 		_ = toml.Unmarshal([]byte(readText(file)), &config)
 		detached = append(detached, u.path("", config.Folder))
 	}
-	envs := u.inside(append(below("envs", u.inside(detached...)...), filepath.Join(home, "envs"))...)
+	var registry struct {
+		Projects map[string]string `toml:"named-workspaces"`
+	}
+	_ = toml.Unmarshal([]byte(readText(filepath.Join(home, "workspaces.toml"))), &registry)
+	holders := slices.Concat([]string{home}, below(".pixi", slices.Sorted(maps.Values(registry.Projects))...), u.inside(detached...))
+	envs := u.inside(below("envs", holders...)...)
 	// Many hold only a program.
 	return slices.DeleteFunc(envs, func(env string) bool { return len(sitePackagesFolders(env)) == 0 })
 }

@@ -33,12 +33,15 @@ func (u user) projectEnvs(project string) [][]string {
 		}
 		return paths
 	}
-	var ofUV []string
+	var ofUV, ofPixi []string
+	if pixi := filepath.Join(project, ".pixi"); pixi != u.pixiHome() {
+		ofPixi = children(filepath.Join(pixi, "envs"))
+	}
 	if exists(filepath.Join(project, "pyproject.toml")) {
 		ofUV = own(os.Getenv("UV_PROJECT_ENVIRONMENT"))
 	}
 	groups := [][]string{
-		ofUV, own(".venv"), own(".pixi/envs/default"), children(filepath.Join(project, ".pixi/envs")),
+		ofUV, own(".venv"), own(".pixi/envs/default"), ofPixi,
 		u.namedByVenvFile(project), u.poetryEnvs(project), u.workonEnvs(project),
 		{prefixOf(readJupyterLabSettings(filepath.Join(project, ".jupyter/desktop-settings.json")).PythonPath)},
 		own("venv", "env", ".env", ".conda"),

@@ -70,6 +70,7 @@ func TestEachToolsEnvironmentsAreListed(t *testing.T) {
 		"Pipenv or virtualenvwrapper": {{env: ".local/share/virtualenvs/a"}, {env: "w/a", variable: "WORKON_HOME=~/w"}},
 		"pixi": {
 			{env: ".pixi/envs/a"}, {env: "x/envs/a", variable: "PIXI_HOME=HOME/x"}, {env: "Library/Caches/rattler/cache/envs/p-1/envs/default"},
+			{env: "q/.pixi/envs/default", files: map[string]string{".pixi/workspaces.toml": "[named-workspaces]\nq = 'HOME/q'"}},
 			{env: "d/p-1/envs/default", files: map[string]string{".pixi/config.toml": "detached-environments = 'HOME/d'"}},
 		},
 		"JupyterLab Desktop": {
