@@ -1,6 +1,7 @@
 package miniforge
 
 import (
+	"path/filepath"
 	"strings"
 
 	"metalready/probes/base/system"
@@ -14,7 +15,19 @@ const longestPrefix = 255
 func SafeForPrefix(path string) bool { return safeOn(system.Host(), path) }
 
 func safeOn(on system.System, path string) bool {
-	return len(path) <= longestBase(on) && !strings.ContainsAny(path, " \t\n\r\"'`$\\:;&|<>()*?[]{}#%!")
+	fits := max(len(path), len(behindLinks(path))) <= longestBase(on) // mamba writes the real path
+	return fits && !strings.ContainsAny(path, " \t\n\r\"'`$\\:;&|<>()*?[]{}#%!")
+}
+
+// behindLinks resolves as much of a path as exists.
+func behindLinks(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(behindLinks(parent), filepath.Base(path))
+	}
+	return path
 }
 
 func longestBase(on system.System) int {
