@@ -31,7 +31,7 @@ else
 # One package at a time: the real installs and training need the whole machine.
 test: window-libraries compiler .tools/conda/ready .tools/python/ready .tools/bin/fyne
 	go test -p 1 -timeout 70m ./...
-	go test -race ./app/engine ./app/job ./installer/txn
+	go test -race -short ./app/engine ./app/job ./installer/txn
 endif
 
 # The whole capability matrix of every TensorFlow stack, on the stand-in GPU.

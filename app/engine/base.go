@@ -13,12 +13,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"metalready/app/job"
-	"metalready/app/state"
 	"metalready/installer/miniforge"
-	"metalready/installer/txn"
 	"metalready/probes/base/progress"
-	"metalready/probes/base/stored"
 	"metalready/probes/base/system"
 	"metalready/probes/model/report"
 )
@@ -30,6 +26,7 @@ type basePlan struct {
 	rebuilds      bool                 // it is ours, and broken
 	step          string
 	leftAlone     []string // why each other installation is not used
+	warnings      []string // what becomes of the user's things in one that is rebuilt
 	downloadBytes int64
 }
 
@@ -55,9 +52,11 @@ func (e *Engine) planBase(ctx context.Context, platform, preferred string) (*bas
 		case unusable == nil:
 			plan.Base, plan.step = base, "Use the Miniforge in "+prefix
 			return plan, nil
+		case isProblem(unusable, report.NetworkSettings):
+			return nil, unusable // the Miniforge is sound, and a new one would fail alike
 		case bases.Ours(prefix) != nil:
 			plan.rebuilds = true
-			err := plan.install(e, platform, prefix)
+			err := errors.Join(plan.install(e, platform, prefix), plan.takeStock(ctx))
 			plan.step = fmt.Sprintf("Install Miniforge again in %s, keeping its environments, because %v", prefix, unusable)
 			return plan, err
 		}
@@ -139,46 +138,4 @@ func (e *Engine) envsFolder(base string) string {
 		}
 	}
 	return envs
-}
-
-// ensureBase installs the planned Miniforge if it has to be.
-func (e *Engine) ensureBase(ctx context.Context, j *job.Job, plan *basePlan) (miniforge.Base, error) {
-	if plan.installer == nil {
-		return plan.Base, nil
-	}
-	j.Sink(progress.Stage{ID: progress.StageMiniforge, Title: "Install Miniforge"})
-	bases, err := e.Inspect.State.Bases()
-	if err != nil {
-		return plan.Base, err
-	}
-	if plan.rebuilds != present(plan.Prefix) || plan.rebuilds && bases.Ours(plan.Prefix) == nil {
-		return plan.Base, errPlanStale
-	}
-	if filepath.Dir(plan.Prefix) == e.sharedFolder() {
-		if err := claimSharedFolder(e.sharedFolder()); err != nil {
-			return plan.Base, err
-		}
-	}
-	var made state.Base
-	if earlier := bases.Ours(plan.Prefix); earlier != nil {
-		made = *earlier
-	}
-	var base miniforge.Base
-	intent := txn.Intent{Operation: "installation of Miniforge", Target: plan.Prefix, Carry: "envs"}
-	err = j.Transact(ctx, intent, func(t *txn.Txn) (effects txn.Effects, err error) {
-		if err := plan.installer.Install(ctx, j.Run, plan.Prefix, t.Scratch(), j.Sink); err != nil {
-			return effects, err
-		}
-		if base, err = miniforge.Inspect(ctx, j.Run, plan.Prefix, plan.installer.Platform); err != nil {
-			return effects, fmt.Errorf("the new Miniforge cannot be used: %w", err)
-		}
-		made.Path, made.ID = plan.Prefix, t.ID
-		if plan.rebuilds {
-			made.Kept = append(made.Kept, t.Aside())
-		}
-		bases.Put(made)
-		record, err := stored.Encode(bases)
-		return txn.Effects{Write: map[string][]byte{e.Inspect.State.BasesPath(): record}}, err
-	})
-	return base, err
 }

@@ -3,96 +3,25 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"syscall"
+	"slices"
 	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"metalready/app/job"
 	"metalready/app/state"
-	"metalready/installer/tree"
 	"metalready/installer/txn"
-	"metalready/probes/base/progress"
 	"metalready/probes/base/stored"
+	"metalready/probes/belongings"
+	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
-	"metalready/probes/procs"
 )
 
 // CleanOptions says what to free. With neither, both are freed.
 type CleanOptions struct{ States, Downloads bool }
 
-// deletion collects what a plan will delete, all of it made and recorded by the app.
-type deletion struct {
-	plan  report.Plan
-	paths []string
-	bytes int64
-}
-
-func (d *deletion) add(what, path string) {
-	if !present(path) {
-		return
-	}
-	size := tree.Size(path)
-	d.paths, d.bytes = append(d.paths, path), d.bytes+size
-	d.plan.Steps = append(d.plan.Steps, fmt.Sprintf("Delete %s (%s): %s", what, humanize.Bytes(uint64(size)), path))
-}
-
-// addKept adds an environment's old states, and warns of the user's things that only they hold.
-func (d *deletion) addKept(ctx context.Context, e *Engine, record *state.Record) {
-	now, _ := e.Inspect.Examine(ctx, record, false)
-	for _, kept := range record.Kept {
-		if kept.State.ID != record.State.ID {
-			d.paths = append(d.paths, e.Inspect.State.ManifestPath(kept.State.ID))
-		}
-		if kept.Path == "" {
-			continue
-		}
-		what := fmt.Sprintf("%s as it was before the %s of %s", record.Name, kept.Before, kept.Time.Local().Format(time.DateTime))
-		d.add(what, kept.Path)
-		if kept.Partial {
-			if len(kept.Yours) > 0 {
-				d.plan.Warnings = append(d.plan.Warnings, "Yours, and only in "+what+": "+report.Few(kept.Yours)+".")
-			}
-		} else if then, err := e.examineKept(ctx, record, kept, false); err == nil && now != nil {
-			if only := then.AdditionsBeyond(now); only != "" {
-				d.plan.Warnings = append(d.plan.Warnings, "Yours, and only in "+what+": "+only+".")
-			}
-		}
-	}
-}
-
-// change asks for the deletion. With the turn, effects gives what must be written with it.
-func (d *deletion) change(ctx context.Context, e *Engine, operation string, effects func(*job.Job) (txn.Effects, error)) *Change {
-	d.plan.InUseBy, d.plan.FreesBytes = procs.Using(ctx, d.paths...), d.bytes
-	change := &Change{Report: report.Propose(&d.plan, nil), Ask: true, Stages: []string{progress.StageDelete}, operation: operation}
-	change.apply = func(_ context.Context, j *job.Job) (*report.Report, error) {
-		all, err := effects(j)
-		if err != nil {
-			return nil, err
-		}
-		j.Sink(progress.Stage{ID: progress.StageDelete, Title: "Delete the files"})
-		all.Delete = d.paths
-		err = j.Effect(operation, all)
-		if errors.Is(err, syscall.ENOSPC) && !e.Inspect.Interrupted() {
-			// No room even for the journal, which is when this is needed most.
-			for _, path := range d.paths {
-				_ = tree.Remove(path)
-			}
-			err = j.Effect(operation, all)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return report.New(report.Pass, "Deleted "+humanize.Bytes(uint64(d.bytes))+"."), nil
-	}
-	return change
-}
-
 // PlanClean shows what old states and downloads cost in disk, and plans to free it.
 func (e *Engine) PlanClean(ctx context.Context, options CleanOptions) (*Change, error) {
-	d := &deletion{plan: report.Plan{Title: "Free disk space"}}
+	d := newDeletion("Free disk space")
 	var records []*state.Record
 	bases, err := e.Inspect.State.Bases()
 	if err != nil {
@@ -100,38 +29,78 @@ func (e *Engine) PlanClean(ctx context.Context, options CleanOptions) (*Change, 
 	}
 	states := options.States || !options.Downloads
 	if states {
-		records, _ = e.Inspect.State.Records() // one that cannot be read keeps its states
+		records, _ = e.Inspect.State.Records() // one that cannot be read keeps its states until it is taken back
+		records = slices.DeleteFunc(records, func(r *state.Record) bool { return len(r.Kept)+len(txn.KeptFrom(r.Path)) == 0 })
 		for _, record := range records {
-			d.addKept(ctx, e, record)
+			d.addKept(ctx, e, record, record.Path)
+			d.touched = append(d.touched, record.Path)
 		}
-		d.addKeptBases(bases)
-		if d.bytes > 0 {
-			d.plan.Warnings = append(d.plan.Warnings, "Without the old states, nothing can be undone.")
+		if d.addKeptBases(ctx, bases); len(d.plan.Steps) > 0 {
+			d.warn("Without the old states, nothing can be undone.")
 		}
 	}
-	if (options.Downloads || !options.States) && tree.Size(e.Inspect.State.Store()) > 0 {
-		d.add("the downloads", e.Inspect.State.Store())
-		d.plan.Warnings = append(d.plan.Warnings, "Without the downloads, a repair needs the network.")
+	if (options.Downloads || !options.States) && d.addDownloads(e) {
+		d.warn("Without the downloads, a repair needs the network.")
 	}
-	if len(d.plan.Steps) == 0 {
+	if len(d.plan.Steps) == 0 && d.err == nil {
 		return &Change{Report: report.New(report.Pass, "There is nothing to free.")}, nil
 	}
-	return d.change(ctx, e, "clean-up", func(j *job.Job) (txn.Effects, error) { return e.forgetKept(j, records, states) }), nil
+	return d.change(ctx, "clean-up", func(j *job.Job) (txn.Effects, error) { return e.forgetKept(j, records, bases, states) })
 }
 
-func (d *deletion) addKeptBases(bases *state.Bases) {
-	for _, base := range bases.Made {
-		for _, path := range base.Kept {
-			d.add("a broken Miniforge that a repair replaced", path)
+// addKept adds an environment's old states, with any that its record has lost track of. What
+// the folder staying holds too is no loss, and is not named.
+func (d *deletion) addKept(ctx context.Context, e *Engine, record *state.Record, staying string) {
+	add := func(what, path string, sealed *manifest.Manifest) {
+		d.addFolder(what, path, func() (*belongings.Found, error) {
+			found, err := belongings.InState(ctx, path, sealed)
+			if err == nil && staying != "" {
+				found = found.NotIn(staying)
+			}
+			return found, err
+		})
+	}
+	for _, kept := range record.Kept {
+		if kept.State.ID != record.State.ID {
+			d.addOwn("", "", e.Inspect.State.ManifestPath(kept.State.ID))
+		}
+		if kept.Path != "" {
+			sealed, _ := e.Inspect.State.Manifest(record.As(kept)) // without it, all counts as the user's
+			add(fmt.Sprintf("%s as it was before the %s of %s", record.Name, kept.Before, kept.Time.Local().Format(time.DateTime)), kept.Path, sealed)
+		}
+	}
+	for _, path := range txn.KeptFrom(record.Path) {
+		if !d.has(path) {
+			add("an earlier state of "+record.Name, path, nil)
 		}
 	}
 }
 
-func (e *Engine) forgetKept(_ *job.Job, planned []*state.Record, ofBases bool) (txn.Effects, error) {
+func (d *deletion) addKeptBases(ctx context.Context, bases *state.Bases) {
+	for _, base := range bases.Made {
+		for _, path := range base.Kept {
+			d.addFolder("a Miniforge that was replaced", path, func() (*belongings.Found, error) { return belongings.InBase(ctx, path) })
+		}
+	}
+}
+
+// addDownloads reports whether there are any.
+func (d *deletion) addDownloads(e *Engine) bool {
+	files, caches := e.Inspect.Store().Contents()
+	var doomed []txn.Doomed
+	for _, path := range slices.Concat(files, caches) {
+		doomed = append(doomed, txn.Doomed{Path: path, Cache: slices.Contains(caches, path)})
+	}
+	d.add("the downloads", e.Inspect.State.Store(), doomed...)
+	d.prune = append(d.prune, e.Inspect.State.Store())
+	return len(doomed) > 0
+}
+
+func (e *Engine) forgetKept(_ *job.Job, planned []*state.Record, plannedBases *state.Bases, ofBases bool) (txn.Effects, error) {
 	all := txn.Effects{Write: map[string][]byte{}}
 	for _, earlier := range planned {
 		record, err := e.Inspect.State.Record(earlier.Name)
-		if err != nil || record == nil || record.State != earlier.State || len(record.Kept) != len(earlier.Kept) {
+		if err != nil || record == nil || !record.SameAs(earlier) {
 			return all, cmp.Or(err, error(errPlanStale))
 		}
 		record.History, record.Kept = record.Events(), nil
@@ -140,7 +109,10 @@ func (e *Engine) forgetKept(_ *job.Job, planned []*state.Record, ofBases bool) (
 		}
 	}
 	bases, err := e.Inspect.State.Bases()
-	if err == nil && ofBases {
+	if err == nil && ofBases && len(bases.Made) > 0 {
+		if !bases.SameAs(plannedBases) {
+			return all, errPlanStale
+		}
 		for i := range bases.Made {
 			bases.Made[i].Kept = nil
 		}

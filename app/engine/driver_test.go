@@ -12,6 +12,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"metalready/app/inspect"
+	"metalready/app/job"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
@@ -150,5 +151,73 @@ func (w *world) says(texts []string, want string) {
 	w.t.Helper()
 	if !strings.Contains(strings.Join(texts, "\n"), want) {
 		w.t.Fatalf("%q does not say %q", texts, want)
+	}
+}
+
+// newOwnWork is newWork in a Miniforge that the app installed.
+func newOwnWork(t *testing.T) *world {
+	w := newWorld(t)
+	w.must(os.RemoveAll(w.base()))
+	w.pass(w.setup())
+	return w
+}
+
+func (w *world) base() string { return w.home + "/miniforge3" }
+
+func (w *world) remove() (*Change, error) { return w.PlanRemove(w.t.Context(), "work") }
+
+func (w *world) removeAll() (*Change, error) { return w.PlanRemoveAll(w.t.Context()) }
+
+func (w *world) clean() (*Change, error) { return w.PlanClean(w.t.Context(), CleanOptions{}) }
+
+// fails applies a change that must not go through, and gives the finding that says why.
+func (w *world) fails(id string) func(*Change, error) report.Finding {
+	return func(change *Change, err error) report.Finding {
+		w.t.Helper()
+		if err != nil {
+			return w.expect(job.Failure(err), report.Fail, id).Findings[0]
+		}
+		result, _ := w.Apply(w.t.Context(), change, progress.Discard)
+		return w.expect(result, report.Fail, id).Findings[0]
+	}
+}
+
+// killedAt runs work, and abandons it as kill -9 would after the first step for which at is true.
+func (w *world) killedAt(at func(step string) bool, work func()) (died bool) {
+	type killed struct{}
+	defer func() {
+		w.Inspect.Txns.AfterStep = nil
+		cause := recover()
+		if died = cause != nil; died && cause != (killed{}) {
+			panic(cause)
+		}
+	}()
+	w.Inspect.Txns.AfterStep = func(step string) {
+		if at(step) {
+			panic(killed{})
+		}
+	}
+	work()
+	return false
+}
+
+func after(steps int) func(string) bool {
+	return func(string) bool { steps--; return steps == 0 }
+}
+
+func (w *world) recover() string {
+	w.t.Helper()
+	note, err := w.Inspect.Recover(w.t.Context())
+	w.must(err)
+	return note
+}
+
+// holds demands files with that content, by their paths in the home folder.
+func (w *world) holds(files map[string]string) {
+	w.t.Helper()
+	for name, want := range files {
+		if got, err := os.ReadFile(filepath.Join(w.home, name)); string(got) != want || err != nil {
+			w.t.Fatalf("%s holds %q, want %q (%v)", name, got, want, err)
+		}
 	}
 }

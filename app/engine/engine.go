@@ -50,7 +50,7 @@ func (e *Engine) Apply(ctx context.Context, change *Change, sink progress.Sink) 
 	if change.apply == nil {
 		return change.Report, nil
 	}
-	return e.Inspect.Do(ctx, change.operation, sink, func(j *job.Job) (*report.Report, error) {
+	return e.Inspect.Change(ctx, change.operation, sink, func(j *job.Job) (*report.Report, error) {
 		result, err := change.apply(ctx, j)
 		if err == nil {
 			result.Plan = change.Report.Plan
@@ -71,18 +71,18 @@ var errPlanStale = report.NewProblem(report.PlanOutOfDate, "Things changed after
 // current rereads a record with the turn, and refuses a plan that was made for another state.
 func (e *Engine) current(_ *job.Job, planned *state.Record) (*state.Record, error) {
 	record, err := e.Inspect.OwnRecord(planned.Name)
-	if record == nil && planned.Adopted && !isNewer(err) && e.adoptable(planned.Path, planned.Base) != nil {
+	if record == nil && planned.Adopted && !isProblem(err, report.AppTooOld) && e.adoptable(planned.Path, planned.Base) != nil {
 		return planned, nil
 	}
-	if err == nil && (record == nil || record.State != planned.State || len(record.Kept) != len(planned.Kept)) {
+	if err == nil && (record == nil || !record.SameAs(planned)) {
 		err = errPlanStale
 	}
 	return record, err
 }
 
-func isNewer(err error) bool {
+func isProblem(err error, id string) bool {
 	problem, known := errors.AsType[*report.Problem](err)
-	return known && problem.ID == report.AppTooOld
+	return known && problem.ID == id
 }
 
 func present(path string) bool {

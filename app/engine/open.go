@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"metalready/app/state"
 	"metalready/installer/handoff"
@@ -83,5 +84,11 @@ func (e *Engine) registerKernel(record *state.Record) error {
 	if e.Inspect.KernelFindings(record) == nil {
 		return nil
 	}
-	return stored.WriteBytes(filepath.Join(record.Kernel, "kernel.json"), handoff.KernelFile(record.Name, record.Path))
+	path := filepath.Join(record.Kernel, "kernel.json")
+	if info, err := os.Lstat(path); err == nil && info.Size() > 0 { // they may have edited it
+		if err := os.Rename(path, path+time.Now().Format(".before-20060102-150405.000000")); err != nil {
+			return err
+		}
+	}
+	return stored.WriteBytes(path, handoff.KernelFile(record.Name, record.Path))
 }

@@ -72,8 +72,10 @@ func (e *Engine) planEdit(ctx context.Context, ed *edit, sink progress.Sink, che
 	if sink == nil {
 		sink = progress.Discard
 	}
-	// It needs the turn because it may put uv into the store.
-	_, err := e.Inspect.Hold(ctx, "search for packages", sink, func(j *job.Job) error {
+	_, err := e.Inspect.Hold(sink, func(j *job.Job) error {
+		if err := j.UseStore(ctx, "search for packages"); err != nil {
+			return err
+		}
 		j.Sink(progress.Stage{ID: progress.StageResolve, Title: "Work out the change"})
 		if !ed.lenient {
 			return e.resolveSpec(ctx, j, ed.revision, ed.input)

@@ -73,7 +73,7 @@ func TestACondaPackageComesAndGoesWithWhatItGenerated(t *testing.T) {
 	pinned, _ := os.ReadFile(w.prefix + "/conda-meta/pinned")
 	w.says([]string{string(program)}, "#!"+w.prefix+" ")
 	w.says([]string{string(pinned)}, "mine <2\npython==3.12.4\n")
-	if change, _ := w.PlanRemove(t.Context(), ""); !present(w.prefix+"/share/ffmpeg.cache") || change.Report.Plan.Warnings != nil {
+	if change, _ := w.PlanRemove(t.Context(), ""); !present(w.prefix+"/share/ffmpeg.cache") || report.NameAll(change.Report.Plan.Deletes) != "your changes to conda-meta/pinned" {
 		t.Errorf("its cache is missing, or passes for the user's: %q", change.Report.Plan.Warnings)
 	}
 	if w.pass(w.uninstall("ffmpeg")); present(w.prefix + "/share") {

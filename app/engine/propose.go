@@ -43,7 +43,7 @@ func (e *Engine) propose(ctx context.Context, r *revision, title, done string, c
 		plan.Steps = append(plan.Steps, "Keep what is replaced, for Undo")
 	}
 	plan.Steps = append(plan.Steps, report.DescribeMoves(r.plan.Moves)...)
-	plan.Warnings = append(plan.Warnings, r.warnings()...)
+	plan.Warnings = slices.Concat(plan.Warnings, r.base.warnings, r.warnings())
 	change.Report.Findings, change.Report.Notes = r.heldBack, slices.Concat(r.base.leftAlone, r.notes)
 	change.Report.Verdict = report.Judge(nil, r.heldBack)
 	if check {

@@ -1,23 +1,21 @@
 package engine
 
 import (
-	"cmp"
+	"bytes"
 	"context"
-	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"metalready/app/inspect"
 	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/installer/conda"
-	"metalready/installer/tree"
+	"metalready/installer/handoff"
 	"metalready/installer/txn"
-	"metalready/probes/drift"
-	"metalready/probes/model/lockfile"
-	"metalready/probes/model/manifest"
+	"metalready/probes/base/stored"
+	"metalready/probes/belongings"
 	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
 )
@@ -28,45 +26,62 @@ func (e *Engine) PlanRemove(ctx context.Context, env string) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &deletion{plan: report.Plan{Title: "Remove " + record.Name}}
+	d := newDeletion("Remove " + record.Name)
 	d.addEnv(ctx, e, record)
-	change := d.change(ctx, e, "removal of "+record.Name, func(j *job.Job) (txn.Effects, error) { return e.unlist(j, record) })
-	change.Report.Env = e.Inspect.Describe(record)
-	return change, nil
+	change, err := d.change(ctx, "removal of "+record.Name, func(j *job.Job) (txn.Effects, error) { return e.unlist(j, record) })
+	if err == nil {
+		change.Report.Env = e.Inspect.Describe(record)
+	}
+	return change, err
 }
 
 // PlanRemoveAll plans to delete everything that the app made.
 func (e *Engine) PlanRemoveAll(ctx context.Context) (*Change, error) {
-	records, err := e.Inspect.State.Records()
-	bases, basesErr := e.Inspect.State.Bases()
-	if err := cmp.Or(err, basesErr); err != nil {
+	dir := e.Inspect.State
+	bases, err := dir.Bases()
+	if err != nil {
 		return nil, err
 	}
-	d := &deletion{plan: report.Plan{Title: "Remove everything that MetalReady made"}}
+	d := newDeletion("Remove everything that MetalReady made")
+	records, err := dir.Records()
+	if err != nil {
+		d.warn("An environment whose record cannot be read stays, until `metalready setup --name NAME` has taken it back: %v.", err)
+	}
 	for _, record := range records {
 		d.addEnv(ctx, e, record)
 	}
-	d.addKeptBases(bases)
+	d.addKeptBases(ctx, bases)
+	staying := &state.Bases{Header: stored.Current()}
 	for _, base := range bases.Made {
-		if bases.Ours(base.Path) != nil {
-			d.addBase(ctx, e, base.Path)
+		if bases.Ours(base.Path) != nil && !d.addBase(ctx, e, base.Path) {
+			staying.Put(state.Base{Path: base.Path, ID: base.ID})
 		}
 	}
 	if sum, _ := pyenv.HashFile(e.CommandPath()); sum != "" && sum == bases.Command {
-		d.add("the command line", e.CommandPath())
+		d.addOwn("the command line", e.CommandPath(), e.CommandPath())
 	}
-	d.add("the downloads", e.Inspect.State.Store())
-	d.add("the logs", e.Inspect.State.Logs())
-	if len(d.plan.Steps) == 0 {
-		return &Change{Report: report.New(report.Pass, "There is nothing to remove.")}, nil
+	d.addDownloads(e)
+	d.addOwn("the logs", dir.Logs(), job.LogsIn(dir.Logs())...)
+	if len(d.plan.Steps) == 0 && d.err == nil {
+		result := report.New(report.Pass, "There is nothing to remove.")
+		result.Notes = d.plan.Warnings
+		return &Change{Report: result}, nil
 	}
-	d.paths = append(d.paths, e.Inspect.State.BasesPath(), e.Inspect.State.Crash())
-	return d.change(ctx, e, "removal of everything", func(j *job.Job) (txn.Effects, error) {
-		if now, _ := e.Inspect.State.Records(); len(now) != len(records) {
+	d.prune = append(d.prune, dir.Logs())
+	return d.change(ctx, "removal of everything", func(j *job.Job) (txn.Effects, error) {
+		now, _ := dir.Records()
+		if basesNow, err := dir.Bases(); err != nil || len(now) != len(records) || !basesNow.SameAs(bases) {
 			return txn.Effects{}, errPlanStale
 		}
-		return e.unlist(j, records...)
-	}), nil
+		all, err := e.unlist(j, records...)
+		all.Delete = append(job.LogsIn(dir.Logs()), dir.CrashesKept()...) // with this job's own log
+		if err == nil && len(staying.Made) > 0 {                          // so that it can be removed later
+			all.Write[dir.BasesPath()], err = stored.Encode(staying)
+		} else if len(bases.Made) > 0 || bases.Command != "" {
+			all.Delete = append(all.Delete, dir.BasesPath())
+		}
+		return all, err
+	})
 }
 
 // unlist takes environments off conda's list, if they are still as planned.
@@ -81,56 +96,54 @@ func (e *Engine) unlist(j *job.Job, planned ...*state.Record) (txn.Effects, erro
 		}
 		paths = append(paths, record.Path)
 	}
-	return txn.Effects{Write: conda.ListWithout(e.Inspect.UserHome, paths)}, nil
+	all := txn.Effects{Write: map[string][]byte{}}
+	maps.Copy(all.Write, conda.ListWithout(e.Inspect.UserHome, paths))
+	return all, nil
 }
 
 func (d *deletion) addEnv(ctx context.Context, e *Engine, record *state.Record) {
 	if !record.Replaced() {
-		d.add("the environment "+record.Name, record.Path)
-		if seen, err := e.Inspect.Examine(ctx, record, false); err == nil {
-			d.warnOfOwn(seen)
-		}
+		d.addFolder("the environment "+record.Name, record.Path, func() (*belongings.Found, error) {
+			sealed, _ := e.Inspect.State.Manifest(record) // without it, all counts as the user's
+			return belongings.InState(ctx, record.Path, sealed)
+		})
 	}
-	d.addKept(ctx, e, record)
-	if record.Kernel != "" {
-		d.add("its Jupyter kernel", record.Kernel)
-	}
+	d.addKept(ctx, e, record, record.Path) // what that holds too is named there
+	d.addFolder("its Jupyter kernel", record.Kernel, func() (*belongings.Found, error) {
+		written, _ := os.ReadFile(filepath.Join(record.Kernel, "kernel.json"))
+		unedited := bytes.Equal(written, handoff.KernelFile(record.Name, record.Path))
+		return belongings.Except(record.Kernel, func(name string) bool { return name == "kernel.json" && unedited }), nil
+	})
 	d.plan.Steps = append(d.plan.Steps, "Take "+record.Name+" off the list of environments")
-	d.paths = append(d.paths, e.launchersOf(record), e.Inspect.State.ManifestPath(record.State.ID), e.Inspect.State.RecordPath(record.Name))
+	d.addOwn("", "", append(handoff.LaunchersIn(e.launchersOf(record)), e.Inspect.State.ManifestPath(record.State.ID), e.Inspect.State.RecordPath(record.Name))...)
+	d.prune = append(d.prune, e.launchersOf(record))
 }
 
-// warnOfOwn names the user's things in a folder that is about to go.
-func (d *deletion) warnOfOwn(seen *inspect.Examined) {
-	if own := seen.Additions(); own != "" {
-		d.plan.Warnings = append(d.plan.Warnings, fmt.Sprintf("Yours, and deleted with %s: %s.", seen.Env.Prefix, own))
+// addBase adds a Miniforge and reports true, unless it holds environments that we did not make.
+func (d *deletion) addBase(ctx context.Context, e *Engine, base string) bool {
+	if others := d.othersIn(base); len(others) > 0 {
+		d.warn("%s stays, because it holds what MetalReady did not make: %s.", base, report.Few(others))
+		return false
 	}
+	var named []string
+	for _, doomed := range d.doomed {
+		named = append(named, doomed.Path)
+	}
+	d.addFolder("Miniforge", base, func() (*belongings.Found, error) { return belongings.InBase(ctx, base, named...) })
+	if dependents := conda.MadeWith(e.Inspect.UserHome, base); len(dependents) > 0 {
+		d.warn("These environments stay, but lose the conda that made them: %s.", strings.Join(dependents, ", "))
+	}
+	return true
 }
 
-// addBase adds a Miniforge, unless environments that we did not make depend on it.
-func (d *deletion) addBase(ctx context.Context, e *Engine, base string) {
-	var others []string
+func (d *deletion) othersIn(base string) (others []string) {
 	for _, folder := range []string{"envs", "envs/.metalready-kept"} {
 		entries, _ := os.ReadDir(filepath.Join(base, folder))
 		for _, entry := range entries {
-			ours := entry.Name() == ".metalready-kept" || slices.Contains(d.paths, filepath.Join(base, folder, entry.Name()))
-			if !ours && !slices.Contains([]string{".conda_envs_dir_test", ".DS_Store"}, entry.Name()) {
+			if !d.has(filepath.Join(base, folder, entry.Name())) && !slices.Contains([]string{".metalready-kept", ".conda_envs_dir_test", ".DS_Store"}, entry.Name()) {
 				others = append(others, entry.Name())
 			}
 		}
 	}
-	if len(others) > 0 {
-		d.plan.Warnings = append(d.plan.Warnings, fmt.Sprintf("%s stays, because it holds what MetalReady did not make: %s.", base, report.Few(others)))
-		return
-	}
-	for _, path := range d.paths {
-		if strings.HasPrefix(path, base+"/") {
-			d.bytes -= tree.Size(path) // counted again with the base
-		}
-	}
-	d.add("Miniforge", base)
-	env := pyenv.Read(base)
-	fromConda := slices.DeleteFunc(env.Owners(), func(p pyenv.Package) bool { return p.Manager != pyenv.Conda })
-	if difference, err := drift.Of(ctx, env, &manifest.Manifest{Lock: &lockfile.Lock{}, Packages: fromConda}, false); err == nil {
-		d.warnOfOwn(&inspect.Examined{Env: env, Drift: difference, NotOwn: []string{"envs/", "pkgs/", "conda-meta/", ".condarc", "_conda", "uninstall.sh", "LICENSE.txt", ".installer.info"}})
-	}
+	return others
 }

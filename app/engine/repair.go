@@ -157,7 +157,7 @@ func (e *Engine) proposeRepair(ctx context.Context, r *revision, before []report
 			return nil, err
 		}
 		summary := record.Name + " matches its lock again. It has not been checked since."
-		result, err := e.conclude(ctx, j, record, ending{summary: summary, check: check, findings: r.conflicts})
+		result, err := e.conclude(ctx, j, record, ending{summary: summary, check: check, notes: r.notes, findings: r.conflicts})
 		result.Before = before
 		return result, err
 	}

@@ -159,13 +159,3 @@ func TestUndoRefusesAKeptStateThatHasChanged(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
-
-func TestCleanNamesTheEditThatOnlyAKeptStateHolds(t *testing.T) {
-	w := newWork(t)
-	w.write(site+"/six/__init__.py", "my patch")
-	w.pass(w.repair())
-	w.says(w.pass(w.PlanClean(t.Context(), CleanOptions{})).Plan.Warnings, "six/__init__.py")
-	if w.has(); present(filepath.Dir(w.prefix) + "/.metalready-kept") {
-		t.Error("a kept state is left")
-	}
-}

@@ -22,6 +22,7 @@ import (
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/network"
+	"metalready/probes/procs"
 	"metalready/probes/pyenv"
 )
 
@@ -118,6 +119,9 @@ func (e *Engine) commit(ctx context.Context, j *job.Job, r *revision) (record *s
 		if pyenv.Fingerprint(record.Path) != r.seen.Fingerprint {
 			return nil, errPlanStale // pip or conda has been at work since
 		}
+		if len(r.plan.Remove) > 0 || r.next.Edition() != r.seen.Sealed.Edition() || r.kind == state.Repair {
+			r.notes = append(r.notes, restartAdvice(ctx, record.Path)...)
+		}
 	}
 	if r.base.Base, err = e.ensureBase(ctx, j, r.base); err != nil {
 		return nil, err
@@ -156,7 +160,7 @@ func (e *Engine) newState(r *revision, t *txn.Txn, record *state.Record) (txn.Ef
 		record.Note(r.kind, r.summary, nil)
 	} else {
 		record.Note(r.kind, r.summary, r.plan.Moves)
-		record.Kept = append(record.Kept, keep(r.seen, t, r.kind, r.yours()))
+		record.Kept = append(record.Kept, keep(r.seen, t, r.kind))
 	}
 	record.Base, record.Guard, record.State = r.base.Prefix, r.next.Guard, state.State{ID: t.ID, History: state.HistoryHead(record.Path)}
 	sealed, err := os.ReadFile(filepath.Join(record.Path, manifest.OwnCopy))
@@ -179,13 +183,13 @@ func (e *Engine) saving(record *state.Record) (txn.Effects, error) {
 }
 
 // keep describes the state that a transaction has set aside, for Undo.
-func keep(seen *inspect.Examined, t *txn.Txn, kind state.Kind, yours []string) state.Kept {
+func keep(seen *inspect.Examined, t *txn.Txn, kind state.Kind) state.Kept {
 	kept := state.Kept{State: seen.Record.State, Before: kind, Time: time.Now(), Faults: seen.Drift.Digest()}
 	if present(t.Aside()) {
 		kept.Path = t.Aside()
 	}
 	if t.InPlace {
-		kept.Partial, kept.Faults, kept.Yours = true, drift.Contents(t.Aside()), yours
+		kept.Partial, kept.Faults = true, drift.Contents(t.Aside())
 		if !seen.Drift.Healthy() {
 			kept.Damage = seen.Drift.Findings()[0].Title
 		}
@@ -193,18 +197,14 @@ func keep(seen *inspect.Examined, t *txn.Txn, kind state.Kind, yours []string) s
 	return kept
 }
 
-// yours lists the user's packages and edits among what the revision sets aside.
-func (r *revision) yours() (things []string) {
-	for _, pkg := range r.plan.Remove {
-		sealed := r.seen.Sealed.Find(pkg.Manager, pkg.Name)
-		if (sealed == nil || sealed.Metadata != pkg.Metadata) && r.kind != state.Adoption {
-			things = append(things, pkg.String())
-		}
+// restartAdvice is for before a change: afterwards a running Python may no longer be found there.
+func restartAdvice(ctx context.Context, prefix string) []string {
+	var running []string
+	for _, process := range procs.Using(ctx, prefix) {
+		running = append(running, process.String())
 	}
-	for _, damage := range r.seen.Drift.Damage {
-		if damage.Fault != pyenv.Missing {
-			things = append(things, "a changed "+damage.Path)
-		}
+	if running == nil {
+		return nil
 	}
-	return things
+	return []string{"Restart what is running from it, such as a notebook's kernel, since that still has the old files loaded: " + report.Few(running) + "."}
 }

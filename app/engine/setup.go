@@ -119,6 +119,7 @@ func (s *setup) change(e *Engine, m machine.Machine) *Change {
 	} else {
 		plan.DownloadBytes = s.base.downloadBytes + sources.MissingBytes(e.Inspect.Store(), s.lock.Files())
 		plan.DiskBytes = s.base.diskBytes()
+		plan.Warnings = append(plan.Warnings, s.base.warnings...)
 		plan.Steps, change.Report.Notes = []string{s.base.step}, s.base.leftAlone
 		change.Stages = append(s.base.stages(), progress.StageDownload, progress.StageInstall, progress.StageVerify)
 		change.Ask, change.apply = true, func(ctx context.Context, j *job.Job) (*report.Report, error) {

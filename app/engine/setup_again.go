@@ -3,7 +3,10 @@ package engine
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"metalready/app/job"
@@ -11,6 +14,8 @@ import (
 	"metalready/installer/handoff"
 	"metalready/installer/txn"
 	"metalready/probes/base/progress"
+	"metalready/probes/drift"
+	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
 )
 
@@ -67,5 +72,25 @@ func (e *Engine) adoptable(path, base string) *state.Record {
 		return nil
 	}
 	record.Stack, record.Guard = sealed.Lock.Stack, sealed.Guard
+	record.History = []report.Event{{Time: record.SetUp, Kind: string(state.Setup), Summary: "Taken back, after its record was lost"}}
+	record.Kept = keptBefore(path, id)
 	return record
+}
+
+// keptBefore finds the states that led to the present one. Each is named after the change that
+// replaced it, and holds the marker of the change before.
+func keptBefore(path, id string) (chain []state.Kept) {
+	for all := txn.KeptFrom(path); len(chain) < len(all); {
+		at := slices.IndexFunc(all, func(kept string) bool { return strings.HasSuffix(kept, "-"+id) })
+		if at < 0 {
+			break
+		}
+		patch, err := os.Stat(filepath.Join(all[at], manifest.PatchFile))
+		if id = txn.MadeBy(all[at]); err != nil || state.CheckName(id) != nil {
+			break
+		}
+		kept := state.Kept{State: state.State{ID: id, History: state.HistoryHead(path)}, Path: all[at], Before: state.Unknown, Time: patch.ModTime(), Partial: true, Faults: drift.Contents(all[at])}
+		chain = slices.Insert(chain, 0, kept)
+	}
+	return chain
 }

@@ -93,7 +93,6 @@ func TestACommandThatCannotBeWrittenIsNotRecorded(t *testing.T) {
 
 // Every step of the journal is a moment to be killed, and so is every file that moves.
 func TestAKillAtAnyStepLeavesTheOldStateOrTheNew(t *testing.T) {
-	type killed struct{}
 	for name, c := range map[string]struct {
 		plan func(*world) (*Change, error)
 		want []string
@@ -107,35 +106,13 @@ func TestAKillAtAnyStepLeavesTheOldStateOrTheNew(t *testing.T) {
 			w := newWork(t)
 			w.pass(w.add("pandas"))
 			before := w.snapshot()
-			run := func(steps int, work func()) (died bool) {
-				defer func() {
-					w.Inspect.Txns.AfterStep = nil
-					if cause := recover(); cause != nil && cause != (killed{}) {
-						panic(cause)
-					} else {
-						died = cause != nil
-					}
-				}()
-				w.Inspect.Txns.AfterStep = func(string) {
-					if steps--; steps == 0 {
-						panic(killed{})
-					}
-				}
-				work()
-				return false
-			}
-			recovery := func() (note string) {
-				note, err := w.Inspect.Recover(t.Context())
-				w.must(err)
-				return note
-			}
 			for step := 1; ; step++ {
-				if !run(step, func() { w.pass(c.plan(w)) }) {
+				if !w.killedAt(after(step), func() { w.pass(c.plan(w)) }) {
 					t.Fatal("no kill fell after the commit")
 				}
 				var note string
-				if run(1+step%7, func() { note = recovery() }) { // the recovery is killed too
-					note = recovery()
+				if w.killedAt(after(1+step%7), func() { note = w.recover() }) { // the recovery is killed too
+					note = w.recover()
 				}
 				if strings.Contains(note, "completed") || note == "" && !maps.Equal(before, w.snapshot()) {
 					break

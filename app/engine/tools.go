@@ -29,6 +29,8 @@ import (
 type Tools struct {
 	// Base gives the Miniforge at a prefix, or why it cannot be used.
 	Base func(ctx context.Context, prefix, platform string) (miniforge.Base, error)
+	// InstallBase fills prefix with a new one.
+	InstallBase func(ctx context.Context, j *job.Job, installer *miniforge.Installer, prefix, scratch string) error
 	// Pip asks a Miniforge's pip where packages are.
 	Pip      func(context.Context, miniforge.Base) (network.PipSettings, error)
 	Resolver func(context.Context, *job.Job, Supply) Resolver
@@ -75,6 +77,9 @@ func realTools(in *inspect.Inspector) Tools {
 	return Tools{
 		Base: func(ctx context.Context, prefix, platform string) (miniforge.Base, error) {
 			return miniforge.Inspect(ctx, in.Runner(), prefix, platform)
+		},
+		InstallBase: func(ctx context.Context, j *job.Job, installer *miniforge.Installer, prefix, scratch string) error {
+			return installer.Install(ctx, j.Run, prefix, scratch, j.Sink)
 		},
 		Pip: func(ctx context.Context, base miniforge.Base) (network.PipSettings, error) {
 			return sources.New(ctx, in.Runner(), base.Tool, base.Python()).Pip()

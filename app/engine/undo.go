@@ -1,9 +1,9 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"metalready/app/inspect"
@@ -13,29 +13,25 @@ import (
 	"metalready/installer/txn"
 	"metalready/probes/base/progress"
 	"metalready/probes/drift"
+	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
 	"metalready/probes/procs"
 	"metalready/probes/pyenv"
 )
-
-// examineKept compares a whole folder that was set aside with its own manifest.
-func (e *Engine) examineKept(ctx context.Context, record *state.Record, kept state.Kept, deep bool) (*inspect.Examined, error) {
-	then := *record
-	then.State, then.Path = kept.State, cmp.Or(kept.Path, "/dev/null/absent")
-	return e.Inspect.Examine(ctx, &then, deep)
-}
 
 // undoing is a planned Undo.
 type undoing struct {
 	now   *inspect.Examined
 	kept  state.Kept
 	plan  *report.Plan
-	guard bool     // the earlier state has one
-	yours []string // what of the user's it sets aside
+	guard bool // the earlier state has one
 }
 
 // PlanUndo plans to swap an environment with the state before its last change.
 func (e *Engine) PlanUndo(ctx context.Context, env string) (*Change, error) {
+	if base := e.baseToUndo(env); base != nil {
+		return e.planUndoOfBase(ctx, *base)
+	}
 	record, err := e.Inspect.FindOurs(env)
 	if err != nil {
 		return nil, err
@@ -85,9 +81,7 @@ func (e *Engine) planPatchBack(u *undoing, last report.Event) error {
 	if err != nil {
 		return err
 	}
-	then := *u.now.Record
-	then.State, then.Path = u.kept.State, u.kept.Path
-	sealed, err := e.Inspect.State.Manifest(&then)
+	sealed, err := e.Inspect.State.Manifest(u.now.Record.As(u.kept))
 	if err != nil {
 		return err
 	}
@@ -95,11 +89,12 @@ func (e *Engine) planPatchBack(u *undoing, last report.Event) error {
 	for _, move := range last.Moves {
 		u.plan.Moves = append(u.plan.Moves, move.Reversed())
 	}
+	var yours []string
 	for _, pkg := range byHand {
-		u.yours = append(u.yours, pkg.String())
+		yours = append(yours, pkg.String())
 	}
-	if u.yours != nil {
-		u.plan.Warnings = append(u.plan.Warnings, "Installed by hand, and set aside with it: "+report.Few(u.yours)+". A second Undo brings that back.")
+	if yours != nil {
+		u.plan.Warnings = append(u.plan.Warnings, "Installed by hand, and set aside with it: "+report.Few(yours)+". A second Undo brings that back.")
 	}
 	if u.kept.Damage != "" {
 		u.plan.Warnings = append(u.plan.Warnings, "That state was not healthy: "+u.kept.Damage+".")
@@ -109,7 +104,7 @@ func (e *Engine) planPatchBack(u *undoing, last report.Event) error {
 
 // planFolderBack is for a kept state that is a whole folder, or the absence of one.
 func (e *Engine) planFolderBack(ctx context.Context, u *undoing) error {
-	then, err := e.examineKept(ctx, u.now.Record, u.kept, true)
+	then, err := e.Inspect.Compare(ctx, u.now.Record.As(u.kept), true)
 	if err != nil {
 		return err
 	}
@@ -136,6 +131,7 @@ func (e *Engine) undo(ctx context.Context, j *job.Job, u *undoing) (*report.Repo
 	if pyenv.Fingerprint(record.Path) != u.now.Fingerprint {
 		return nil, errPlanStale
 	}
+	restart := restartAdvice(ctx, record.Path)
 	j.Sink(progress.Stage{ID: progress.StageRestore, Title: "Put the earlier state back"})
 	intent := txn.Intent{Operation: "undo of " + record.Name, Target: record.Path, InPlace: u.kept.Partial}
 	if !u.kept.Partial {
@@ -153,17 +149,19 @@ func (e *Engine) undo(ctx context.Context, j *job.Job, u *undoing) (*report.Repo
 			}
 		}
 		record.Note(state.Undo, "Took back the "+string(u.kept.Before), u.plan.Moves)
-		record.Kept[len(record.Kept)-1] = keep(u.now, t, state.Undo, u.yours)
+		record.Kept[len(record.Kept)-1] = keep(u.now, t, state.Undo)
 		record.State, record.Guard = u.kept.State, u.guard
 		effects, err := e.saving(record)
-		effects.Delete = emptied
+		if effects.Prune = emptied; emptied != nil {
+			effects.Delete = []string{filepath.Join(u.kept.Path, manifest.PatchFile)}
+		}
 		return effects, err
 	})
 	if err != nil {
 		return nil, err
 	}
 	result := e.answer(record, report.Pass, fmt.Sprintf("%s is as it was before the %s.", record.Name, u.kept.Before)).Report
-	result.Notes = report.DescribeMoves(u.plan.Moves)
+	result.Notes = append(report.DescribeMoves(u.plan.Moves), restart...)
 	// Only hashes show some damage, and they are worth their time only if there may be some.
 	after, err := e.Inspect.Examine(context.WithoutCancel(ctx), record, u.kept.Damage != "" || !u.kept.Partial)
 	if err == nil && !after.Drift.Healthy() {

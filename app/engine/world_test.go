@@ -75,7 +75,11 @@ func (w *world) must(errs ...error) {
 }
 
 func newWorld(t *testing.T) *world {
-	home, err := os.MkdirTemp("", "world") // a test's name has characters that conda cannot work under
+	return newWorldIn(t, "")
+}
+
+func newWorldIn(t *testing.T, parent string) *world {
+	home, err := os.MkdirTemp(parent, "world") // a test's name has characters that conda cannot work under
 	t.Cleanup(func() { _ = tree.Remove(home) })
 	w := &world{t: t, home: home, prefix: home + "/miniforge3/envs/work", check: func(context.Context) error { return nil }}
 	for _, name := range []string{"METALREADY_HOME", "METALREADY_GUARD", "XDG_DATA_HOME", "JUPYTER_DATA_DIR", "CONDA_EXE"} {
@@ -88,10 +92,16 @@ func newWorld(t *testing.T) *world {
 	w.Inspect.Machine = func() machine.Machine { return machine.OfPlatform(machine.IntelLinux) }
 	w.Tools = Tools{
 		Base: func(_ context.Context, prefix, _ string) (miniforge.Base, error) {
-			if prefix != home+"/miniforge3" {
-				return miniforge.Base{}, errors.New("it is not this test's")
+			if !strings.HasPrefix(prefix, home) || !present(prefix+"/bin/python") {
+				return miniforge.Base{}, errors.New("it is broken, or not this test's")
 			}
 			return miniforge.Base{Prefix: prefix}, nil
+		},
+		InstallBase: func(_ context.Context, _ *job.Job, _ *miniforge.Installer, prefix, _ string) error {
+			return errors.Join(linkConda(prefix, condaFile("python", "3.13", "0")), writeAll(prefix, map[string]string{
+				"conda-meta/history": "==> then <==\n+conda-forge/noarch::python-3.13-0\n", ".condarc": "channels:\n  - conda-forge\n",
+				"envs/.conda_envs_dir_test": "", "pkgs/python-3.13-0/info/index.json": "{}",
+			}))
 		},
 		Pip:      func(context.Context, miniforge.Base) (network.PipSettings, error) { return network.PipSettings{}, nil },
 		Resolver: func(context.Context, *job.Job, Supply) Resolver { return w },
@@ -191,6 +201,8 @@ func (w *world) LinkConda(_ context.Context, lock *lockfile.Lock, prefix, _ stri
 func linkConda(prefix string, file lockfile.File) error {
 	files := map[string]string{"bin/" + file.Name: "#!" + prefix + " " + file.Version + file.Build}
 	record := map[string]any{"name": file.Name, "version": file.Version, "build": file.Build, "files": []string{"bin/" + file.Name}}
+	content := files["bin/"+file.Name]
+	record["paths_data"] = map[string]any{"paths": []map[string]any{{"_path": "bin/" + file.Name, "path_type": "hardlink", "sha256": fmt.Sprintf("%x", sha256.Sum256([]byte(content)))}}}
 	switch file.Name {
 	case "python":
 		record["depends"] = []string{"libz >=1.2"}
@@ -199,8 +211,7 @@ func linkConda(prefix string, file lockfile.File) error {
 		record["files"] = []string{"bin/ffmpeg", "bin/.ffmpeg-post-link.sh"}
 	}
 	encoded, _ := json.Marshal(record)
-	files["conda-meta/"+file.Name+"-"+file.Version+"-"+file.Build+".json"] = string(encoded)
-	return writeAll(prefix, files)
+	return errors.Join(writeAll(prefix, files), writeAll(prefix, map[string]string{"conda-meta/" + file.Name + "-" + file.Version + "-" + file.Build + ".json": string(encoded)}))
 }
 
 func writeAll(root string, files map[string]string) error {

@@ -29,7 +29,7 @@ type CheckOptions struct {
 	AfterChange bool
 }
 
-// checker is a check under way. It needs the turn, since it saves its result.
+// checker is a check under way.
 type checker struct {
 	*Inspector
 	*job.Job
@@ -42,16 +42,17 @@ func (e *Inspector) Check(ctx context.Context, options CheckOptions, sink progre
 		return job.Failure(err), err
 	}
 	return e.Do(ctx, "check of "+e.DescribeTarget(t).Name, sink, func(j *job.Job) (*report.Report, error) {
-		t, err := e.Find(t.Path) // its record may have changed before the turn was ours
-		if err != nil {
-			return nil, err
-		}
 		return e.CheckIn(ctx, j, t, options)
 	})
 }
 
-// CheckIn is Check as a part of another job.
-func (e *Inspector) CheckIn(ctx context.Context, j *job.Job, t Target, options CheckOptions) (*report.Report, error) {
+// CheckIn is Check as the last part of another job, which gives up its turn.
+func (e *Inspector) CheckIn(ctx context.Context, j *job.Job, t Target, options CheckOptions) (_ *report.Report, err error) {
+	if t.Record != nil {
+		if t.Record, err = j.Use(ctx, t.Record, "check of "+t.Record.Name); err != nil {
+			return nil, err
+		}
+	}
 	return checker{e, j}.check(ctx, t, options)
 }
 
@@ -141,6 +142,9 @@ func (c checker) fetchDataset(ctx context.Context, wanted bool) (string, error) 
 		return "", nil
 	}
 	c.Sink(progress.Stage{ID: progress.StageDownload, Title: "Download CIFAR-100"})
+	if err := c.UseStore(ctx, "whole sample"); err != nil {
+		return "", err
+	}
 	data := c.Dataset
 	item := store.Direct(c.Run, data.Name, strings.TrimRight(data.URL, "/")+"/"+data.Name, data.SHA256, data.Size)
 	err := c.Store().Ensure(ctx, item, func(size int64) { c.Sink(progress.Transfer{Done: size, Total: data.Size}) })
@@ -150,6 +154,9 @@ func (c checker) fetchDataset(ctx context.Context, wanted bool) (string, error) 
 // remember keeps a result for the home screen. Failing to does not change the result.
 func (c checker) remember(t Target, result *report.Report) {
 	if t.Record != nil {
+		if now, _ := c.State.Record(t.Record.Name); now != nil {
+			*t.Record = *now // changes are shut out, but not `setup` making it the default
+		}
 		t.Record.LastCheck = &state.Result{
 			Time: time.Now(), Verdict: result.Verdict, Summary: result.Summary, Checks: result.Checks, Findings: result.Findings,
 			System: machine.SystemBuild(), Packages: contentOf(t.Record),

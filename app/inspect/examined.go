@@ -24,11 +24,20 @@ type Examined struct {
 	Drift  *drift.Drift
 	// Fingerprint is that of the packages that were there.
 	Fingerprint string
-	NotOwn      []string // starts of paths that no package lists, yet are not the user's
 }
 
-// Examine compares files by size, and with deep by hash.
-func (e *Inspector) Examine(ctx context.Context, record *state.Record, deep bool) (*Examined, error) {
+// Examine compares files by size, and with deep by hash. It is refused while another instance
+// is changing them, since half a change looks like damage.
+func (e *Inspector) Examine(ctx context.Context, record *state.Record, deep bool) (seen *Examined, err error) {
+	err = e.Look(ctx, record, func(record *state.Record) error {
+		seen, err = e.Compare(ctx, record, deep)
+		return err
+	})
+	return seen, err
+}
+
+// Compare is Examine for a folder that no change can reach, such as a kept state.
+func (e *Inspector) Compare(ctx context.Context, record *state.Record, deep bool) (*Examined, error) {
 	seen := &Examined{Record: record, Fingerprint: pyenv.Fingerprint(record.Path)}
 	var reading sync.WaitGroup
 	reading.Go(func() { seen.Env = pyenv.Read(record.Path) })
@@ -66,8 +75,7 @@ func (s *Examined) AdditionsBeyond(other *Examined) string {
 		}
 	}
 	files := slices.DeleteFunc(s.Drift.Strays(s.Env.Prefix), func(name string) bool {
-		return slices.ContainsFunc(s.NotOwn, func(start string) bool { return strings.HasPrefix(name, start) }) ||
-			other.Env.Prefix != "" && sameContent(filepath.Join(s.Env.Prefix, name), filepath.Join(other.Env.Prefix, name))
+		return other.Env.Prefix != "" && sameContent(filepath.Join(s.Env.Prefix, name), filepath.Join(other.Env.Prefix, name))
 	})
 	for _, list := range [][]string{packages, files} {
 		if len(list) > 0 {

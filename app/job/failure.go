@@ -6,6 +6,7 @@ import (
 	"strings"
 	"syscall"
 
+	"metalready/installer/txn"
 	"metalready/probes/explain"
 	"metalready/probes/model/report"
 )
@@ -30,17 +31,34 @@ func Failure(err error) *report.Report {
 func CausesOf(err error) []report.Finding {
 	text := err.Error()
 	problem, known := errors.AsType[*report.Problem](err)
+	if stuck, ok := errors.AsType[*txn.Stuck](err); ok {
+		return []report.Finding{unfinished(stuck)}
+	}
 	switch {
 	case errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || strings.Contains(strings.ToLower(text), "no space left on device"):
 		return []report.Finding{DiskFull(lastLines(text, 2)).Finding}
 	case known:
 		return []report.Finding{problem.Finding}
 	}
+	if finding, ok := notWritable(err); ok {
+		return []report.Finding{finding}
+	}
 	if causes := CausesIn(text); len(causes) > 0 {
 		return causes
 	}
 	return []report.Finding{report.Broken(report.CouldNotRun, "MetalReady could not finish", lastLines(text, 6),
 		"Try again. If it repeats, export a diagnostic bundle and ask for help.")}
+}
+
+func unfinished(stuck *txn.Stuck) report.Finding {
+	fix := "Remove that cause."
+	if cause := CausesOf(stuck.Cause)[0]; cause.ID == report.NotWritable {
+		fix = strings.TrimSuffix(cause.Fix, tryAgain)
+	} else if cause.ID == report.DiskFull {
+		fix = "Free some space."
+	}
+	return report.Broken(report.RecoveryFailed, "The "+stuck.Operation+" is unfinished, and cannot be put right yet", stuck.Cause.Error(),
+		fix+" Then start MetalReady again, and it will go on from there. Nothing is lost meanwhile.")
 }
 
 // DiskFull is the problem of a full disk.

@@ -1,5 +1,6 @@
-// Package job runs work while holding the turn: the right, which one instance has at a time,
-// to change environments and the app's records. Whatever takes a *Job needs that turn.
+// Package job runs work under the right locks. A change holds the turn, which one instance has
+// at a time, and shuts everyone out of the environment that it is changing. Whatever only uses
+// an environment shares that one's lock, and leaves the others free.
 package job
 
 import (
@@ -7,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"metalready/app/state"
@@ -32,7 +34,10 @@ type Job struct {
 	Run  child.Runner
 	Sink progress.Sink
 
-	desk *Desk
+	desk  *Desk
+	turn  *txn.Turn // nil without the right to change things
+	locks []*txn.Turn
+	notes []string // of what became of the user's files
 }
 
 // Runner starts children that need no turn.
@@ -40,26 +45,36 @@ func (d *Desk) Runner() child.Runner {
 	return child.Runner{Translated: machine.Is(d.Machine().Translated)}
 }
 
-// Hold runs a job that keeps no log, after recovering any interrupted change. It says what that did.
-func (d *Desk) Hold(ctx context.Context, operation string, sink progress.Sink, do func(*Job) error) (recovered string, err error) {
-	turn, err := txn.Acquire(ctx, d.State.Turn(), operation)
-	if err != nil {
-		return "", err
-	}
-	defer turn.Release()
+// Hold runs a job that has no turn and keeps no log.
+func (d *Desk) Hold(sink progress.Sink, do func(*Job) error) (notes []string, err error) {
 	j := &Job{Run: d.Runner(), Sink: sink, desk: d}
-	j.Run.Hold, j.Run.Log = turn.File, func(line string) { j.Sink(progress.Line(line)) }
-	if recovered, err = d.Txns.Recover(); err != nil {
-		return recovered, err
-	}
-	return recovered, do(j)
+	j.Run.Log = func(line string) { j.Sink(progress.Line(line)) }
+	defer j.release()
+	err = do(j)
+	return j.notes, err
+}
+
+// Change is Do with the turn.
+func (d *Desk) Change(ctx context.Context, operation string, sink progress.Sink, do func(*Job) (*report.Report, error)) (*report.Report, error) {
+	return d.logged(ctx, operation, sink, func(j *Job) error { return j.takeTurn(ctx, operation) }, do)
 }
 
 // Do runs a job with a log, and keeps a Mac awake meanwhile. Its report is never nil: after
 // an error it is the one that do gave, or else one that says what went wrong.
 func (d *Desk) Do(ctx context.Context, operation string, sink progress.Sink, do func(*Job) (*report.Report, error)) (*report.Report, error) {
+	return d.logged(ctx, operation, sink, func(j *Job) error {
+		note, _ := d.Recover(ctx) // a failure shows in the environment concerned, and leaves the others usable
+		j.note(note)
+		return nil
+	}, do)
+}
+
+func (d *Desk) logged(ctx context.Context, operation string, sink progress.Sink, begin func(*Job) error, do func(*Job) (*report.Report, error)) (*report.Report, error) {
 	var result *report.Report
-	recovered, err := d.Hold(ctx, operation, sink, func(j *Job) (err error) {
+	notes, err := d.Hold(sink, func(j *Job) (err error) {
+		if err := begin(j); err != nil {
+			return err
+		}
 		log := openLog(d.State.Logs(), operation, sink)
 		defer log.close()
 		defer keepAwake(ctx, d.System, child.Runner{}.Run)()
@@ -80,9 +95,7 @@ func (d *Desk) Do(ctx context.Context, operation string, sink progress.Sink, do 
 	if result == nil {
 		result = Failure(err)
 	}
-	if recovered != "" {
-		result.Notes = append(result.Notes, recovered)
-	}
+	result.Notes = append(result.Notes, notes...)
 	return result, err
 }
 
@@ -98,33 +111,61 @@ func (d *Desk) Recover(ctx context.Context) (string, error) {
 	if !d.Interrupted() {
 		return "", nil
 	}
-	recovered, err := d.Hold(ctx, "recovery", progress.Discard, func(*Job) error { return nil })
+	j := &Job{desk: d}
+	defer j.release()
+	err := j.takeTurn(ctx, "recovery")
 	if problem, ok := errors.AsType[*report.Problem](err); ok && problem.ID == report.Busy {
 		return "", nil
 	}
-	return recovered, err
+	return strings.Join(j.notes, " "), err
 }
 
 // Transact runs fill inside a transaction, and commits the effects that it returns.
 func (j *Job) Transact(ctx context.Context, intent txn.Intent, fill func(*txn.Txn) (txn.Effects, error)) error {
+	release, err := j.shutOut(ctx, intent.Operation, intent.Folders())
+	if err != nil {
+		return err
+	}
+	defer release()
 	t, err := j.desk.Txns.Begin(intent)
 	if err != nil {
 		return err
 	}
+	defer func() { j.note(t.Notes...) }()
 	effects, err := fill(t)
 	if err == nil {
 		err = context.Cause(ctx)
 	}
 	if err != nil {
 		j.Sink.Logf("Taking the %s back", intent.Operation)
-		return errors.Join(err, t.Rollback())
+		return t.Abandon(err)
 	}
 	return t.Commit(effects)
 }
 
-// Effect makes effects happen, all of them even after a kill.
-func (j *Job) Effect(operation string, effects txn.Effects) error {
-	return j.desk.Txns.Apply(operation, effects)
+// Discard deletes what the user has agreed to, if it is still that, and reports whether all is gone.
+// also lists the folders whose records the effects rewrite.
+func (j *Job) Discard(ctx context.Context, intent txn.Intent, also []string, effects func() (txn.Effects, error)) (whole bool, err error) {
+	release, err := j.shutOut(ctx, intent.Operation, append(intent.Folders(), also...))
+	if err != nil {
+		return false, err
+	}
+	defer release()
+	all, err := effects()
+	if err != nil {
+		return false, err
+	}
+	notes, err := j.desk.Txns.Discard(intent, all)
+	j.note(notes...)
+	return len(notes) == 0, err
+}
+
+func (j *Job) note(notes ...string) {
+	for _, note := range notes {
+		if note != "" {
+			j.notes = append(j.notes, note)
+		}
+	}
 }
 
 // Save writes a record that this job has read, outside a transaction.

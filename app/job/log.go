@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -23,18 +24,28 @@ type jobLog struct {
 	next progress.Sink
 }
 
+var logName = regexp.MustCompile(`^\d{8}-\d{6}\.\d{3}-[a-z-]+\.log$`)
+
+// LogsIn lists the app's logs, the oldest first. The folder may hold the user's files too.
+func LogsIn(dir string) (paths []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Type().IsRegular() && logName.MatchString(entry.Name()) {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}
+
 func openLog(dir, operation string, next progress.Sink) *jobLog {
 	log := &jobLog{next: next}
 	_ = os.MkdirAll(dir, 0o755)
-	if old, _ := os.ReadDir(dir); len(old) >= keptLogs {
-		for _, entry := range old[:len(old)-keptLogs+1] {
-			if strings.HasSuffix(entry.Name(), ".log") {
-				_ = os.Remove(filepath.Join(dir, entry.Name()))
-			}
-		}
+	old := LogsIn(dir)
+	for _, path := range old[:max(0, len(old)-keptLogs+1)] {
+		_ = os.Remove(path)
 	}
 	name := time.Now().UTC().Format("20060102-150405.000") + "-" + strings.Fields(operation)[0] + ".log"
-	if file, err := os.Create(filepath.Join(dir, name)); err == nil {
+	if file, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644); err == nil {
 		log.file, log.path = file, file.Name()
 	}
 	log.record(progress.Line("MetalReady " + assets.Version + ": " + operation))

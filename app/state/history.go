@@ -20,6 +20,7 @@ const (
 	Adoption    Kind = "adoption"
 	GuardUpdate Kind = "update of the guard"
 	Undo        Kind = "undo"
+	Unknown     Kind = "change" // its record was lost
 )
 
 // VoidsCheck reports whether the last check says nothing after such a change. After the

@@ -3,6 +3,7 @@
 package state
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -38,8 +39,22 @@ func (d Dir) Journal() string { return d.join("journal.json") }
 // Turn is locked by the instance that is at work.
 func (d Dir) Turn() string { return d.join("lock") }
 
+// UseOf is locked by whoever uses or changes an environment.
+func (d Dir) UseOf(name string) string { return d.join("locks", "env-"+strings.ToLower(name)) }
+
+// UseOfStore is locked by whoever reads downloads without the turn, or deletes them.
+func (d Dir) UseOfStore() string { return d.join("locks", "store") }
+
 // Crash is where the window leaves a panic.
 func (d Dir) Crash() string { return d.join("crash.txt") }
+
+// CrashesKept gives the file of Crash if it holds a panic, and so is the app's.
+func (d Dir) CrashesKept() []string {
+	if text, _ := os.ReadFile(d.Crash()); strings.Contains(string(text), "goroutine ") {
+		return []string{d.Crash()}
+	}
+	return nil
+}
 
 // Launchers holds the scripts that open an environment in other programs.
 func (d Dir) Launchers() string { return d.join("open") }
@@ -91,9 +106,8 @@ type Kept struct {
 	// Faults is a digest of its drift when it was set aside, or with Partial of its files.
 	Faults string `json:"faults"`
 	// Partial says that Path holds only the files that the change replaced. Format 1 kept whole folders.
-	Partial bool     `json:"partial,omitempty"`
-	Damage  string   `json:"damage,omitempty"` // what was wrong with it, in words
-	Yours   []string `json:"yours,omitempty"`  // the user's packages and edits that only it holds
+	Partial bool   `json:"partial,omitempty"`
+	Damage  string `json:"damage,omitempty"` // what was wrong with it, in words
 }
 
 // Result is a finished check, with what it depended on.
@@ -139,6 +153,21 @@ func (d Dir) Record(name string) (*Record, error) {
 			"Run `metalready setup --name "+name+"`, which takes the environment back as it is.")
 	}
 	return &record, nil
+}
+
+// SameAs reports whether no change lies between two readings of a record.
+func (r *Record) SameAs(other *Record) bool {
+	return r.State == other.State && slices.EqualFunc(r.Kept, other.Kept, func(a, b Kept) bool { return a.State == b.State && a.Path == b.Path })
+}
+
+// As gives the record as if one of its kept states were the environment.
+func (r *Record) As(kept Kept) *Record {
+	then := *r
+	then.State, then.Path = kept.State, cmp.Or(kept.Path, "/dev/null/absent")
+	if target, err := os.Readlink(kept.Path); err == nil && !filepath.IsAbs(target) {
+		then.Path = filepath.Join(filepath.Dir(r.Path), target) // the link was made for the environment's place
+	}
+	return &then
 }
 
 // sound guards every later rename and deletion against a damaged or edited record.

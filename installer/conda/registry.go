@@ -44,3 +44,19 @@ func ListWithout(userHome string, prefixes []string) map[string][]byte {
 	}
 	return nil
 }
+
+// MadeWith lists the environments on that list which lie outside base, and whose history names
+// a conda or mamba of base's.
+func MadeWith(userHome, base string) (prefixes []string) {
+	known, _ := os.ReadFile(listPath(userHome))
+	for line := range strings.Lines(string(known)) {
+		prefix := strings.TrimSpace(line)
+		history, err := os.ReadFile(filepath.Join(prefix, "conda-meta", "history"))
+		// mamba, found on PATH, records only its bare name.
+		named := strings.Contains(string(history), "# cmd: "+base+"/") || strings.Contains(string(history), "# cmd: mamba ")
+		if err == nil && named && !strings.HasPrefix(prefix+"/", base+"/") && !slices.Contains(prefixes, prefix) {
+			prefixes = append(prefixes, prefix)
+		}
+	}
+	return prefixes
+}

@@ -7,11 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"metalready/assets"
 	"metalready/installer/conda"
 	"metalready/probes/base/stored"
+	"metalready/probes/belongings"
 	"metalready/probes/drift"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/manifest"
@@ -51,7 +51,7 @@ func (s Site) writeOwnFiles(plan Plan, next *manifest.Manifest, staged *pyenv.En
 	if err != nil {
 		return nil, err
 	}
-	own.put(manifest.OwnCopy, encoded)
+	own.write(manifest.OwnCopy, encoded) // even unchanged: a rollback and the kept state are judged by it
 	return own, own.err
 }
 
@@ -62,7 +62,13 @@ func (o *ownFiles) live(name string) []byte {
 
 // put leaves alone a file that is already right.
 func (o *ownFiles) put(name string, content []byte) {
-	if o.err != nil || bytes.Equal(o.live(name), content) {
+	if !bytes.Equal(o.live(name), content) {
+		o.write(name, content)
+	}
+}
+
+func (o *ownFiles) write(name string, content []byte) {
+	if o.err != nil {
 		return
 	}
 	o.in = append(o.in, name)
@@ -102,7 +108,6 @@ func (o *ownFiles) addGuard() {
 
 // addLimits has pip and conda, run by hand, refuse to move what is protected.
 func (o *ownFiles) addLimits(before *manifest.Manifest) {
-	const pipSettings, condaPins = "pip.conf", "conda-meta/pinned"
 	constraints := "# What MetalReady protects. `metalready upgrade --pins` moves it.\n"
 	for _, limit := range o.next.Spec.Protected {
 		constraints += limit.String() + "\n"
@@ -112,8 +117,8 @@ func (o *ownFiles) addLimits(before *manifest.Manifest) {
 		earlier = before.Spec.Protected
 	}
 	o.addPackage(limitsPackage, o.sealed(manifest.Constraints, []byte(constraints)),
-		o.shared(pipSettings, withConstraint(o.live(pipSettings), filepath.Join(o.prefix, manifest.Constraints))),
-		o.shared(condaPins, withPins(o.live(condaPins), earlier, o.next.Spec.Protected)))
+		o.shared(manifest.PipSettings, withConstraint(o.live(manifest.PipSettings), filepath.Join(o.prefix, manifest.Constraints))),
+		o.shared(manifest.CondaPins, withPins(o.live(manifest.CondaPins), earlier, o.next.Spec.Protected)))
 }
 
 // addHistory continues conda's history, with the user's own lines.
@@ -155,15 +160,11 @@ func (o *ownFiles) addGenerated(plan Plan, before *manifest.Manifest, staged *py
 	if old != nil {
 		o.out = old.Paths()
 	}
-	hasScripts := slices.ContainsFunc(staged.Packages, func(pkg pyenv.Package) bool {
-		return slices.ContainsFunc(pkg.Files, func(f pyenv.File) bool { return strings.HasSuffix(f.Path, "-post-link.sh") })
-	})
-	if !hasScripts {
-		return
-	}
 	var files []pyenv.File
-	for _, name := range drift.Unowned(o.stage, staged.Packages) {
+	for _, name := range belongings.Generated(staged) {
 		o.in, files = append(o.in, name), append(files, pyenv.File{Path: name, Size: pyenv.UnknownSize})
 	}
-	o.addPackage(generatedPackage, files...)
+	if files != nil {
+		o.addPackage(generatedPackage, files...)
+	}
 }

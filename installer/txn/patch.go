@@ -13,6 +13,10 @@ import (
 
 	"metalready/installer/tree"
 	"metalready/probes/base/stored"
+	"metalready/probes/drift"
+	"metalready/probes/model/manifest"
+
+	"golang.org/x/sys/unix"
 )
 
 // Patch names the files that a change swaps, relative to the target.
@@ -25,13 +29,10 @@ type Patch struct {
 	Packages []string `json:"packages,omitempty"`
 }
 
-// PatchFile is in a kept state that holds only the files that its change replaced.
-const PatchFile = ".metalready-patch.json"
-
 // ReadPatch gives the patch that made a kept state.
 func ReadPatch(kept string) (*Patch, error) {
 	var patch Patch
-	if err := stored.Read(filepath.Join(kept, PatchFile), &patch); err != nil {
+	if err := stored.Read(filepath.Join(kept, manifest.PatchFile), &patch); err != nil {
 		return nil, err
 	}
 	if !patch.local() {
@@ -40,8 +41,10 @@ func ReadPatch(kept string) (*Patch, error) {
 	return &patch, nil
 }
 
-func (p *Patch) local() bool {
-	return !slices.ContainsFunc(slices.Concat(p.Out, p.In), func(name string) bool { return !filepath.IsLocal(name) || name == "." })
+func (p *Patch) local() bool { return allLocal(p.Out) && allLocal(p.In) }
+
+func allLocal(names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !filepath.IsLocal(name) || name == "." })
 }
 
 // Borrow lends fill an empty folder at the target's own path, and then gives where that folder
@@ -115,7 +118,7 @@ func (t *Txn) cleared() string { return filepath.Join(t.Scratch(), "cleared") }
 func (t *Txn) clear() error {
 	kept := *t.Patch
 	kept.From = ""
-	if err := stored.Write(filepath.Join(t.Aside(), PatchFile), &kept); err != nil {
+	if err := stored.Write(filepath.Join(t.Aside(), manifest.PatchFile), &kept); err != nil {
 		return err
 	}
 	if err := t.moveAll(t.Target, t.Aside(), t.Patch.Out); err != nil {
@@ -148,7 +151,7 @@ func (t *Txn) unclear() error {
 	if err := t.moveAll(t.Aside(), t.Target, t.Patch.Out); err != nil {
 		return err
 	}
-	_ = os.Remove(filepath.Join(t.Aside(), PatchFile))
+	_ = os.Remove(filepath.Join(t.Aside(), manifest.PatchFile))
 	prune(t.Aside(), t.Patch.Out)
 	_ = os.Remove(t.Aside()) // only if it is empty
 	return nil
@@ -160,12 +163,21 @@ func (t *Txn) moveAll(from, to string, paths []string) error {
 		if !present(filepath.Join(from, name)) {
 			continue
 		}
+		if drift.Disposable(name) && unix.Access(filepath.Join(from, filepath.Dir(name)), unix.W_OK) != nil {
+			continue // `sudo python` leaves such bytecode, and Python checks its age
+		}
 		if !present(filepath.Join(to, filepath.Dir(name))) {
 			if err := makeFolder(from, to, filepath.Dir(name)); err != nil {
 				return err
 			}
 		}
-		if err := t.steps(step{"move", func() error { return tree.Move(filepath.Join(from, name), filepath.Join(to, name)) }}); err != nil {
+		move := func() error {
+			if err := t.makeWay(filepath.Join(to, name), name); err != nil {
+				return err
+			}
+			return tree.Move(filepath.Join(from, name), filepath.Join(to, name))
+		}
+		if err := t.steps(step{"move", move}); err != nil {
 			return err
 		}
 	}

@@ -2,12 +2,11 @@ package txn
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
-	"metalready/installer/tree"
 	"metalready/probes/base/stored"
 )
 
@@ -50,30 +49,46 @@ func (t *Txn) place() error {
 	return os.Rename(fresh, t.Target)
 }
 
+func (i Intent) carried() []string {
+	if i.Carry == "" {
+		return i.CarryToo
+	}
+	return append([]string{i.Carry}, i.CarryToo...)
+}
+
+func (t *Txn) replaced() string { return filepath.Join(t.Scratch(), "replaced") }
+
 func (t *Txn) carry() error {
-	old := filepath.Join(t.Aside(), t.Carry)
-	if t.Carry == "" || !present(old) {
-		return nil
+	for _, name := range t.carried() {
+		old, carried := filepath.Join(t.Aside(), name), filepath.Join(t.Target, name)
+		if !present(old) {
+			continue
+		}
+		if err := moveFile(carried, filepath.Join(t.replaced(), name)); err != nil {
+			return err
+		}
+		if err := os.Rename(old, carried); err != nil {
+			return err
+		}
 	}
-	carried := filepath.Join(t.Target, t.Carry)
-	if err := moveIfPresent(carried, filepath.Join(t.Scratch(), "replaced")); err != nil {
-		return err
-	}
-	return os.Rename(old, carried)
+	return nil
 }
 
 // withdraw takes the new state away from the target.
 func (t *Txn) withdraw() error {
-	if t.Restore != "" && !present(t.Restore) {
-		return moveIfPresent(t.Target, t.Restore)
-	}
-	if MadeBy(t.Target) != t.ID {
+	restored := t.Restore != "" && !present(t.Restore)
+	if !restored && MadeBy(t.Target) != t.ID {
 		return nil
 	}
-	if old := filepath.Join(t.Aside(), t.Carry); t.Carry != "" && present(t.Aside()) && !present(old) {
-		if err := moveIfPresent(filepath.Join(t.Target, t.Carry), old); err != nil {
-			return err
+	for _, name := range t.carried() {
+		if old := filepath.Join(t.Aside(), name); present(t.Aside()) && !present(old) {
+			if err := moveIfPresent(filepath.Join(t.Target, name), old); err != nil {
+				return err
+			}
 		}
+	}
+	if restored {
+		return moveIfPresent(t.Target, t.Restore)
 	}
 	if err := t.makeScratch(); err != nil {
 		return err
@@ -83,12 +98,7 @@ func (t *Txn) withdraw() error {
 
 func (t *Txn) withdrawn() string { return filepath.Join(t.Scratch(), "withdrawn") }
 
-func (t *Txn) bringBack() error {
-	if present(t.Aside()) && present(t.Target) {
-		return fmt.Errorf("cannot put the earlier state back, because something else is now at %s; move that away and start MetalReady again", t.Target)
-	}
-	return moveIfPresent(t.Aside(), t.Target)
-}
+func (t *Txn) bringBack() error { return t.putBack(t.Aside(), t.Target) }
 
 func (t *Txn) applyEffects() error {
 	for path, data := range t.Effects.Write {
@@ -101,36 +111,24 @@ func (t *Txn) applyEffects() error {
 			return err
 		}
 	}
-	for _, path := range t.Effects.Delete {
-		if err := t.delete(path); err != nil {
-			return err
-		}
+	if err := t.emptyTrash(); err != nil {
+		return err
+	}
+	for _, folder := range t.Effects.Prune {
+		removeIfEmpty(folder)
+	}
+	for _, path := range slices.Concat(t.Folders(), t.Effects.Delete, t.Effects.Prune) {
 		if filepath.Base(filepath.Dir(path)) == keptFolder {
-			_ = os.Remove(filepath.Dir(path)) // only if that was the last
+			removeIfBare(filepath.Dir(path))
 		}
 	}
 	return nil
 }
 
-// delete renames a marked folder first, so that it is never seen half deleted.
-func (t *Txn) delete(path string) error {
-	id, marked := t.Marked[path]
-	if !marked {
-		return tree.Remove(path)
-	}
-	trash := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"-deleting-"+t.ID)
-	if MadeBy(path) == id {
-		if err := os.Rename(path, trash); err != nil {
-			return err
-		}
-	}
-	return tree.Remove(trash)
-}
-
 func (t *Txn) sweep() error {
-	err := tree.Remove(t.Scratch())
-	_ = os.Remove(filepath.Dir(t.Scratch())) // only if no old state is kept there
-	return err
+	t.remove(t.Scratch())
+	removeIfBare(filepath.Dir(t.Scratch()))
+	return nil
 }
 
 func (t *Txn) close() error {

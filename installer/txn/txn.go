@@ -7,9 +7,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"metalready/probes/base/stored"
@@ -36,6 +36,10 @@ type Intent struct {
 	Vacate  bool   `json:"vacate,omitempty"`
 	// Carry names a child of the old folder that moves into the new one.
 	Carry string `json:"carry,omitempty"`
+	// CarryToo names more of them.
+	CarryToo []string `json:"carry_too,omitempty"`
+	// Discard lists what to delete, in a transaction that does nothing else.
+	Discard []Doomed `json:"discard,omitzero"`
 	// InPlace leaves Target where it is, for Swap to patch.
 	InPlace bool `json:"in_place,omitempty"`
 }
@@ -44,7 +48,8 @@ type Intent struct {
 type Effects struct {
 	Write  map[string][]byte `json:"write,omitempty"`
 	Move   map[string]string `json:"move,omitempty"`   // from the scratch folder, for what is too large to journal
-	Delete []string          `json:"delete,omitempty"` // paths that the app made and recorded
+	Delete []string          `json:"delete,omitempty"` // single files of the app's; earlier releases put folders here
+	Prune  []string          `json:"prune,omitempty"`  // folders to remove if nothing but empty folders is left in them
 }
 
 // Txn is a transaction under way, as its journal records it.
@@ -54,9 +59,11 @@ type Txn struct {
 	ID      string   `json:"id"`
 	Patch   *Patch   `json:"patch,omitempty"`   // set once Swap has begun
 	Effects *Effects `json:"effects,omitempty"` // set once committed
-	// Marked holds the markers of the folders to delete, so that a late recovery cannot
-	// delete what the user has put there since.
+	// Marked holds the markers of the folders in Delete, in a journal of an earlier release.
 	Marked map[string]string `json:"marked,omitempty"`
+
+	// Notes tells the user of files that were rescued, or could not be deleted.
+	Notes []string `json:"-"`
 
 	manager Manager
 }
@@ -82,6 +89,20 @@ func (t *Txn) beside(name string) string {
 	return filepath.Join(filepath.Dir(t.Target), keptFolder, name)
 }
 
+// KeptFrom lists the folders that were set aside from target, whether or not a record has them.
+func KeptFrom(target string) (paths []string) {
+	folder := filepath.Join(filepath.Dir(target), keptFolder)
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if id, ok := strings.CutPrefix(entry.Name(), filepath.Base(target)+"-"); ok && idPattern.MatchString(id) {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
+		}
+	}
+	return paths
+}
+
+var idPattern = regexp.MustCompile(`^[a-z2-7]{10}$`)
+
 // IsKept reports whether path has the form of a state that was set aside from target.
 func IsKept(target, path string) bool {
 	return filepath.Dir(path) == filepath.Join(filepath.Dir(target), keptFolder) &&
@@ -103,7 +124,7 @@ func present(path string) bool {
 }
 
 // Begin journals the intent, sets the old state aside and puts the new one in its place.
-// After an error nothing has changed.
+// After an error nothing has changed, unless that is a failure to roll back.
 func (m Manager) Begin(intent Intent) (*Txn, error) {
 	t, err := m.prepare(intent)
 	if err != nil {
@@ -114,7 +135,7 @@ func (m Manager) Begin(intent Intent) (*Txn, error) {
 		steps = append(steps, step{"aside", t.setAside}, step{"place", t.place})
 	}
 	if err := t.steps(steps...); err != nil {
-		return nil, errors.Join(err, t.Rollback())
+		return nil, t.Abandon(err)
 	}
 	return t, nil
 }
@@ -124,39 +145,33 @@ func (t *Txn) Commit(effects Effects) error {
 	t.Effects = &effects
 	if err := t.steps(step{"carry", t.carry}, step{"commit", t.save}); err != nil {
 		t.Effects = nil
-		return errors.Join(err, t.Rollback())
+		return t.Abandon(err)
 	}
 	return t.finish()
 }
 
-// Rollback restores the old state. It needs no free space, and may itself be interrupted.
-func (t *Txn) Rollback() error {
-	if t.Patch != nil {
-		return t.steps(step{"unplace", t.unplace}, step{"unclear", t.unclear}, step{"sweep", t.sweep}, step{"close", t.close})
+// Abandon rolls back because of an error, and gives that error. If the rollback fails it gives
+// that alone, so that nobody is told that the change was taken back.
+func (t *Txn) Abandon(cause error) error {
+	if err := t.rollback(); err != nil {
+		return t.stuck(fmt.Errorf("%w (after: %s)", err, cause.Error()))
 	}
-	return t.steps(step{"withdraw", t.withdraw}, step{"return", t.bringBack}, step{"sweep", t.sweep}, step{"close", t.close})
+	return cause
+}
+
+// rollback restores the old state. It needs no free space, and may itself be interrupted.
+func (t *Txn) rollback() error {
+	switch {
+	case t.Discard != nil:
+		return t.steps(step{"return", t.emptyTrashBack}, step{"close", t.close})
+	case t.Patch != nil:
+		return t.steps(step{"unplace", t.unplace}, step{"unclear", t.unclear}, step{"rescue", t.rescue}, step{"sweep", t.sweep}, step{"close", t.close})
+	}
+	return t.steps(step{"withdraw", t.withdraw}, step{"return", t.bringBack}, step{"rescue", t.rescue}, step{"sweep", t.sweep}, step{"close", t.close})
 }
 
 func (t *Txn) finish() error {
-	return t.steps(step{"effects", t.applyEffects}, step{"sweep", t.sweep}, step{"close", t.close})
-}
-
-// Apply makes effects happen, all of them even after a kill, without replacing any folder.
-func (m Manager) Apply(operation string, effects Effects) error {
-	t, err := m.prepare(Intent{Operation: operation, Target: m.Journal})
-	if err != nil {
-		return err
-	}
-	t.Effects, t.Marked = &effects, map[string]string{}
-	for _, path := range effects.Delete {
-		if id := MadeBy(path); id != "" {
-			t.Marked[path] = id
-		}
-	}
-	if err := t.steps(step{"commit", t.save}); err != nil {
-		return err
-	}
-	return t.finish()
+	return t.stuck(t.steps(step{"effects", t.applyEffects}, step{"rescue", t.rescue}, step{"sweep", t.sweep}, step{"close", t.close}))
 }
 
 func (m Manager) prepare(intent Intent) (*Txn, error) {
@@ -167,22 +182,4 @@ func (m Manager) prepare(intent Intent) (*Txn, error) {
 		return nil, fmt.Errorf("the kept state %s is gone", intent.Restore)
 	}
 	return &Txn{Header: stored.Current(), Intent: intent, ID: strings.ToLower(rand.Text()[:10]), manager: m}, nil
-}
-
-// Recover completes or takes back an interrupted transaction, and says what it did.
-func (m Manager) Recover() (string, error) {
-	t := &Txn{manager: m}
-	switch err := stored.Read(m.Journal, t); {
-	case errors.Is(err, fs.ErrNotExist):
-		return "", nil
-	case err != nil:
-		return "", err
-	case !filepath.IsAbs(t.Target) || t.ID == "" || strings.ContainsAny(t.ID, "./"):
-		return "", fmt.Errorf("the journal %s is malformed", m.Journal)
-	case t.Patch != nil && !t.Patch.local():
-		return "", fmt.Errorf("the journal %s names a file outside the environment", m.Journal)
-	case t.Effects != nil:
-		return "The " + t.Operation + " was interrupted at its very end, and has now been completed.", t.finish()
-	}
-	return "The " + t.Operation + " was interrupted. Everything is back as it was before it.", t.Rollback()
 }

@@ -111,7 +111,7 @@ func change(t *testing.T, m Manager, intent Intent, root string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	write(t, txn.Scratch(), map[string]string{"junk": ""})
+	write(t, txn.Scratch(), map[string]string{"unpacked/f": "new"})
 	if intent.Restore == "" && !intent.Vacate {
 		write(t, intent.Target, map[string]string{"f": "new"})
 	}

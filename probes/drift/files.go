@@ -15,8 +15,8 @@ import (
 	"metalready/probes/pyenv"
 )
 
-// walk visits the files, links and empty folders of an environment, without following links.
-func walk(prefix string, visit func(name string, entry fs.DirEntry)) {
+// Walk visits the files, links and empty folders of an environment, without following links.
+func Walk(prefix string, visit func(name string, entry fs.DirEntry)) {
 	var into func(folder string) bool
 	into = func(folder string) (occupied bool) {
 		entries, _ := os.ReadDir(filepath.Join(prefix, folder))
@@ -30,11 +30,17 @@ func walk(prefix string, visit func(name string, entry fs.DirEntry)) {
 	into("")
 }
 
-func isBytecode(name string) bool { return strings.Contains(name+"/", "__pycache__/") }
+// isBytecode covers what Python and numba cache, and write again when it is gone.
+func isBytecode(name string) bool {
+	return path.Base(path.Dir(name)) == "__pycache__" && (strings.Contains(name, ".pyc") || strings.HasSuffix(name, ".nbi") || strings.HasSuffix(name, ".nbc"))
+}
+
+// Disposable reports whether a file is one that programs leave everywhere, and nobody misses.
+func Disposable(name string) bool { return isBytecode(name) || path.Base(name) == ".DS_Store" }
 
 // Bytecode lists all of an environment's cached bytecode.
 func Bytecode(prefix string) (paths []string) {
-	walk(prefix, func(name string, entry fs.DirEntry) {
+	Walk(prefix, func(name string, entry fs.DirEntry) {
 		if isBytecode(name) && !entry.IsDir() {
 			paths = append(paths, name)
 		}
@@ -75,8 +81,8 @@ func Unowned(prefix string, packages []pyenv.Package) (paths []string) {
 			owned[name] = true
 		}
 	}
-	walk(prefix, func(name string, entry fs.DirEntry) {
-		if !owned[name] && !metadata[path.Dir(name)] && !entry.IsDir() && !isBytecode(name) && !strings.HasPrefix(name, manifest.Folder+"/") {
+	Walk(prefix, func(name string, entry fs.DirEntry) {
+		if !owned[name] && !metadata[path.Dir(name)] && !entry.IsDir() && !Disposable(name) && !strings.HasPrefix(name, manifest.Folder+"/") {
 			paths = append(paths, name)
 		}
 	})
@@ -92,8 +98,8 @@ func (d *Drift) Strays(prefix string) []string {
 // changes with almost anything that a user could do there.
 func Inventory(prefix string) string {
 	hash := sha256.New()
-	walk(prefix, func(name string, entry fs.DirEntry) {
-		if info, err := entry.Info(); err == nil && !strings.Contains(name, "__pycache__") {
+	Walk(prefix, func(name string, entry fs.DirEntry) {
+		if info, err := entry.Info(); err == nil && !Disposable(name) && entry.Name() != "__pycache__" {
 			fmt.Fprintln(hash, name, info.Size(), info.Mode(), info.ModTime().UnixNano())
 		}
 	})
@@ -103,7 +109,7 @@ func Inventory(prefix string) string {
 // Contents is a digest of the names and bytes of all files in a folder.
 func Contents(folder string) string {
 	var lines []string
-	walk(folder, func(name string, entry fs.DirEntry) {
+	Walk(folder, func(name string, entry fs.DirEntry) {
 		if !entry.IsDir() && entry.Name() != ".DS_Store" {
 			lines = append(lines, name)
 		}

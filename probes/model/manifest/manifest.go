@@ -31,6 +31,15 @@ const (
 	OwnCopy     = Folder + "/manifest.json"
 )
 
+// The app shares these with the user, who may add lines.
+const (
+	PipSettings = "pip.conf"
+	CondaPins   = "conda-meta/pinned"
+)
+
+// PatchFile is in a kept state that holds only the files that its change replaced.
+const PatchFile = ".metalready-patch.json"
+
 // App is the manager of the files that the app itself writes into an environment.
 const App = "metalready"
 

@@ -4,6 +4,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"metalready/probes/machine"
@@ -97,6 +98,24 @@ type Plan struct {
 	DiskBytes     int64     `json:"disk_bytes,omitempty"`
 	FreesBytes    int64     `json:"frees_bytes,omitempty"`
 	InUseBy       []Process `json:"in_use_by,omitempty"`
+	// Deletes lists all of the user's own things that would be deleted. Warnings words them.
+	Deletes []Belonging `json:"deletes,omitempty"`
+}
+
+// Belonging is a file, folder or package of the user's.
+type Belonging struct {
+	Name    string `json:"name"`
+	Path    string `json:"path"` // for a package, that of its record
+	Package bool   `json:"package,omitempty"`
+}
+
+// NameAll lists belongings in a sentence, and leaves none out.
+func NameAll(things []Belonging) string {
+	var names []string
+	for _, thing := range things {
+		names = append(names, thing.Name)
+	}
+	return strings.Join(names, ", ")
 }
 
 // Package is a name and a version.

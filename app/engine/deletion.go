@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"metalready/app/job"
+	"metalready/installer/tree"
+	"metalready/installer/txn"
+	"metalready/probes/base/progress"
+	"metalready/probes/belongings"
+	"metalready/probes/model/report"
+	"metalready/probes/procs"
+)
+
+// deletion is a plan to delete, and holds the rule for all of them: a file that the app did
+// not write goes only if the plan names it. A folder enters only through addFolder, which
+// names the user's things in it, and txn.Discard refuses one that has changed since.
+type deletion struct {
+	plan    report.Plan
+	doomed  []txn.Doomed
+	prune   []string         // folders that go if they end up empty
+	sizes   map[string]int64 // by path
+	touched []string         // environments that stay, but whose records change
+	err     error
+}
+
+func newDeletion(title string) *deletion {
+	return &deletion{plan: report.Plan{Title: title}, sizes: map[string]int64{}}
+}
+
+// addFolder adds a folder, in which find gives what is the user's. Of a link, only the link goes.
+func (d *deletion) addFolder(what, path string, find func() (*belongings.Found, error)) {
+	if !present(path) || d.err != nil {
+		return
+	}
+	doomed := txn.Doom(path)
+	d.add(what, path, doomed)
+	found := &belongings.Found{Folder: filepath.Dir(path), Files: []string{filepath.Base(path)}}
+	if target, err := os.Readlink(path); err == nil {
+		d.warn("%s is a link, and only that is deleted. What it leads to stays: %s.", path, target)
+		return
+	} else if doomed.Inventory != "" {
+		if found, d.err = find(); d.err != nil {
+			return
+		}
+	}
+	if things := found.Things(); len(things) > 0 {
+		d.plan.Deletes = append(d.plan.Deletes, things...)
+		d.warn("Yours, and deleted with %s: %s.", what, report.NameAll(things))
+	}
+}
+
+// addOwn adds single files that the app wrote in a folder, and leaves whatever else is there.
+// With an empty what, the plan has no line for them.
+func (d *deletion) addOwn(what, folder string, files ...string) {
+	var doomed []txn.Doomed
+	for _, path := range files {
+		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+			doomed = append(doomed, txn.Doomed{Path: path})
+		}
+	}
+	d.add(what, folder, doomed...)
+}
+
+func (d *deletion) add(what, where string, doomed ...txn.Doomed) {
+	if d.doomed = append(d.doomed, doomed...); what == "" || len(doomed) == 0 {
+		return
+	}
+	var total int64
+	for _, one := range doomed {
+		d.sizes[one.Path] = tree.Size(one.Path)
+		total += d.sizes[one.Path]
+	}
+	d.plan.Steps = append(d.plan.Steps, fmt.Sprintf("Delete %s (%s): %s", what, humanize.Bytes(uint64(total)), where))
+}
+
+func (d *deletion) warn(format string, values ...any) {
+	d.plan.Warnings = append(d.plan.Warnings, fmt.Sprintf(format, values...))
+}
+
+// folders lists the whole folders among what goes.
+func (d *deletion) folders() (paths []string) {
+	for _, doomed := range d.doomed {
+		if doomed.Inventory != "" {
+			paths = append(paths, doomed.Path)
+		}
+	}
+	return paths
+}
+
+func (d *deletion) has(path string) bool {
+	return slices.ContainsFunc(d.doomed, func(doomed txn.Doomed) bool { return doomed.Path == path })
+}
+
+// change asks for the deletion. With the turn, effects gives what must be written with it.
+func (d *deletion) change(ctx context.Context, operation string, effects func(*job.Job) (txn.Effects, error)) (*Change, error) {
+	if d.err != nil {
+		return nil, d.err
+	}
+	folders := d.folders()
+	for path, size := range d.sizes {
+		if !slices.ContainsFunc(folders, func(outer string) bool { return strings.HasPrefix(path, outer+"/") }) {
+			d.plan.FreesBytes += size
+		}
+	}
+	d.plan.InUseBy = procs.Using(ctx, folders...)
+	change := &Change{Report: report.Propose(&d.plan, nil), Ask: true, Stages: []string{progress.StageDelete}, operation: operation}
+	change.apply = func(ctx context.Context, j *job.Job) (*report.Report, error) {
+		j.Sink(progress.Stage{ID: progress.StageDelete, Title: "Delete the files"})
+		whole, err := j.Discard(ctx, txn.Intent{Operation: operation, Discard: d.doomed}, d.touched, func() (txn.Effects, error) {
+			all, err := effects(j)
+			all.Prune = d.prune
+			return all, err
+		})
+		switch {
+		case errors.Is(err, txn.ErrChanged):
+			return nil, report.NewProblem(report.PlanOutOfDate, errPlanStale.Title+", so nothing was deleted", err.Error(), errPlanStale.Fix)
+		case err != nil:
+			return nil, err
+		case !whole:
+			return report.New(report.Warn, "Deleted, but for some files."), nil
+		}
+		return report.New(report.Pass, "Deleted "+humanize.Bytes(uint64(d.plan.FreesBytes))+"."), nil
+	}
+	return change, nil
+}
