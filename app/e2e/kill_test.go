@@ -91,11 +91,21 @@ func TestKilledAtRandomMoments(t *testing.T) {
 		}
 
 		interrupted := exists(u.home + "/.metalready/journal.json")
+		saved := interrupted && exists(i.prefix)
+		if saved {
+			i.write(t, i.prefix+"/saved.ipynb", "after the kill")
+		}
 		if notes := u.run(t, 0, "detect").Notes; interrupted != strings.Contains(fmt.Sprint(notes), "was interrupted") {
 			t.Fatalf("%s: the next launch said %q", op.args, notes)
 		}
 		if left := processesOf(envs); interrupted && left != nil {
 			t.Fatalf("%s left %q running", op.args, left)
+		}
+		if saved {
+			must(t, os.Remove(i.prefix+"/saved.ipynb"))
+		}
+		if rescued, _ := filepath.Glob(envs + "/*-rescued-*/*"); rescued != nil {
+			t.Fatalf("%s: the app's own files were taken for the user's: %s", op.args, u.exec(t, "find", rescued...))
 		}
 		work, _ := filepath.Glob(envs + "/.metalready-kept/_work-*")
 		isOld := cmp.Equal(before, snapshot(t, i.prefix)) && !exists(envs+"/extra")
@@ -104,7 +114,9 @@ func TestKilledAtRandomMoments(t *testing.T) {
 		}
 		outcomes[fmt.Sprintf("%s killed=%v recovered=%v old=%v", op.args[0], !cmd.ProcessState.Exited(), interrupted, isOld)]++
 		if exists(envs + "/extra") {
-			u.run(t, 0, "remove", "--yes", "--env", "extra")
+			if named := u.run(t, 0, "remove", "--yes", "--env", "extra").Plan.Deletes; named != nil {
+				t.Fatalf("a new environment has things of the user's: %v", named)
+			}
 		}
 	}
 	if left := processesOf(u.home); left != nil {

@@ -117,7 +117,7 @@ func TestTheInstallerScriptAndConda(t *testing.T) {
 	i := sharedSetup(t)
 	u := i.neighbour(t).with("PATH=/usr/bin:/bin")
 	builder, tools := newUser(t), filepath.Join(sharedtest.Root(), ".tools", "conda")
-	builder.write(t, "construct.yaml", "name: Miniforge3\nversion: '1'\ninstaller_filename: m.sh\nchannels:\n- conda-forge\nspecs:\n- python=3.13\n- conda=26.1\n- pip\n")
+	builder.write(t, "construct.yaml", "name: Miniforge3\nversion: '1'\ninstaller_filename: m.sh\nwrite_condarc: true\nkeep_pkgs: true\nchannels:\n- conda-forge\nspecs:\n- python=3.13\n- conda=26.1\n- pip\n")
 	builder.exec(t, tools+"/bin/constructor", "--conda-exe", tools+"/standalone_conda/conda.exe", ".")
 	url, sum, _ := serveFile(t, builder.home+"/m.sh")
 
@@ -139,6 +139,9 @@ func TestTheInstallerScriptAndConda(t *testing.T) {
 	}
 	if list := u.exec(t, u.home+"/miniforge3/bin/conda", "env", "list"); !strings.Contains(list, u.home+"/miniforge3/envs/tensorflow-cpu") {
 		t.Errorf("conda lists only %s", list)
+	}
+	if named := u.run(t, 0, "remove", "--all", "--dry-run").Plan.Deletes; named != nil {
+		t.Errorf("what the installer wrote passes for the user's: %v", named)
 	}
 	must(t, os.RemoveAll(builder.home))
 }

@@ -207,7 +207,7 @@ func linkConda(prefix string, file lockfile.File) error {
 	case "python":
 		record["depends"] = []string{"libz >=1.2"}
 	case "ffmpeg": // its script leaves a file that no package owns
-		files["bin/.ffmpeg-post-link.sh"], files["share/ffmpeg.cache"] = "", "generated"
+		files["bin/.ffmpeg-post-link.sh"], files["share/ffmpeg.cache"], files[".messages.txt"] = "", "generated", "done"
 		record["files"] = []string{"bin/ffmpeg", "bin/.ffmpeg-post-link.sh"}
 	}
 	encoded, _ := json.Marshal(record)

@@ -72,7 +72,7 @@ func Generated(env *pyenv.Env) []string {
 	return slices.DeleteFunc(drift.Unowned(env.Prefix, env.Packages), func(name string) bool {
 		top, _, _ := strings.Cut(name, "/")
 		info, err := os.Lstat(filepath.Join(env.Prefix, name))
-		return err != nil || info.ModTime().After(linked) || !IsPackageFolder(top)
+		return err != nil || info.ModTime().After(linked) || !IsPackageFolder(top) && name != ".messages.txt"
 	})
 }
 
