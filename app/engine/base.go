@@ -92,7 +92,7 @@ func (e *Engine) placeForBase() string {
 		return usual
 	}
 	parent := string(e.Inspect.State)
-	if !miniforge.SafeForPrefix(parent) {
+	if !miniforge.SafeForPrefix(filepath.Join(parent, "miniforge3-99")) {
 		parent = e.sharedFolder()
 	}
 	place := filepath.Join(parent, "miniforge3")
@@ -102,7 +102,7 @@ func (e *Engine) placeForBase() string {
 	return place
 }
 
-// sharedFolder is for users whose own folders have a space in their path.
+// sharedFolder is for users whose own folders have a path that conda cannot work under.
 func (e *Engine) sharedFolder() string {
 	root := "/var/tmp"
 	if e.Inspect.System == system.Mac {
@@ -119,7 +119,7 @@ func claimSharedFolder(path string) error {
 	info, err := os.Lstat(path)
 	if err == nil && (!info.IsDir() || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid()) {
 		return report.NewProblem(report.LocationTaken, "The place for Miniforge belongs to someone else", path,
-			"Set METALREADY_HOME to a folder of yours that has no space in its path.")
+			"Set METALREADY_HOME to a folder of yours whose path is short and has no space.")
 	}
 	return err
 }

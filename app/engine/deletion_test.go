@@ -188,3 +188,12 @@ func TestAnEnvironmentMayBeARelativeLink(t *testing.T) {
 	w.says(w.pass(change, err).Plan.Warnings, "is a link, and only that is deleted")
 	w.holds(map[string]string{"disk/thesis.ipynb": "cells"})
 }
+
+func TestAChangeNamesTheCertificateThatItReplaces(t *testing.T) {
+	w := newWork(t)
+	w.pass(w.add("certifi<2"))
+	bundle, _ := os.ReadFile(filepath.Join(w.prefix, site, "certifi/cacert.pem"))
+	w.write(site+"/certifi/cacert.pem", string(bundle)+certificate)
+	w.says(w.pass(w.add("certifi>=2")).Plan.Warnings, "Your changes to "+site+"/certifi/cacert.pem")
+	w.deletes("your changes to " + site + "/certifi/cacert.pem")(w.clean())
+}

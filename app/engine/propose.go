@@ -82,6 +82,9 @@ func (r *revision) warnings() (warnings []string) {
 	if r.seen == nil {
 		return nil
 	}
+	if edits := r.seen.Drift.EditsOf(r.plan.Remove); len(edits) > 0 {
+		warnings = append(warnings, "Your changes to "+report.Few(edits)+" will remain only in the state kept for Undo. Make them again afterwards.")
+	}
 	after := &pyenv.Env{Python: r.plan.Lock.Version("python")}
 	for _, own := range r.seen.Drift.Added {
 		file := r.plan.Lock.Find(own.Manager, own.Name)

@@ -14,6 +14,7 @@ import (
 	"metalready/installer/conda"
 	"metalready/installer/handoff"
 	"metalready/installer/txn"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/stored"
 	"metalready/probes/belongings"
 	"metalready/probes/model/report"
@@ -110,7 +111,7 @@ func (d *deletion) addEnv(ctx context.Context, e *Engine, record *state.Record) 
 	}
 	d.addKept(ctx, e, record, record.Path) // what that holds too is named there
 	d.addFolder("its Jupyter kernel", record.Kernel, func() (*belongings.Found, error) {
-		written, _ := os.ReadFile(filepath.Join(record.Kernel, "kernel.json"))
+		written, _ := plainfile.Read(filepath.Join(record.Kernel, "kernel.json"), plainfile.Small)
 		unedited := bytes.Equal(written, handoff.KernelFile(record.Name, record.Path))
 		return belongings.Except(record.Kernel, func(name string) bool { return name == "kernel.json" && unedited }), nil
 	})

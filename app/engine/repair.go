@@ -104,11 +104,14 @@ func remaining(seen *inspect.Examined) []report.Finding {
 }
 
 func (e *Engine) nothingToRepair(seen *inspect.Examined, noCheck bool) *Change {
-	const healthy = "Nothing to repair: every pinned file is as it was installed."
+	healthy := "Nothing to repair: every pinned file is as it was installed."
+	if len(seen.Drift.ByHand)+len(seen.Drift.Edits) > 0 {
+		healthy = "Nothing to repair: no file is damaged."
+	}
 	conflicts := remaining(seen)
 	change := e.answer(seen.Record, report.Judge(nil, conflicts), healthy, conflicts...)
 	if len(seen.Drift.ByHand) > 0 {
-		change.Report.Summary, change.Report.Notes = "Nothing to repair: no file is damaged.", []string{seen.Drift.DescribeByHand()}
+		change.Report.Notes = []string{seen.Drift.DescribeByHand()}
 	}
 	if last := seen.Record.LastCheck; last == nil || last.Verdict != report.Fail {
 		return change

@@ -45,7 +45,7 @@ var universe = [][]string{
 	{"numpy 2.1.0"}, {"numpy 2.0.2"}, {"numpy 2.0.1"}, {"six 1.17.0"}, {"six 1.16.0"},
 	{"pandas 3.0.0", "numpy", "dateutil"}, {"pandas 2.3.0", "numpy", "pytz"}, {"dateutil 2.9"}, {"pytz 2025.1"},
 	{"humanize 4.9.0"}, {"unimportable 1.0"}, {"scikit-learn 1.7", "numpy"}, {"zarr 3.0", "numpy>=2.1"},
-	{"sourceonly 1.0"}, {"tensorflow-cpu 2.18.1"}, {"cv-full 1.0"}, {"cv-headless 1.0"},
+	{"sourceonly 1.0"}, {"tensorflow-cpu 2.18.1"}, {"cv-full 1.0"}, {"cv-headless 1.0"}, {"certifi 2.0"}, {"certifi 1.0"},
 }
 
 func fileOf(name, version string) lockfile.File {
@@ -231,6 +231,8 @@ func (w *world) InstallWheels(_ context.Context, _ *lockfile.Lock, files []lockf
 	return err
 }
 
+const certificate = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n"
+
 func installWheel(prefix, name, version string) error {
 	stem := strings.ReplaceAll(name, "-", "_")
 	module := cmp.Or(map[string]string{"tensorflow-cpu": "tensorflow", "cv-full": "cv", "cv-headless": "cv"}[name], stem)
@@ -240,6 +242,9 @@ func installWheel(prefix, name, version string) error {
 		for _, need := range universe[at][1:] {
 			files[info+"METADATA"] += "Requires-Dist: " + need + "\n"
 		}
+	}
+	if name == "certifi" {
+		files["certifi/cacert.pem"] = certificate
 	}
 	record := info + "RECORD,,\n"
 	for _, path := range slices.Sorted(maps.Keys(files)) {

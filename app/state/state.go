@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"metalready/installer/txn"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/stored"
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
@@ -50,7 +51,7 @@ func (d Dir) Crash() string { return d.join("crash.txt") }
 
 // CrashesKept gives the file of Crash if it holds a panic, and so is the app's.
 func (d Dir) CrashesKept() []string {
-	if text, _ := os.ReadFile(d.Crash()); strings.Contains(string(text), "goroutine ") {
+	if text, _ := plainfile.Start(d.Crash(), plainfile.Small); strings.Contains(string(text), "goroutine ") {
 		return []string{d.Crash()}
 	}
 	return nil
@@ -216,7 +217,7 @@ func (d Dir) Manifest(record *Record) (*manifest.Manifest, error) {
 
 // HistoryHead reads the first line of an environment's conda history, if it is one.
 func HistoryHead(prefix string) string {
-	data, _ := os.ReadFile(filepath.Join(prefix, "conda-meta", "history"))
+	data, _ := plainfile.Start(filepath.Join(prefix, "conda-meta", "history"), 100)
 	head, _, _ := strings.Cut(string(data), "\n")
 	if !strings.HasPrefix(head, "==> ") || !strings.HasSuffix(head, " <==") {
 		return ""

@@ -58,12 +58,15 @@ func (d *Donor) lend(ctx context.Context, lock *lockfile.Lock, prefix string) ([
 }
 
 func (d *Donor) copy(ctx context.Context, packages []pyenv.Package, prefix string) error {
-	var paths []string
+	// The records go first, so that after a kill they show whose the other files are.
+	var records, paths []string
 	for _, pkg := range packages {
-		paths = append(paths, pkg.Paths()...)
+		records, paths = append(records, pkg.Metadata+"/METADATA", pkg.Metadata+"/RECORD"), append(paths, pkg.Paths()...)
 	}
-	if _, err := tree.Copy(ctx, d.Prefix, prefix, paths); err != nil {
-		return err
+	for _, batch := range [][]string{records, paths} {
+		if _, err := tree.Copy(ctx, d.Prefix, prefix, batch); err != nil {
+			return err
+		}
 	}
 	damage, err := pyenv.Verify(ctx, prefix, packages, false)
 	if len(damage) > 0 {

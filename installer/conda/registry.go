@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"metalready/probes/base/plainfile"
 )
 
 func listPath(userHome string) string { return filepath.Join(userHome, ".conda", "environments.txt") }
@@ -14,7 +16,7 @@ func listPath(userHome string) string { return filepath.Join(userHome, ".conda",
 // Register adds prefix to the list from which every conda answers `conda env list`.
 func Register(userHome, prefix string) error {
 	path := listPath(userHome)
-	known, err := os.ReadFile(path)
+	known, err := plainfile.Read(path, plainfile.Small)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -37,7 +39,7 @@ func Register(userHome, prefix string) error {
 
 // ListWithout gives the write that takes prefixes off that list, if one is needed.
 func ListWithout(userHome string, prefixes []string) map[string][]byte {
-	known, _ := os.ReadFile(listPath(userHome))
+	known, _ := plainfile.Read(listPath(userHome), plainfile.Small)
 	lines := slices.DeleteFunc(strings.Split(string(known), "\n"), func(line string) bool { return slices.Contains(prefixes, line) })
 	if rest := strings.Join(lines, "\n"); rest != string(known) {
 		return map[string][]byte{listPath(userHome): []byte(rest)}
@@ -48,10 +50,10 @@ func ListWithout(userHome string, prefixes []string) map[string][]byte {
 // MadeWith lists the environments on that list which lie outside base, and whose history names
 // a conda or mamba of base's.
 func MadeWith(userHome, base string) (prefixes []string) {
-	known, _ := os.ReadFile(listPath(userHome))
+	known, _ := plainfile.Read(listPath(userHome), plainfile.Small)
 	for line := range strings.Lines(string(known)) {
 		prefix := strings.TrimSpace(line)
-		history, err := os.ReadFile(filepath.Join(prefix, "conda-meta", "history"))
+		history, err := plainfile.Start(filepath.Join(prefix, "conda-meta", "history"), plainfile.Small)
 		// mamba, found on PATH, records only its bare name.
 		named := strings.Contains(string(history), "# cmd: "+base+"/") || strings.Contains(string(history), "# cmd: mamba ")
 		if err == nil && named && !strings.HasPrefix(prefix+"/", base+"/") && !slices.Contains(prefixes, prefix) {

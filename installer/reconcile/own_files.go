@@ -10,6 +10,7 @@ import (
 
 	"metalready/assets"
 	"metalready/installer/conda"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/stored"
 	"metalready/probes/belongings"
 	"metalready/probes/drift"
@@ -56,7 +57,7 @@ func (s Site) writeOwnFiles(plan Plan, next *manifest.Manifest, staged *pyenv.En
 }
 
 func (o *ownFiles) live(name string) []byte {
-	data, _ := os.ReadFile(filepath.Join(o.prefix, name))
+	data, _ := plainfile.Read(filepath.Join(o.prefix, name), 64<<20)
 	return data
 }
 

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strings"
 
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/stored"
 	"metalready/probes/model/manifest"
 )
@@ -114,7 +115,7 @@ func markerPath(folder string) string { return filepath.Join(folder, manifest.Ma
 
 // MadeBy gives the id of the transaction that made a folder, or "".
 func MadeBy(folder string) string {
-	id, _ := os.ReadFile(markerPath(folder))
+	id, _ := plainfile.Start(markerPath(folder), 100)
 	return string(id)
 }
 

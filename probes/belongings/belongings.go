@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/base/plainfile"
 	"metalready/probes/drift"
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/spec"
@@ -142,10 +143,7 @@ func allLines(file string, holds func(line string) bool) bool {
 }
 
 func readSmall(file string) (string, bool) {
-	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() > 16<<20 {
-		return "", false
-	}
-	data, err := os.ReadFile(file)
+	data, err := plainfile.Read(file, 64<<20)
 	return string(data), err == nil
 }
 

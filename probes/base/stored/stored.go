@@ -4,6 +4,8 @@ package stored
 import (
 	"encoding/json"
 
+	"metalready/probes/base/plainfile"
+
 	"errors"
 	"fmt"
 	"os"
@@ -49,7 +51,7 @@ func Decode(data []byte, value Value) error {
 
 // Read decodes a file.
 func Read(path string, value Value) error {
-	data, err := os.ReadFile(path)
+	data, err := plainfile.Read(path, 1<<30) // a manifest has some 200 bytes a file
 	if err != nil {
 		return err
 	}
