@@ -1,0 +1,45 @@
+package project
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+)
+
+// beside reads a file of the project's that need not be there.
+func (r *reader) beside(dir, name string) source {
+	file, _ := r.load(filepath.Join(dir, name))
+	return file
+}
+
+// describePackage finds out whether the folder is a package itself, whichever file was chosen.
+func (r *reader) describePackage() {
+	root, _, _ := parseTOML(r.beside(r.Folder, "pyproject.toml").text)
+	p := pyproject{root: root, project: root.at("project")}
+	r.setName(p.name())
+	uv, poetry := root.str("tool", "uv", "package"), root.str("tool", "poetry", "package-mode")
+	builds := p.name() != "" && (root.at("build-system") != nil || uv == "true") ||
+		setupCall.MatchString(r.beside(r.Folder, "setup.py").text)
+	r.Packaged = builds && uv != "false" && poetry != "false" &&
+		!slices.ContainsFunc(r.Lines, func(l Line) bool { return l.Kind == Direct && l.Place == r.Folder })
+	if r.Python == "" && p.project.str("requires-python") != "" {
+		r.Python, _ = poetrySpecifier(p.project.str("requires-python"))
+	}
+}
+
+var (
+	setupCall    = regexp.MustCompile(`(?s)\b(setuptools|distutils|skbuild)\b.*\bsetup\s*\(`)
+	pythonSeries = regexp.MustCompile(`(?m)^\s*(?:c?python[-@]?)?([23]\.\d+)\b`)
+)
+
+// pythonBeside gives the series that pyenv, uv or Binder would take in this folder.
+func (r *reader) pythonBeside() string {
+	return seriesOf(r.beside(r.Folder, ".python-version").text + "\n" + r.beside(r.Folder, "runtime.txt").text)
+}
+
+func seriesOf(version string) string {
+	if match := pythonSeries.FindStringSubmatch(version); match != nil {
+		return "==" + match[1] + ".*"
+	}
+	return ""
+}

@@ -1,0 +1,4 @@
+package project
+
+func (r *reader) readCode([]string)    {}
+func (r *reader) readScripts([]string) {}

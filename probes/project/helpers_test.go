@@ -1,0 +1,61 @@
+package project
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+type files map[string]string
+
+// write puts files in a new folder named demo. A name may lead out of it with ../.
+func write(t testing.TB, content files) string {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "demo")
+	must(t, os.Mkdir(dir, 0o755))
+	for name, text := range content {
+		path := filepath.Join(dir, name)
+		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		must(t, os.WriteFile(path, []byte(text), 0o644))
+	}
+	return dir
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func mustRead(t testing.TB, paths ...string) *Project {
+	t.Helper()
+	p, err := Read(paths...)
+	must(t, err)
+	return p
+}
+
+// brief words each line with all that was made of it.
+func brief(p *Project) (lines []string) {
+	kinds := []string{"pip", "conda", "direct", "constraint", "index", "channel", "option", "import", "unreadable"}
+	for _, l := range p.Lines {
+		text := kinds[l.Kind] + " " + l.Name
+		add := func(when bool, part string) {
+			if when {
+				text += part
+			}
+		}
+		add(len(l.Extras) > 0, "["+strings.Join(l.Extras, ",")+"]")
+		text += l.Specifier
+		add(l.Build != "", " build "+l.Build)
+		add(l.Place != "", " @"+strings.Replace(l.Place, p.Folder, ".", 1))
+		add(l.Editable, " editable")
+		add(l.Locked, " locked")
+		add(l.Marker != "", " ; "+l.Marker)
+		add(l.Kind == Option, l.Text)
+		add(l.Kind == Unreadable, l.Where)
+		lines = append(lines, strings.Join(strings.Fields(text), " "))
+	}
+	return lines
+}

@@ -1,0 +1,167 @@
+package project
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"metalready/probes/pep508"
+)
+
+// pyproject is a pyproject.toml, or a script's inline metadata, that is being read.
+type pyproject struct {
+	*reader
+	file    source
+	root    *value
+	project *value          // the table that holds `dependencies`
+	taken   map[string]bool // the groups, and the extras as [name], whose lines were added
+}
+
+func (r *reader) pyproject(file source) {
+	root := r.toml(file)
+	p := pyproject{r, file, root, root.at("project"), map[string]bool{}}
+	r.setName(p.name())
+	p.read()
+}
+
+func (p pyproject) name() string {
+	return cmp.Or(p.project.str("name"), p.root.str("tool", "poetry", "name"))
+}
+
+func (p pyproject) read() {
+	p.requirePython(p.project.at("requires-python"), p.file)
+	p.requireAll(p.project.list("dependencies"), "")
+	if slices.Contains(p.project.strs("dynamic"), "dependencies") {
+		p.dynamic()
+	}
+	groups := p.root.table("dependency-groups")
+	defaults := defaultGroups(p.root)
+	for _, group := range groups {
+		if defaults(group.key) {
+			p.group(group.key)
+		}
+	}
+	uv := p.root.at("tool", "uv")
+	if defaults("dev") {
+		p.requireAll(uv.list("dev-dependencies"), "")
+	}
+	p.poetry()
+	for _, constraint := range uv.list("constraint-dependencies") {
+		line := parsePip(constraint.text, p.file.at(constraint.line), p.file.dir())
+		if line.isPackage() {
+			line.Kind = Constraint
+		}
+		p.add(line)
+	}
+	if overrides := uv.strs("override-dependencies"); len(overrides) > 0 {
+		p.note("%s overrides what other packages ask for, which was not followed: %s.", p.file.name, shown(strings.Join(overrides, ", ")))
+	}
+	p.indexes(uv)
+	p.noteLeftOut(p.file, "optional dependencies", keysOf(p.project.table("optional-dependencies"),
+		func(key string) bool { return !p.taken["["+pep508.Normalize(key)+"]"] }))
+	p.noteLeftOut(p.file, "dependency groups", keysOf(groups, func(key string) bool { return !p.taken[pep508.Normalize(key)] }))
+}
+
+func (r *reader) requirePython(versions *value, file source) {
+	if versions == nil {
+		return
+	}
+	specifier, ok := poetrySpecifier(versions.text)
+	if !ok {
+		r.unreadable(versions.key+" = "+versions.String(), file.at(versions.line), `These versions of Python cannot be read. Write them like ">=3.10".`)
+	}
+	// To those who write it, and to uv, Python ==3.11 is any 3.11.
+	if series, exact := strings.CutPrefix(specifier, "=="); exact && strings.Count(series, ".") == 1 && !strings.Contains(series, "*") {
+		specifier += ".*"
+	}
+	r.needPython(specifier)
+}
+
+// defaultGroups tells which dependency groups `uv sync` installs.
+func defaultGroups(root *value) func(string) bool {
+	setting := root.at("tool", "uv", "default-groups")
+	return func(group string) bool {
+		if setting == nil {
+			return group == "dev"
+		}
+		return setting.text == "all" || slices.ContainsFunc(setting.strs(), sameName(group))
+	}
+}
+
+func sameName(name string) func(string) bool {
+	return func(other string) bool { return pep508.Normalize(other) == pep508.Normalize(name) }
+}
+
+// named finds a table's value by the name of a package, an extra or a group.
+func named(values []*value, name string) *value {
+	if at := slices.IndexFunc(values, func(v *value) bool { return sameName(name)(v.key) }); at >= 0 {
+		return values[at]
+	}
+	return nil
+}
+
+func keysOf(values []*value, keep func(string) bool) (keys []string) {
+	for _, v := range values {
+		if keep(v.key) {
+			keys = append(keys, v.key)
+		}
+	}
+	return keys
+}
+
+func (r *reader) noteLeftOut(file source, what string, names []string) {
+	if len(names) > 0 {
+		r.note("These %s of %s were not taken: %s.", what, file.name, shown(strings.Join(names, ", ")))
+	}
+}
+
+// take reports whether this is the first time that a group or an extra is asked for.
+func (p pyproject) take(key string) bool {
+	first := !p.taken[key]
+	p.taken[key] = true
+	return first
+}
+
+func (p pyproject) group(name string) {
+	if p.take(pep508.Normalize(name)) {
+		p.requireAll(named(p.root.table("dependency-groups"), name).list(), "")
+	}
+}
+
+func (p pyproject) requireAll(items []*value, marker string) {
+	for _, item := range items {
+		where := p.file.at(item.line)
+		if group := item.str("include-group"); group != "" && named(p.root.table("dependency-groups"), group) != nil {
+			p.group(group)
+			continue
+		}
+		if item.text == "" {
+			p.unreadable(item.String(), where, `A package in quotes should stand here, such as "numpy>=1.26".`)
+			continue
+		}
+		line := withMarker(parsePip(item.text, where, p.file.dir()), marker)
+		if line.Kind != Pip || !sameName(p.name())(line.Name) {
+			p.addFromSources(line)
+			continue
+		}
+		// A project that asks for itself means its own extras, not a package of that name in an index.
+		for _, extra := range line.Extras {
+			if p.take("[" + extra + "]") {
+				p.requireAll(named(p.project.table("optional-dependencies"), extra).list(), line.Marker)
+			}
+		}
+	}
+}
+
+// dynamic follows dependencies that the build tool takes from other files.
+func (p pyproject) dynamic() {
+	tool := p.root.at("tool")
+	hook := tool.at("hatch", "metadata", "hooks", "requirements_txt")
+	files := slices.Concat(tool.list("setuptools", "dynamic", "dependencies", "file"), hook.list("files"), hook.list("filename"))
+	for _, name := range files {
+		p.include(name.text, Line{Text: "dependencies from " + name.text, Where: p.file.at(name.line)}, p.file.dir(), false)
+	}
+	if len(files) == 0 && tool.at("poetry", "dependencies") == nil {
+		p.note("%s leaves its dependencies to be worked out when it is built.", p.file.name)
+	}
+}

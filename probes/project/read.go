@@ -1,0 +1,234 @@
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"metalready/probes/model/report"
+)
+
+// Limits. docs/project-files.md states them too.
+const (
+	MaxFileBytes     = 16 << 20  // of a dependency file or a script
+	MaxNotebookBytes = 64 << 20  // a notebook holds its pictures
+	MaxLines         = 20_000    // entries in all of a project's dependency files
+	MaxIncludeDepth  = 10        // includes within includes
+	MaxIncludes      = 200       // files that one choice may bring in
+	MaxEntries       = 100_000   // names of files and folders that are looked at
+	MaxCodeFiles     = 5_000     // scripts and notebooks that are scanned
+	MaxCodeBytes     = 256 << 20 // in all of those
+)
+
+const whatToGive = "Give a project's folder, a file such as requirements.txt, environment.yml or " +
+	"pyproject.toml, a script or a notebook."
+
+// reader gathers one project.
+type reader struct {
+	Project
+	named          []string        // the files that the user gave, with links resolved
+	anywhere       bool            // includes may leave the folder
+	including      []string        // the files that are being read, outermost first
+	seen           map[string]bool // files that were read as lists of packages
+	includes       int             // how many were followed
+	constrains     bool            // inside a -c file
+	ownName        bool            // Name is the project's own
+	hasCode        bool
+	notebookPython string // the series that the first notebook was run with
+}
+
+func newReader(folder string) *reader {
+	return &reader{Project: Project{Folder: folder, Name: filepath.Base(folder)}, seen: map[string]bool{}}
+}
+
+// Read reads one folder, or files: dependency files, scripts and notebooks. Its error is a
+// *report.Problem, and means that nothing could be made of them.
+func Read(paths ...string) (*Project, error) {
+	paths, isFolder, err := locate(paths)
+	if err != nil {
+		return nil, err
+	}
+	if isFolder {
+		return readFolder(paths[0])
+	}
+	r := newReader(folderOf(paths))
+	if err := r.readNamed(paths); err != nil {
+		return nil, err
+	}
+	if isCatchAll(r.Folder) && !r.ownName {
+		r.Name = stem(paths[0])
+	}
+	r.lookAround()
+	return r.finish(paths[0])
+}
+
+// ReadList reads one dependency file, and looks at nothing else in its folder. Since the user
+// vouches for the file, its includes may leave that folder. An empty list is no error.
+func ReadList(path string) (*Project, error) {
+	paths, isFolder, err := locate([]string{path})
+	if err != nil {
+		return nil, err
+	}
+	if isFolder {
+		return nil, report.BadRequest(path+" is a folder, not a list of packages", "Give a file such as requirements.txt.")
+	}
+	r := newReader(folderOf(paths))
+	r.anywhere = true
+	if err := r.readNamed(paths); err != nil {
+		return nil, err
+	}
+	return &r.Project, nil
+}
+
+// locate makes paths absolute, and drops repeats.
+func locate(given []string) (paths []string, isFolder bool, err error) {
+	if len(given) == 0 || slices.Contains(given, "") {
+		return nil, false, report.BadRequest("No project was named", whatToGive)
+	}
+	for _, path := range given {
+		absolute, _ := filepath.Abs(path)
+		info, err := os.Stat(absolute)
+		if err != nil {
+			return nil, false, report.BadRequest(path+" "+whyNot(err), whatToGive)
+		}
+		if isFolder = isFolder || info.IsDir(); !slices.Contains(paths, absolute) {
+			paths = append(paths, absolute)
+		}
+	}
+	if isFolder && len(paths) > 1 {
+		return nil, false, report.BadRequest("A folder cannot be read together with other folders or files",
+			"Give one folder, or only files.")
+	}
+	return paths, isFolder, nil
+}
+
+func readFolder(folder string) (*Project, error) {
+	r := newReader(folder)
+	files, err := r.walk()
+	if err != nil {
+		return nil, report.BadRequest(folder+" "+whyNot(err), whatToGive)
+	}
+	r.choose(files)
+	r.readCode(files)
+	return r.finish(folder)
+}
+
+// readNamed reads the files that the user gave.
+func (r *reader) readNamed(paths []string) error {
+	for _, path := range paths {
+		r.named = append(r.named, resolved(path))
+	}
+	var code []string
+	for _, path := range paths {
+		file, err := r.load(path)
+		if err != nil {
+			return report.BadRequest(path+" "+err.Error(), whatToGive)
+		}
+		r.Files = append(r.Files, path)
+		if parse := parserOf(file); parse != nil {
+			r.parse(file, parse)
+		} else {
+			code = append(code, path)
+		}
+	}
+	r.readScripts(code)
+	return nil
+}
+
+// lookAround adds, to files that the user gave, the other choices and the code beside them.
+func (r *reader) lookAround() {
+	if !slices.ContainsFunc(r.Files, func(path string) bool { return !isCode(path) }) {
+		return
+	}
+	if isCatchAll(r.Folder) {
+		r.note("The code in %s was not looked at, since that folder holds more than one project.", r.Folder)
+		return
+	}
+	files, _ := r.walk() // the named files were read, so a folder that cannot be listed is no reason to stop
+	r.listOthers(r.candidates(files))
+	if !slices.ContainsFunc(r.Files, isCode) {
+		r.readCode(files)
+	}
+}
+
+func (r *reader) finish(given string) (*Project, error) {
+	if !r.hasPackages() && !r.hasCode && r.Python == "" {
+		title := given + " has no list of packages, and no Python code"
+		if at := slices.IndexFunc(r.Lines, func(l Line) bool { return l.Kind == Unreadable }); at >= 0 {
+			title = fmt.Sprintf("No package could be read from %s. %s: %s", given, r.Lines[at].Where, r.Lines[at].Problem)
+		} else if len(r.Files) > 0 {
+			title = given + " names no packages"
+		}
+		return nil, report.BadRequest(strings.TrimSuffix(title, "."), whatToGive)
+	}
+	if !isCatchAll(r.Folder) {
+		r.describePackage()
+		r.Python = cmp.Or(r.Python, r.pythonBeside())
+	}
+	r.Python = cmp.Or(r.Python, r.notebookPython)
+	return &r.Project, nil
+}
+
+func (r *reader) hasPackages() bool { return slices.ContainsFunc(r.Lines, Line.isPackage) }
+
+func (l Line) isPackage() bool { return l.Kind == Pip || l.Kind == Conda || l.Kind == Direct }
+
+func (r *reader) add(line Line) {
+	if len(r.Lines) >= MaxLines {
+		r.note("Only the first %d entries were read.", MaxLines)
+		return
+	}
+	if r.constrains && line.isPackage() {
+		line.Kind = Constraint
+	}
+	if line.Name == "python" && (line.Kind == Conda || line.Kind == Pip) {
+		r.needPython(line.Specifier)
+	}
+	line.Text, line.Problem = shown(line.Text), withoutPasswords(line.Problem)
+	r.Lines = append(r.Lines, line)
+}
+
+func (r *reader) unreadable(text, where, problem string) {
+	r.add(Line{Kind: Unreadable, Text: text, Where: where, Problem: problem})
+}
+
+func (r *reader) note(format string, args ...any) {
+	if note := printable(fmt.Sprintf(format, args...)); !slices.Contains(r.Notes, note) {
+		r.Notes = append(r.Notes, note)
+	}
+}
+
+// needPython narrows the versions of Python that the project asks for.
+func (r *reader) needPython(specifier string) {
+	if specifier != "" && !strings.Contains(","+r.Python+",", ","+specifier+",") {
+		r.Python = strings.TrimPrefix(r.Python+","+specifier, ",")
+	}
+}
+
+var listsFolder = regexp.MustCompile(`(?i)^\.?(requirements?|reqs?|deps|dependencies|envs?|environments?|conda|binder|devcontainer)$`)
+
+// folderOf gives the project's folder for files: the first one's, or another's that holds it.
+func folderOf(paths []string) string {
+	var folder string
+	for _, path := range paths {
+		dir := filepath.Dir(path)
+		if !isCode(path) && !isPackageFile(path) && listsFolder.MatchString(filepath.Base(dir)) && !isCatchAll(filepath.Dir(dir)) {
+			dir = filepath.Dir(dir)
+		}
+		if folder == "" || within(dir, folder) {
+			folder = dir
+		}
+	}
+	return folder
+}
+
+// isCatchAll reports whether a folder is one where files of all kinds land.
+func isCatchAll(folder string) bool {
+	home := homeFolder()
+	return slices.Contains([]string{"/", "/tmp", filepath.Clean(os.TempDir()), home,
+		filepath.Join(home, "Downloads"), filepath.Join(home, "Desktop"), filepath.Join(home, "Documents")}, folder)
+}

@@ -1,0 +1,186 @@
+package project
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	comment     = regexp.MustCompile(`(^|\s)#.*`)
+	option      = regexp.MustCompile(`^(--[a-zA-Z-]+|-[a-zA-Z])[\s=]*(.*)$`)
+	laterOption = regexp.MustCompile(`\s+(--[a-z]|-[fiC]\s)`)
+	hashes      = regexp.MustCompile(`(^|\s+)--hash[=\s]+\S+`)
+	// condaExport is a line of `conda list --export`, or the heading that it writes.
+	condaExport = regexp.MustCompile(`(?m)^(# \$ conda create |@EXPLICIT|[\w.-]+=[\w.!+*]+=[\w.*]+[ \t]*$)`)
+	tableHead   = regexp.MustCompile(`(?m)^(# *Name +Version +Build|Package[ \t]+Version)\b.*$`)
+)
+
+// requirements reads pip's format, and the lists that pip and conda print.
+func (r *reader) requirements(file source) {
+	read := r.pipLine
+	if head := tableHead.FindString(file.text); strings.HasPrefix(head, "#") {
+		read = r.condaRow
+	} else if head != "" {
+		read = r.pipRow
+	} else if isCondaList(file.text) {
+		read = r.condaListLine
+	}
+	var line strings.Builder
+	number, first := 0, 1
+	for part := range strings.SplitSeq(file.text+"\n", "\n") {
+		number++
+		if strings.Contains(part, "#") {
+			part = comment.ReplaceAllString(part, "")
+		}
+		part, continued := strings.CutSuffix(strings.TrimRight(part, " \t"), `\`)
+		if line.WriteString(part); continued {
+			continue
+		}
+		if text := strings.TrimSpace(line.String()); text != "" && len(r.Lines) <= MaxLines {
+			read(text, file.at(first), file.dir())
+		}
+		line.Reset()
+		first = number + 1
+	}
+}
+
+// isCondaList tells a list of conda's from one of pip's into which a line of conda's strayed.
+func isCondaList(text string) bool {
+	found := condaExport.FindAllString(text, MaxLines)
+	return len(found) > 0 && (strings.ContainsAny(found[0][:1], "#@") || len(found) > strings.Count(text, "=="))
+}
+
+// pipLine reads one line of a requirements file. Paths start from dir.
+func (r *reader) pipLine(text, where, dir string) {
+	if strings.Contains(text, "--hash") {
+		text = hashes.ReplaceAllString(text, "")
+	}
+	for text != "" {
+		part := text
+		if text = ""; strings.Contains(part, "-") {
+			if at := laterOption.FindStringIndex(part); at != nil {
+				part, text = part[:at[0]], strings.TrimSpace(part[at[0]:])
+			}
+		}
+		if match := option.FindStringSubmatch(part); match != nil {
+			r.pipOption(match[1], strings.Trim(match[2], `"'`), Line{Text: part, Where: where}, dir)
+		} else {
+			r.add(parsePip(part, where, dir))
+		}
+	}
+}
+
+// Pip's options that a requirements file may hold, besides those that pipOption acts on.
+var otherOptions = strings.Fields(`--no-index --no-binary --only-binary --prefer-binary --require-hashes --pre
+	--trusted-host --use-feature --use-deprecated --config-settings -C --global-option --install-option --no-deps
+	--no-build-isolation --no-cache-dir --upgrade -U --force-reinstall --index-strategy --all-releases --only-final
+	--allow-external --allow-unverified --process-dependency-links --user`)
+
+func (r *reader) pipOption(name, value string, line Line, dir string) {
+	switch name {
+	case "-r", "--requirement", "--requirements":
+		r.include(value, line, dir, r.constrains)
+	case "-c", "--constraint", "--constraints":
+		r.include(value, line, dir, true)
+	case "-e", "--editable":
+		direct := parseDirect(value, dir, true)
+		direct.Text, direct.Where = line.Text, line.Where
+		r.add(direct)
+	case "-i", "--index-url", "--extra-index-url", "-f", "--find-links", "--index", "--default-index":
+		if value == "" {
+			r.unreadable(line.Text, line.Where, name+" needs an address after it.")
+			return
+		}
+		line.Kind, line.Place = Index, placeOf(value, dir)
+		r.add(line)
+	default:
+		if line.Kind = Option; !slices.Contains(otherOptions, name) {
+			line.Kind, line.Problem = Unreadable, "pip has no such option for a list of packages."
+		}
+		r.add(line)
+	}
+}
+
+// include follows -r or -c.
+func (r *reader) include(target string, line Line, dir string, constrains bool) {
+	file, problem := r.loadIncluded(target, dir)
+	if problem != "" {
+		r.unreadable(line.Text, line.Where, problem)
+		return
+	}
+	line.Kind = Option
+	r.add(line)
+	start, before := len(r.Lines), r.constrains
+	r.constrains = constrains
+	r.parse(file, (*reader).requirements)
+	r.constrains = before
+	// A file from elsewhere that is no list of packages may be anything, so none of it is shown.
+	if at := slices.IndexFunc(r.Lines[start:], func(l Line) bool { return l.Kind == Unreadable }); at >= 0 && !r.isOwn(file.path) {
+		where := r.Lines[start+at].Where
+		r.Lines = r.Lines[:start-1]
+		r.unreadable(line.Text, line.Where, fmt.Sprintf("%s cannot be read as a package.", where))
+	}
+}
+
+func (r *reader) loadIncluded(target, dir string) (file source, problem string) {
+	path := placeOf(target, dir)
+	switch {
+	case target == "":
+		return file, "The name of the file to include is missing."
+	case !filepath.IsAbs(path):
+		return file, "A list at an address is not fetched. Download it into the project, and include that file."
+	case slices.Contains(r.including, resolved(path)):
+		return file, target + " includes itself."
+	case len(r.including) > MaxIncludeDepth:
+		return file, fmt.Sprintf("%s is more than %d includes deep.", target, MaxIncludeDepth)
+	case r.includes >= MaxIncludes:
+		return file, fmt.Sprintf("No more than %d includes are followed.", MaxIncludes)
+	}
+	r.includes++
+	file, err := r.load(path)
+	if err != nil {
+		return file, fmt.Sprintf("%s %v.", target, err)
+	}
+	return file, ""
+}
+
+// pipRow reads a row of the table that `pip list` prints.
+func (r *reader) pipRow(text, where, dir string) {
+	cells := strings.Fields(text)
+	switch {
+	case tableHead.MatchString(text), strings.Trim(text, "- \t") == "", strings.HasPrefix(text, "[notice]"):
+	case len(cells) > 1 && startsWithDigit(cells[1]):
+		line := parsePip(cells[0]+"=="+cells[1], where, dir)
+		line.Text = text
+		r.add(line)
+	default:
+		r.pipLine(text, where, dir)
+	}
+}
+
+// condaRow reads a row of the table that `conda list` prints.
+func (r *reader) condaRow(text, where, _ string) {
+	cells := strings.Fields(text)
+	line := parseConda(strings.Join(cells[:min(3, len(cells))], " "), where)
+	if line.Text = text; len(cells) > 3 && line.Kind == Conda {
+		line.Place = cells[3]
+	}
+	r.add(line)
+}
+
+// condaListLine reads a line of `conda list --export` or `--explicit`, to which people add pip's.
+func (r *reader) condaListLine(text, where, dir string) {
+	line := parseConda(text, where)
+	switch {
+	case text == "@EXPLICIT":
+	case line.Kind == Unreadable:
+		r.pipLine(text, where, dir)
+	default:
+		r.add(line)
+	}
+}
+
+func startsWithDigit(text string) bool { return text != "" && text[0] >= '0' && text[0] <= '9' }

@@ -1,0 +1,195 @@
+package project
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"metalready/probes/base/plainfile"
+	"metalready/probes/plaintext"
+)
+
+// source is the text of one file, in UTF-8 and with plain line ends and spaces.
+type source struct {
+	path string
+	name string // as messages give it
+	text string
+}
+
+func (s source) at(line int) string { return fmt.Sprintf("%s, line %d", s.name, line) }
+
+func (s source) dir() string { return filepath.Dir(s.path) }
+
+var errOutside = errors.New("is outside the project's folder, so it was not read; give it as a further file if you trust it")
+
+// load reads a file. Its error reads on from the file's name.
+func (r *reader) load(path string) (source, error) {
+	if !r.mayRead(path) {
+		return source{}, errOutside
+	}
+	text, err := readText(path)
+	return source{path, r.nameOf(path), text}, err
+}
+
+func (r *reader) nameOf(path string) string {
+	name, _ := filepath.Rel(r.Folder, path)
+	return printable(name)
+}
+
+// mayRead keeps a stranger's includes and links from showing the user's other files.
+func (r *reader) mayRead(path string) bool {
+	return r.anywhere || r.isOwn(path)
+}
+
+// isOwn reports whether a file is the project's: in its folder, named by the user, or a list of
+// packages in the repository that the folder is a part of.
+func (r *reader) isOwn(path string) bool {
+	path = resolved(path)
+	folder := resolved(r.Folder)
+	if slices.Contains(r.named, path) {
+		return true
+	}
+	isList := listName.MatchString(filepath.Base(filepath.Dir(path))+"/"+filepath.Base(path)) && isListExtension(path)
+	if within(folder, path) {
+		return isList || isPackageFile(path) || !isCatchAll(r.Folder) || filepath.Dir(path) == folder && isListExtension(path)
+	}
+	for ; isList && folder != "/" && !isCatchAll(folder); folder = filepath.Dir(folder) {
+		if exists(filepath.Join(folder, ".git")) {
+			return within(folder, path)
+		}
+	}
+	return false
+}
+
+func readText(path string) (string, error) {
+	limit := int64(MaxFileBytes)
+	if isNotebook(path) {
+		limit = MaxNotebookBytes
+	}
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return "", errors.New(whyNot(err))
+	case !info.Mode().IsRegular():
+		return "", errors.New("is not a file that can be read")
+	case info.Size() > limit:
+		return "", fmt.Errorf("is larger than %d MB, the most that is read", limit>>20)
+	}
+	data, err := plainfile.Start(path, limit)
+	if err != nil {
+		return "", errors.New(whyNot(err))
+	}
+	return decode(data)
+}
+
+// plain undoes what editors and web pages do to text. A mark of byte order may stand in the
+// middle of files that were joined.
+var plain = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u3000", " ",
+	"\ufeff", "", "\u200b", "", "\x1a", "")
+
+func decode(data []byte) (string, error) {
+	if !bytes.ContainsFunc(data, func(c rune) bool { return c >= utf8.RuneSelf || c < '\t' || c == '\r' || c == 0x1a }) {
+		return string(data), nil
+	}
+	data, err := io.ReadAll(plaintext.Decode(bytes.NewReader(data)))
+	if err == nil && !utf8.Valid(data) {
+		data, err = charmap.Windows1252.NewDecoder().Bytes(data)
+	}
+	// PowerShell's >> appends UTF-16 to a file that is not, which leaves a NUL after each letter.
+	if bytes.Contains(data, []byte("\r\x00\n\x00")) {
+		data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte{0}, nil), []byte("ÿþ"), nil)
+	}
+	if err != nil || bytes.ContainsFunc(data[:min(len(data), 8<<10)], func(c rune) bool { return c < '\a' }) {
+		return "", errors.New("is not a text file")
+	}
+	return plain.Replace(string(data)), nil
+}
+
+func whyNot(err error) string {
+	var failure *fs.PathError
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "does not exist"
+	case errors.As(err, &failure):
+		err = failure.Err
+	}
+	return "cannot be read: " + err.Error()
+}
+
+// resolved follows links, as far as the path exists.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if dir := filepath.Dir(path); dir != path && len(path) < 1024 {
+		return filepath.Join(resolved(dir), filepath.Base(path))
+	}
+	return path
+}
+
+func within(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+var (
+	credentials = regexp.MustCompile(`(://)[^/\s]*@`)
+	tokens      = regexp.MustCompile(`(?i)(://\S+?/t/|[?&][\w-]*(?:token|key|secret|password|signature|sig|credential)=)[^/&#\s]+`)
+)
+
+func withoutPasswords(text string) string {
+	if !strings.Contains(text, "://") {
+		return printable(text)
+	}
+	text = credentials.ReplaceAllStringFunc(text, func(user string) string {
+		if user == "://git@" {
+			return user
+		}
+		return "://"
+	})
+	return printable(tokens.ReplaceAllString(text, "${1}…"))
+}
+
+// printable keeps a file's control characters from the terminal.
+func printable(text string) string {
+	return strings.Map(func(c rune) rune {
+		if unicode.IsControl(c) || unicode.Is(unicode.Bidi_Control, c) {
+			return ' '
+		}
+		return c
+	}, text)
+}
+
+// shown makes a line fit to show.
+func shown(text string) string {
+	const longest = 500
+	text = strings.Join(strings.Fields(withoutPasswords(text)), " ")
+	if len(text) > longest {
+		return strings.ToValidUTF8(text[:longest], "") + "…"
+	}
+	return text
+}
+
+func homeFolder() string {
+	home, _ := os.UserHomeDir()
+	return home
+}

@@ -1,0 +1,110 @@
+package project
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// addFromSources adds a line once for each place from which tool.uv.sources takes its package,
+// and once more for where none of those applies.
+func (p pyproject) addFromSources(line Line) {
+	elsewhere := ""
+	for _, from := range named(p.root.table("tool", "uv", "sources"), line.Name).list() {
+		extra, group := from.str("extra"), from.str("group")
+		if line.Kind != Pip || extra != "" && !p.taken["["+extra+"]"] || group != "" && !p.taken[group] {
+			continue
+		}
+		marker := from.str("marker")
+		p.add(withMarker(p.fromSource(line, from), marker))
+		if marker == "" {
+			return
+		}
+		elsewhere = both(elsewhere, opposite(marker))
+	}
+	if line = withMarker(line, elsewhere); elsewhere == "" || canHold(line.Marker) {
+		p.add(line)
+	}
+}
+
+func (p pyproject) fromSource(line Line, from *value) Line {
+	indexes := p.root.list("tool", "uv", "index")
+	if at := slices.IndexFunc(indexes, func(index *value) bool { return index.str("name") == from.str("index") }); at >= 0 && from.at("index") != nil {
+		line.Place = placeOf(indexes[at].str("url"), p.file.dir())
+	}
+	if from.str("workspace") == "true" {
+		member := p.workspaceMember(line.Name)
+		if member == "" {
+			return Line{Kind: Unreadable, Text: line.Text, Where: line.Where,
+				Problem: "It is a member of a workspace, and was not found in this folder. Give the workspace's top folder."}
+		}
+		line.setPlace(member, p.file.dir())
+		line.Editable = true
+	}
+	line.takePlace(from, p.file.dir())
+	return line
+}
+
+// takePlace makes the line a direct one if a table of uv's, Poetry's or Pipenv's gives a place.
+func (l *Line) takePlace(from *value, dir string) {
+	place := cmp.Or(from.str("url"), from.str("path"), from.str("file"))
+	if git := from.str("git"); git != "" {
+		place = gitAddress(git, cmp.Or(from.str("rev"), from.str("tag"), from.str("branch"), from.str("ref")))
+	}
+	if place != "" {
+		l.setPlace(withSubdirectory(place, from.str("subdirectory")), dir)
+		l.Editable = from.str("editable") == "true" || from.str("develop") == "true"
+	}
+}
+
+// gitAddress words a repository as pip does.
+func gitAddress(repository, revision string) string {
+	repository = strings.TrimPrefix(repository, "git+")
+	if strings.HasPrefix(repository, "git@") {
+		repository = "ssh://" + strings.Replace(repository, ":", "/", 1)
+	}
+	return strings.TrimSuffix("git+"+repository+"@"+revision, "@")
+}
+
+func withSubdirectory(place, subdirectory string) string {
+	if subdirectory == "" {
+		return place
+	}
+	return place + "#subdirectory=" + subdirectory
+}
+
+// workspaceMember finds the folder of a package of uv's workspace.
+func (p pyproject) workspaceMember(name string) string {
+	for _, pattern := range p.root.strs("tool", "uv", "workspace", "members") {
+		found, _ := fs.Glob(os.DirFS(p.file.dir()), filepath.Join(pattern, "pyproject.toml"))
+		for _, path := range found[:min(len(found), MaxIncludes)] {
+			member, _ := p.load(filepath.Join(p.file.dir(), path))
+			if root, _, _ := parseTOML(member.text); sameName(name)(root.str("project", "name")) {
+				return member.dir()
+			}
+		}
+	}
+	return ""
+}
+
+// indexes adds those that any package may come from. An explicit one shows on its packages' lines.
+func (p pyproject) indexes(uv *value) {
+	urls := slices.Concat(uv.list("index-url"), uv.list("extra-index-url"), uv.list("find-links"))
+	for _, index := range slices.Concat(uv.list("index"), p.root.list("tool", "poetry", "source"), p.root.list("tool", "pdm", "source")) {
+		if index.str("explicit") != "true" && index.str("priority") != "explicit" {
+			urls = append(urls, index.list("url")...)
+		}
+	}
+	for _, url := range urls {
+		p.addIndex(url, p.file)
+	}
+}
+
+func (r *reader) addIndex(url *value, file source) {
+	if url != nil && url.text != "" {
+		r.add(Line{Kind: Index, Text: url.text, Where: file.at(url.line), Place: placeOf(url.text, file.dir())})
+	}
+}

@@ -1,0 +1,72 @@
+package project
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// skipped names folders that hold nothing of the project's own. So do hidden ones.
+var skipped = []string{"node_modules", "site-packages", "dist-packages", "__pycache__", "__pypackages__", "__MACOSX",
+	"checkpoints", "wandb", "mlruns", "lightning_logs"}
+
+// walk lists the folder's files, those nearer the top first. It follows no link to a folder.
+func (r *reader) walk() (files []string, err error) {
+	entriesLeft := MaxEntries
+	for queue := []string{r.Folder}; len(queue) > 0; queue = queue[1:] {
+		dir := queue[0]
+		if entriesLeft <= 0 {
+			r.note("The folder has more than %d files, and the deeper ones were not looked at.", MaxEntries)
+			break
+		}
+		entries, err := listFolder(dir, entriesLeft, dir == r.Folder)
+		if err != nil && dir == r.Folder {
+			return nil, err
+		}
+		entriesLeft -= len(entries)
+		if dir != r.Folder && slices.ContainsFunc(entries, marksEnvironment) {
+			continue
+		}
+		for _, entry := range entries {
+			name := entry.Name()
+			switch path := filepath.Join(dir, name); {
+			case name[0] == '.' && name != ".binder":
+			case entry.IsDir():
+				if !slices.Contains(skipped, name) && !strings.HasSuffix(name, ".egg-info") && !strings.HasSuffix(path, "/build/lib") {
+					queue = append(queue, path)
+				}
+			case entry.Type().IsRegular(), entry.Type() == fs.ModeSymlink && r.isOwn(path):
+				files = append(files, path)
+			}
+		}
+	}
+	return files, nil
+}
+
+func marksEnvironment(entry fs.DirEntry) bool {
+	return entry.Name() == "pyvenv.cfg" || entry.Name() == "conda-meta"
+}
+
+// listFolder gives up on a folder of data: one in which a long run of names has no code.
+func listFolder(dir string, limit int, whole bool) (entries []fs.DirEntry, err error) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	for more := true; more && len(entries) < limit; {
+		var batch []fs.DirEntry
+		batch, err = folder.ReadDir(1000)
+		entries = append(entries, batch...)
+		more = err == nil && (whole || slices.ContainsFunc(batch, func(e fs.DirEntry) bool { return isPython(e.Name()) }))
+	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return entries, err
+}
