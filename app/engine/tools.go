@@ -113,13 +113,20 @@ func (v realVerifier) Try(ctx context.Context, prefix, code string) error {
 }
 
 func (v realVerifier) ImportFramework(ctx context.Context, prefix string, sealed *manifest.Manifest) ([]report.Finding, error) {
-	framework, err := workload.LoadFramework(sealed.Framework)
-	if err != nil {
-		return nil, err
+	var findings []report.Finding
+	for _, one := range sealed.Frameworks() {
+		framework, err := workload.LoadFramework(one.Framework)
+		if err != nil {
+			return nil, err
+		}
+		subject := workload.Subject{Run: v.job.Run, Prefix: prefix, Framework: framework, Device: one.Device, ReadOnly: true, NoUserSite: true, Sink: v.job.Sink}
+		result, err := subject.Import(ctx)
+		if err != nil {
+			return nil, err
+		}
+		findings = append(findings, inspect.Explained(result)...)
 	}
-	subject := workload.Subject{Run: v.job.Run, Prefix: prefix, Framework: framework, Device: sealed.Device, ReadOnly: true, NoUserSite: true, Sink: v.job.Sink}
-	result, err := subject.Import(ctx)
-	return inspect.Explained(result), err
+	return findings, nil
 }
 
 func (v realVerifier) Check(ctx context.Context, record *state.Record) (*report.Report, error) {

@@ -92,6 +92,7 @@ func (e *Engine) movePins(ed *edit) error {
 	}
 	old, asked := ed.seen.Sealed.Lock, ed.input.Spec.Asked
 	ed.kind, ed.next = state.PinsUpgrade, e.manifestOf(choice, framework, lock)
+	ed.next.Also = ed.seen.Sealed.Also
 	samePython := pyenv.MinorVersion(old.Version("python")) == pyenv.MinorVersion(lock.Version("python"))
 	ed.input = resolve.Input{Spec: ed.next.Spec.With(asked...), Previous: lock, Changed: asked, Upgrade: ed.input.Upgrade, Prefer: map[string]string{}}
 	for _, wheel := range old.Wheels {

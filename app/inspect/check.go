@@ -3,6 +3,7 @@ package inspect
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,7 +15,6 @@ import (
 	"metalready/probes/machine"
 	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/workload"
 )
 
 // CheckOptions says what to check.
@@ -57,84 +57,41 @@ func (e *Inspector) CheckIn(ctx context.Context, j *job.Job, t Target, options C
 }
 
 func (c checker) check(ctx context.Context, t Target, options CheckOptions) (*report.Report, error) {
-	subject, guard, err := c.subject(ctx, t)
+	env := pyenv.Read(t.Path)
+	trials, err := c.trialsOf(ctx, t, env)
 	if err != nil {
 		return nil, err
 	}
-	if subject.Framework == nil {
+	if len(trials) == 0 {
 		return c.withoutFramework(t), nil
 	}
-	ownDevice := subject.Device
-	subject.NoUserSite, subject.Device = options.AfterChange, cmp.Or(options.Device, ownDevice)
 	archive, err := c.fetchDataset(ctx, options.Full)
 	if err != nil {
 		return nil, err
 	}
-	env := pyenv.Read(t.Path)
-	q, err := c.runQuick(ctx, subject, archive)
-	if err != nil {
-		return nil, err
-	}
 	result := report.New("", "")
-	if subject.Device == ownDevice && guard.canStrengthen() {
-		if q, result.Notes, err = c.tryFullCure(ctx, subject, archive, q); err != nil {
+	for _, one := range trials {
+		one.NoUserSite, one.Device = options.AfterChange, cmp.Or(options.Device, one.ownDevice)
+		if err := c.runTrial(ctx, one, env, archive, options.All); err != nil {
 			return nil, err
 		}
-	}
-	results := []workload.Result{q.training, q.numerics}
-	if options.All {
-		rows, err := c.runTasks(ctx, matrixOf(subject, env, guard.on && subject.Device == ownDevice, q.numerics), q.training.Imported)
-		if err != nil {
-			return nil, err
-		}
-		results = append(results, rows...)
-	}
-	for _, one := range results {
-		result.Checks, result.Findings = append(result.Checks, one.Check), append(result.Findings, Explained(one)...)
-	}
-	if subject.Device == report.GPU || t.Record != nil && subject.Device == ownDevice {
-		guard.advise(result.Findings)
+		one.addTo(result)
 	}
 	result.Findings = append(result.Findings, diagnose.Shadowing(env, c.UserHome)...)
 	report.WorstFirst(result.Findings)
-	result.Verdict, result.Summary = report.Judge(result.Checks, result.Findings), summarise(subject, results)
+	result.Verdict, result.Summary = report.Judge(result.Checks, result.Findings), summarise(trials)
 	if result.Verdict == report.Fail {
-		if err := c.blameFiles(ctx, t, result, subject.Device); err != nil {
+		if err := c.blameFiles(ctx, t, result, trials); err != nil {
 			return nil, err
 		}
 	}
-	if subject.Device != ownDevice {
-		result.Env, result.Notes = c.DescribeTarget(t), append(result.Notes, noteOnDevice(subject, result.Verdict)...)
-		return result, nil // the environment's standing is that of its own device
+	if slices.ContainsFunc(trials, (*trial).elsewhere) {
+		result.Env = c.DescribeTarget(t)
+		return result, nil // the environment's standing is that of its own devices
 	}
-	guard.offer(result)
+	trials[0].guard.offer(result)
 	c.remember(t, result)
 	return result, nil
-}
-
-// subject says what to run in an environment, and on which device it has to run. Its
-// Framework is nil if there is none.
-func (c checker) subject(ctx context.Context, t Target) (subject workload.Subject, guard GuardState, err error) {
-	subject = workload.Subject{Run: c.Run, Prefix: t.Path, Sink: c.Sink, ReadOnly: t.Record == nil, Device: report.CPU}
-	if t.Record != nil {
-		sealed, err := c.State.Manifest(t.Record)
-		if err != nil {
-			return subject, guard, err
-		}
-		subject.Device = sealed.Device
-		subject.Framework, err = workload.LoadFramework(sealed.Framework)
-		return subject, c.GuardOf(t.Record, sealed), err
-	}
-	env := pyenv.Read(t.Path)
-	if subject.Framework, err = subject.FindFramework(ctx, env); subject.Framework == nil || err != nil {
-		return subject, guard, err
-	}
-	m, framework := c.Machine(), subject.Framework
-	hasGPU := m.Platform() == machine.AppleSiliconMac || m.OS == machine.MacOS && m.GPU(machine.AMD) != nil
-	if hasGPU && (framework.Plugin == nil || env.Version(framework.GPUPackage) != "") {
-		subject.Device = report.GPU
-	}
-	return subject, GuardState{Guard: framework.Guard}, nil
 }
 
 func (c checker) fetchDataset(ctx context.Context, wanted bool) (string, error) {

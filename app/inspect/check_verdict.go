@@ -4,23 +4,35 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"metalready/probes/model/report"
 	"metalready/probes/workload"
 )
 
-// summarise words a check that did not fail.
-func summarise(subject workload.Subject, results []workload.Result) string {
-	trains := fmt.Sprintf("%s trains on the %s", subject.Framework.Title, subject.Device)
+// summarise gives each framework a sentence.
+func summarise(trials []*trial) string {
+	var sentences []string
+	for _, t := range trials {
+		sentences = append(sentences, t.summary())
+	}
+	return strings.Join(sentences, " ")
+}
+
+func (t *trial) summary() string {
+	if t.failed() {
+		return fmt.Sprintf("%s failed its check on the %s.", t.Framework.Title, t.Device)
+	}
+	trains := fmt.Sprintf("%s trains on the %s", t.Framework.Title, t.Device)
 	var faults []string
-	for _, result := range results {
+	for _, result := range t.results {
 		for _, finding := range result.Findings {
 			if finding.Severity == report.Warn {
 				faults = append(faults, finding.Title)
 			}
 		}
 	}
-	reduced := slices.ContainsFunc(results, func(r workload.Result) bool {
+	reduced := slices.ContainsFunc(t.results, func(r workload.Result) bool {
 		return slices.ContainsFunc(r.Check.Measurements, func(m report.Measurement) bool { return m.Reduced })
 	})
 	switch {
@@ -34,16 +46,9 @@ func summarise(subject workload.Subject, results []workload.Result) string {
 	return trains + ", and its numbers are right."
 }
 
-func noteOnDevice(subject workload.Subject, verdict report.Verdict) []string {
-	if subject.Device != report.CPU || verdict == report.Fail {
-		return nil
-	}
-	return []string{"To train on the CPU, begin your code with: " + subject.Framework.OnCPU}
-}
-
 // blameFiles leads a failed check with what the environment's files show, and offers a
 // repair only if that could help.
-func (c checker) blameFiles(ctx context.Context, t Target, result *report.Report, device string) error {
+func (c checker) blameFiles(ctx context.Context, t Target, result *report.Report, trials []*trial) error {
 	diagnosis, _, err := c.Diagnose(ctx, t, DoctorOptions{Deep: true})
 	if err != nil {
 		return err
@@ -51,8 +56,10 @@ func (c checker) blameFiles(ctx context.Context, t Target, result *report.Report
 	causes := slices.DeleteFunc(diagnosis.Findings, func(f report.Finding) bool { return f.Severity != report.Fail })
 	result.Findings = report.Merge(causes, result.Findings)
 	result.Summary, result.Next = result.Findings[0].Title, c.WaysOut(t)
-	imports := !slices.ContainsFunc(result.Checks, func(check report.Check) bool { return check.Status == report.Skipped })
-	if device == report.GPU && imports {
+	if len(trials) > 1 {
+		result.Summary += ". " + summarise(trials)
+	}
+	if slices.ContainsFunc(trials, func(t *trial) bool { return t.failed() && t.Device == report.GPU && t.results[0].Imported }) {
 		result.Next = slices.Insert(result.Next, 0, checkOnCPUAction(t.Path))
 	}
 	damaged := len(causes) > 0 && diagnosis.Next[0].ID == report.ActionRepair

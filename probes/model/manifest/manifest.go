@@ -48,11 +48,23 @@ type Manifest struct {
 	stored.Header
 	Framework    string          `json:"framework"`
 	Device       string          `json:"device"`
+	Also         []Companion     `json:"also,omitempty"`          // its further frameworks
 	Guard        bool            `json:"guard,omitempty"`         // the framework's guard is installed
 	GuardEdition int             `json:"guard_edition,omitempty"` // absent for the first; see Edition
 	Spec         *spec.Spec      `json:"spec,omitempty"`          // absent in format 1; stack.SpecOf derives it
 	Lock         *lockfile.Lock  `json:"lock"`
 	Packages     []pyenv.Package `json:"packages"`
+}
+
+// Companion is a framework that shares an environment, and the device that it is meant for.
+type Companion struct {
+	Framework string `json:"framework"`
+	Device    string `json:"device"`
+}
+
+// Frameworks gives all that the environment is for, the main one first.
+func (m *Manifest) Frameworks() []Companion {
+	return append([]Companion{{m.Framework, m.Device}}, m.Also...)
 }
 
 // Read reads a manifest and makes sure that its paths stay inside an environment.

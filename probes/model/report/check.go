@@ -23,6 +23,7 @@ const (
 // Check is one workload's result.
 type Check struct {
 	ID              string        `json:"id"`
+	Framework       string        `json:"framework,omitempty"` // an id repeats for each one of an environment
 	Title           string        `json:"title,omitempty"`
 	Status          Status        `json:"status"`
 	Device          string        `json:"device,omitempty"` // the one that really ran it
