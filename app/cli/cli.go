@@ -3,7 +3,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -117,10 +116,7 @@ func (a *app) finish(result *report.Report, err error) {
 	a.status = statusOf(result, err)
 	switch {
 	case a.json:
-		encoder := json.NewEncoder(a.Out)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(result); err != nil {
+		if err := printJSON(a.Out, result); err != nil {
 			fmt.Fprintln(a.Err, "cannot print the report:", err)
 			a.status = exitCouldNot
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"metalready/probes/base/progress"
+	"metalready/probes/plaintext"
 )
 
 // meter shows progress and the time gone: on one changing line in a terminal, else now and then.
@@ -40,7 +41,7 @@ func (m *meter) show(event progress.Event) {
 	switch event := event.(type) {
 	case progress.Stage:
 		m.clear()
-		fmt.Fprintln(m.out, "→", event.Title)
+		fmt.Fprintln(m.out, "→", plaintext.OneLine(event.Title))
 		if event.ID != m.stage {
 			m.stage, m.began = event.ID, time.Now()
 		}
@@ -76,7 +77,8 @@ func (m *meter) draw(final bool) {
 		return
 	}
 	m.shown = time.Now()
-	line := []rune(strings.TrimRight(fmt.Sprintf("  %s  %s", progress.Clock(time.Since(m.began)), cmp.Or(m.activity, m.count)), " "))
+	doing := plaintext.OneLine(cmp.Or(m.activity, m.count))
+	line := []rune(strings.TrimRight(fmt.Sprintf("  %s  %s", progress.Clock(time.Since(m.began)), doing), " "))
 	if !m.terminal {
 		fmt.Fprintln(m.out, string(line))
 		return

@@ -1,15 +1,17 @@
 package cli
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"metalready/probes/model/report"
+	"metalready/probes/plaintext"
 )
 
 // printer renders a report as text.
@@ -33,16 +35,28 @@ func newPrinter(out io.Writer, terminal bool) *printer {
 	return &printer{out: out, colour: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
-func (p *printer) paint(code, text string) string {
-	if !p.colour {
-		return text
+// painted is text that is ready to print, with the only escape sequences that may pass.
+type painted string
+
+func (p *printer) paint(code, text string) painted {
+	if text = plaintext.Printable(text); !p.colour {
+		return painted(text)
 	}
-	return "\x1b[" + code + "m" + text + "\x1b[0m"
+	return painted("\x1b[" + code + "m" + text + "\x1b[0m")
 }
 
-func (p *printer) line(format string, args ...any) {
+// line prints a line. Any value may quote a file name, a log or metadata, so each is made printable.
+func (p *printer) line(format string, values ...any) {
 	p.begun = true
-	fmt.Fprintf(p.out, format+"\n", args...)
+	safe := slices.Clone(values)
+	for i, value := range values {
+		switch value.(type) {
+		case painted, int:
+		default:
+			safe[i] = plaintext.Printable(fmt.Sprint(value))
+		}
+	}
+	fmt.Fprintf(p.out, format+"\n", safe...)
 }
 
 func (p *printer) gap() {
@@ -51,19 +65,9 @@ func (p *printer) gap() {
 	}
 }
 
-// printable takes the control characters out of text that quotes logs or metadata.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' {
-			return ' '
-		}
-		return r
-	}, text)
-}
-
 // field prints a labelled value, unless it is empty.
 func (p *printer) field(label, value string) {
-	if value = printable(value); value != "" {
+	if value != "" {
 		p.line("  %-10s %s", label, strings.ReplaceAll(strings.TrimSpace(value), "\n", "\n"+strings.Repeat(" ", 13)))
 	}
 }
@@ -124,7 +128,7 @@ func (p *printer) result(r *report.Report) {
 
 func (p *printer) stacks(stacks []report.Stack) {
 	for _, stack := range stacks {
-		standing := map[bool]string{true: "suits", false: "does not suit"}[stack.Suits]
+		standing := map[bool]painted{true: "suits", false: "does not suit"}[stack.Suits]
 		if stack.Default {
 			standing = p.paint(green, "the default for "+stack.Framework)
 		}
@@ -152,19 +156,19 @@ func (p *printer) envs(envs []report.Env) {
 }
 
 func (p *printer) packages(packages []report.Installed) {
-	table := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
+	table, cell := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0), plaintext.OneLine
 	for _, pkg := range packages {
 		p.begun = true
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", printable(pkg.Name), printable(pkg.Version), pkg.Manager, printable(pkg.Why()))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", cell(pkg.Name), cell(pkg.Version), cell(pkg.Manager), cell(pkg.Why()))
 	}
 	_ = table.Flush()
 }
 
 func (p *printer) history(events []report.Event) {
 	for _, event := range events {
-		p.line("%s  %s", event.Time.Local().Format(time.DateTime), p.paint(bold, printable(event.Summary)))
+		p.line("%s  %s", event.Time.Local().Format(time.DateTime), p.paint(bold, event.Summary))
 		for _, line := range report.DescribeMoves(event.Moves) {
-			p.line("    %s", printable(line))
+			p.line("    %s", line)
 		}
 	}
 }
@@ -212,4 +216,25 @@ func (p *printer) finding(f report.Finding) {
 	p.field("Evidence", f.Evidence)
 	p.field("Fix", f.Fix)
 	p.field("Source", f.Source)
+}
+
+// printJSON prints a report as JSON. The encoder escapes ASCII's control characters only, and
+// terminals obey some of the others.
+func printJSON(out io.Writer, r *report.Report) error {
+	var encoded, safe strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(r); err != nil {
+		return err
+	}
+	for _, char := range encoded.String() {
+		if char != '\n' && char <= 0xffff && plaintext.IsUnprintable(char) {
+			fmt.Fprintf(&safe, `\u%04x`, char)
+		} else {
+			safe.WriteRune(char)
+		}
+	}
+	_, err := io.WriteString(out, safe.String())
+	return err
 }

@@ -6,18 +6,24 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
+	"go.yaml.in/yaml/v3"
+
 	"metalready/probes/base/stored"
 	"metalready/probes/machine"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/spec"
+	"metalready/probes/plaintext"
 	"metalready/probes/pyenv"
 )
 
 func awkward(t *testing.T) Launcher {
-	root := filepath.Join(t.TempDir(), `it's "$HOME" $(touch pwned) `+"`x`")
+	root := filepath.Join(t.TempDir(), `it's "$HOME" $(touch pwned) `+"`x` \x1b[2J\n!")
 	l := Launcher{Dir: root + "/open", Base: root + "/base", Prefix: root + "/env", Folder: root}
 	err := errors.Join(
 		stored.WriteBytes(l.Base+"/etc/profile.d/conda.sh", []byte(`conda() { export ACTIVE="$2"; }`)),
@@ -66,5 +72,24 @@ func TestKernelAndWorkspaceNameTheInterpreter(t *testing.T) {
 func TestAMacOpensTerminalWithoutAppleScript(t *testing.T) {
 	if got, _ := InTerminal(machine.MacOS, "/a b.command"); !slices.Equal(got, []string{"/usr/bin/open", "-a", "Terminal", "/a b.command"}) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheExportIsYAMLWhateverNamesHold(t *testing.T) {
+	for _, odd := range []string{"\x1b[2J", "\nprefix: /", "\u0085x", "\u2028x", "\u009b", "\x00", "\x7f", "\uffff", ": #\"'"} {
+		lock := &lockfile.Lock{
+			Stack:  "s" + odd,
+			Conda:  []lockfile.File{{Name: "a" + odd, Version: "1", Build: "0"}, {Name: "_plain", Version: "1!2", Build: "h_0"}},
+			Wheels: []lockfile.File{{Name: "b", Version: odd}, {Name: "c"}},
+		}
+		data := EnvironmentFile("n"+odd, lock, []spec.Request{{Name: "c", Line: "/c" + odd, Direct: true}}, "by hand: \xff"+odd)
+		var got map[string]any
+		want := map[string]any{
+			"name": "n" + odd, "channels": []any{"conda-forge", "nodefaults"},
+			"dependencies": []any{"a" + odd + "=1=0", "_plain=1!2=h_0", map[string]any{"pip": []any{"b==" + odd, "/c" + odd}}},
+		}
+		if err := yaml.Unmarshal(data, &got); err != nil || !reflect.DeepEqual(got, want) || plaintext.Printable(string(data)) != string(data) {
+			t.Errorf("%q: %v in %q", odd, err, data)
+		}
 	}
 }

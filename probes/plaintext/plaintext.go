@@ -1,4 +1,4 @@
-// Package plaintext reads text however an editor saved it.
+// Package plaintext reads text however an editor saved it, and makes it safe to print.
 package plaintext
 
 import (
