@@ -57,23 +57,30 @@ func (b *Bundle) add(name, redacted string) {
 	if b.total += len(redacted); b.total > maxTotal {
 		redacted = "[left out: the bundle is full]\n"
 	}
-	name = strings.NewReplacer("<", "", ">", "").Replace(b.redactor.Redact(name))
+	folder, base := filepath.Split(name)
+	name = folder + strings.NewReplacer("<", "", ">", "").Replace(plaintext.OneLine(b.redactor.Redact(base)))
 	for slices.ContainsFunc(b.Files, func(f File) bool { return f.Name == name }) {
 		name = filepath.Join(filepath.Dir(name), "_"+filepath.Base(name))
 	}
 	b.Files = append(b.Files, File{name, redacted})
 }
 
-// AddFile adds a file if there is one, reading no more of it than is kept.
+// AddFile adds a file if there is one.
 func (b *Bundle) AddFile(name, path string) {
+	if text := readEnds(path); text != "" {
+		b.Add(name, text)
+	}
+}
+
+// readEnds reads no more of a file than is kept, or says why it cannot.
+func readEnds(path string) string {
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return
+	if err != nil || !info.Mode().IsRegular() {
+		return ""
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		b.Add(name, err.Error())
-		return
+		return err.Error()
 	}
 	defer file.Close()
 	read := func(from, length int64) string {
@@ -81,10 +88,9 @@ func (b *Bundle) AddFile(name, path string) {
 		return string(data)
 	}
 	if info.Size() <= maxFile {
-		b.Add(name, read(0, maxFile))
-	} else {
-		b.Add(name, joinEnds(read(0, maxFile/4), read(info.Size()-maxFile/2, maxFile)))
+		return read(0, maxFile)
 	}
+	return joinEnds(read(0, maxFile/4), read(info.Size()-maxFile/2, maxFile))
 }
 
 // AddJSON adds a value, redacting each string in it, so that it stays valid JSON.

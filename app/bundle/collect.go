@@ -3,6 +3,7 @@ package bundle
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -33,7 +34,7 @@ type Sources struct {
 	Difference []string
 }
 
-// shownVariables are the only ones that are read, besides those that children inherit.
+// shownVariables are the only ones that are shown, besides those that children inherit.
 var shownVariables = []string{
 	"PATH", "SHELL", "LANG", "PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE", "CONDA_PREFIX", "CONDA_SUBDIR", "VIRTUAL_ENV",
 	"SYSTEM_VERSION_COMPAT", "DYLD_LIBRARY_PATH", "KERAS_BACKEND", "TF_USE_LEGACY_KERAS", "KMP_DUPLICATE_LIB_OK",
@@ -42,6 +43,9 @@ var shownVariables = []string{
 
 // Collect gathers whatever exists. It runs no program, so it works when all is broken.
 func Collect(s Sources) (*Bundle, error) {
+	var held sieve
+	settings := settingsOf(s, &held)
+	s.Identity.Secrets, s.Identity.Paths = slices.Concat(s.Identity.Secrets, held.secrets), held.paths
 	b := New(s.Identity)
 	logs := newest(5, func(string, time.Time) bool { return true }, s.State.Logs())
 	b.add("summary.md", summary(b.redactor, s.Report, logs))
@@ -63,7 +67,9 @@ func Collect(s Sources) (*Bundle, error) {
 			return nil, err
 		}
 	}
-	b.addSettings(s)
+	for _, file := range settings {
+		b.Add(file.Name, file.Text)
+	}
 	reports := filepath.Join(s.UserHome, "Library", "Logs", "DiagnosticReports")
 	for _, path := range newest(3, isRecentPythonCrash, reports, filepath.Join(reports, "Retired")) {
 		b.AddFile("crash-reports/"+filepath.Base(path), path)
@@ -78,7 +84,8 @@ func isRecentPythonCrash(name string, modified time.Time) bool {
 	return strings.HasPrefix(strings.ToLower(name), "python") && strings.HasSuffix(name, ".ips") && time.Since(modified) < 30*24*time.Hour
 }
 
-func (b *Bundle) addSettings(s Sources) {
+// settingsOf gives the harmless part of the user's settings, and leaves their secrets in held.
+func settingsOf(s Sources, held *sieve) (kept []File) {
 	home := func(path string) string { return filepath.Join(s.UserHome, path) }
 	files := [][2]string{
 		{"condarc", home(".condarc")}, {"condarc-in-conda", home(".conda/.condarc")}, {"condarc-in-config", home(".config/conda/.condarc")},
@@ -86,24 +93,46 @@ func (b *Bundle) addSettings(s Sources) {
 		{"pip.conf", home(".config/pip/pip.conf")}, {"pip-legacy.conf", home(".pip/pip.conf")},
 		{"pip-in-library.conf", home("Library/Application Support/pip/pip.conf")},
 		{"pip-by-variable.conf", os.Getenv("PIP_CONFIG_FILE")}, {"pip-of-system.conf", "/etc/pip.conf"},
+		{"uv.toml", home(".config/uv/uv.toml")}, {"uv-by-variable.toml", os.Getenv("UV_CONFIG_FILE")}, {"uv-of-system.toml", "/etc/uv/uv.toml"},
+		{"mambarc-by-variable", os.Getenv("MAMBARC")}, {"pip-for-all-users.conf", "/Library/Application Support/pip/pip.conf"},
+	}
+	if config := os.Getenv("XDG_CONFIG_HOME"); config != "" && config != home(".config") {
+		for _, path := range []string{"conda/.condarc", "conda/condarc", "pip/pip.conf", "uv/uv.toml"} {
+			files = append(files, [2]string{"xdg-" + filepath.Base(path), filepath.Join(config, path)})
+		}
+	}
+	for _, pattern := range []string{".conda/condarc", ".config/conda/condarc", ".conda/condarc.d/*", ".config/conda/condarc.d/*"} {
+		paths, _ := fs.Glob(os.DirFS(s.UserHome), pattern)
+		for _, path := range paths {
+			files = append(files, [2]string{"condarc-other", home(path)})
+		}
 	}
 	if s.Base != "" {
 		files = append(files, [2]string{"condarc-of-base", filepath.Join(s.Base, ".condarc")})
 	}
 	if s.Env != nil {
 		files = append(files, [2]string{"condarc-of-env", filepath.Join(s.Env.Prefix, ".condarc")}, [2]string{"pip-of-env.conf", filepath.Join(s.Env.Prefix, "pip.conf")})
+		for _, pkg := range s.Env.Packages {
+			held.value("", pkg.Channel) // a record may hold the token of settings that are gone
+		}
 	}
 	for _, file := range files {
-		b.AddFile("settings/"+file[0]+".txt", file[1])
+		if text := readEnds(file[1]); text != "" {
+			kept = append(kept, File{"settings/" + file[0] + ".txt", held.file(text)})
+		}
 	}
+	held.learnNetrc(readEnds(cmp.Or(os.Getenv("NETRC"), home(".netrc"))))
 	var variables []string
 	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); slices.Contains(shownVariables, name) || child.Inherits(name) && name != "USER" && name != "LOGNAME" {
-			variables = append(variables, entry+"\n")
+		name, value, _ := strings.Cut(entry, "=")
+		if slices.Contains(shownVariables, name) || child.Inherits(name) && name != "USER" && name != "LOGNAME" {
+			variables = append(variables, name+"="+held.value(name, value)+"\n")
+		} else if toolPrefix.MatchString(settingKey(name)) && strings.Contains(value, "://") {
+			held.value(name, value)
 		}
 	}
 	slices.Sort(variables)
-	b.Add("settings/variables.txt", strings.Join(variables, ""))
+	return append(kept, File{"settings/variables.txt", strings.Join(variables, "")})
 }
 
 func packageList(env *pyenv.Env, manager string) string {

@@ -1,76 +1,95 @@
 package bundle
 
 import (
+	"cmp"
+	"net/url"
 	"regexp"
+	"slices"
 	"strings"
-	"sync"
 )
-
-// A secret's name ends in one of these.
-const secretWords = `token|secret|password|passwd|passphrase|pwd|api[_-]?key|access[_-]?key|private[_-]?key|secret[_-]?key|credentials?|authorization|auth|cookie|signature|sig` +
-	`|serial[ _-]?(?:number)?\d?(?: \(\w+\))?|udid|uuid|crashreporterkey|edid`
 
 const removed = "<removed>"
 
-type pattern struct {
-	find    *regexp.Regexp
-	replace string
-}
+// mark reports that text[start:end] must go, and what stands for it if not <removed>.
+type mark func(start, end int, becomes string)
 
-// patterns find secrets by their shape. Their order matters: a password in an address
-// must go before the rest of it is taken for an e-mail address.
-var patterns = sync.OnceValue(func() []pattern {
-	p := func(find, replace string) pattern { return pattern{regexp.MustCompile(find), replace} }
-	return []pattern{
-		p(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(-----END [A-Z ]*PRIVATE KEY-----|$)`, removed),
-		p(`(:(?://|\\/\\/))[^\s"]+@`, "${1}"+removed+"@"),
-		p(`(?m)(^|[\s="'])[\w.%\\-]+:[^\s"/][^\s"]*@([\w.-]+)`, "${1}"+removed+"@${2}"),
-		p(`(://[^\s"/]+/t/)[^/\s"]+`, "${1}"+removed),
-		p(`(?i)\b(bearer|basic) [\w.~+/=-]{12,}`, "${1} "+removed),
-		p(`(?i)(--[\w-]*(?:`+secretWords+`)[ =])[^\s"]+`, "${1}"+removed),
-		p(`(?i)([?&][\w-]*(?:key|`+secretWords+`)=)[^\s"&]+`, "${1}"+removed),
-		p(`\b(?:gh[pousr]_|github_pat_|glpat-|hf_|sk-|xox[a-z]-|npm_)[\w-]{16,}|\bpypi-Ag[\w-]+|\b(?:AKIA|ASIA)[A-Z0-9]{16}|\bAIza[\w-]{30,}|\beyJ[\w-]+\.[\w-]+\.[\w-]+`, removed),
-		p(`[\w.%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,}\b`, "<email>"),
-		p(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[0-9a-f]{8}-[0-9a-f]{16}\b`, "<uuid>"),
-		p(`(?i)((?:/|\\/|%2F)(?:Users|home)(?:/|\\/|%2F))[^/\\\s"':%<]+`, "${1}<user>"),
-	}
-})
-
-var (
-	// setting is a name and its value: quoted, or else up to the end of the line.
-	setting = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)((?:` + secretWords + `)["']?[ \t]*[:=][ \t]*)("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^=:\s][^\n]*)`)
-	})
-	version = regexp.MustCompile(`^["']?\d+\.\d+(\.\w+)*["']?(\s|,|$)`)
-)
+// finder marks one kind of private thing. Its time is linear in the text.
+type finder func(text string, found mark)
 
 // Redactor removes what identifies a person or lets someone act as them.
-type Redactor struct {
-	literals []pattern
-	names    *names
+type Redactor struct{ finders []finder }
+
+// NewRedactor makes a redactor for one identity.
+func NewRedactor(id Identity) *Redactor {
+	finders := []finder{findNamed, findPrefixed, findScrambled, findAddresses}
+	for _, r := range known().Rules {
+		finders = append(finders, r.find)
+	}
+	for _, secret := range slices.Compact(slices.Sorted(slices.Values(id.Secrets))) {
+		if isTelling(secret) {
+			finders = append(finders, literal("", secret), literal("", url.QueryEscape(secret)))
+		}
+	}
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(id.Paths))) {
+		last := strings.LastIndex(path, "/") + 1
+		finders = append(finders, literal(path[:last], path[last:]))
+	}
+	for _, home := range id.Homes {
+		if len(home) > 1 {
+			finders = append(finders, inPlace(`^|[^\w.-]|/private|/Data`, home, `[^\w-]|$`, "~"))
+		}
+	}
+	return &Redactor{append(finders, nameFinders(id)...)}
 }
 
-// Redact gives text that is safe to post.
+var number = regexp.MustCompile(`^[\d.]{1,7}$`)
+
+// isTelling reports whether a secret can be removed everywhere without taking other things along.
+func isTelling(secret string) bool {
+	return len(secret) >= 4 && !isCommon(secret) && !number.MatchString(secret) && !isStandIn(secret)
+}
+
+// literal finds a known secret after a known text. A short one must be a word of its own.
+func literal(before, secret string) finder {
+	return func(text string, found mark) {
+		for end := 0; ; {
+			next := strings.Index(text[end:], before+secret)
+			if next < 0 {
+				return
+			}
+			start := end + next + len(before)
+			end = start + len(secret)
+			if len(secret) >= 8 || !isAlnumAt(text, start-1) && !isAlnumAt(text, end) {
+				found(start, end, "")
+			}
+		}
+	}
+}
+
+type span struct {
+	start, end int
+	becomes    string
+}
+
+// Redact gives text that is safe to post. All that is not removed stays as it was written.
 func (r *Redactor) Redact(text string) string {
 	text = strings.ToValidUTF8(text, "?")
-	for _, literal := range r.literals {
-		text = literal.find.ReplaceAllString(text, literal.replace)
+	var spans []span
+	for _, reading := range readings(text) {
+		for _, find := range r.finders {
+			find(reading.text, func(start, end int, becomes string) {
+				spans = append(spans, span{reading.origin(start), reading.origin(end), cmp.Or(becomes, removed)})
+			})
+		}
 	}
-	for _, p := range patterns() {
-		text = p.find.ReplaceAllString(text, p.replace)
+	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	var safe strings.Builder
+	done := 0
+	for _, s := range spans {
+		if s.start >= done {
+			safe.WriteString(text[done:s.start] + s.becomes)
+		}
+		done = max(done, s.end)
 	}
-	return r.names.redact(setting().ReplaceAllStringFunc(text, redactSetting))
-}
-
-func redactSetting(match string) string {
-	parts := setting().FindStringSubmatch(match)
-	name, value := parts[1], parts[2]
-	switch {
-	case version.MatchString(value) && !strings.Contains(strings.ToLower(name), "pass"):
-		// A package such as google-auth. The rest of its line may still hold a secret.
-		return name + setting().ReplaceAllStringFunc(value, redactSetting)
-	case value[0] == '"' || strings.Contains(name, `"`):
-		return name + `"` + removed + `"` + value[len(strings.TrimRight(value, ",")):] // JSON stays JSON
-	}
-	return name + removed
+	return strings.ToValidUTF8(safe.String()+text[done:], "?")
 }

@@ -1,0 +1,173 @@
+package bundle
+
+import (
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// sieve keeps of settings only what is known to be harmless, and remembers the secrets that it
+// held back, so that they go from the logs too. It reads YAML, INI and TOML by their lines, not
+// by a parser, since a file that does not parse is the one that most needs to be seen.
+type sieve struct{ secrets, paths []string }
+
+var (
+	section     = regexp.MustCompile(`^\s*\[{1,2}[a-z.:-]{1,24}\]{1,2}\s*$`)
+	settingName = regexp.MustCompile(`^(\s*(?:- +)?)["']?([A-Za-z_][\w.-]{0,47})["']?(?:\s*=\s*|\s*:(?:\s+|$))`)
+	settingWord = regexp.MustCompile(`(?:\$\{\w+\}|://\[[\w:]+\]|[^\s,"'\[\]{}])+`)
+	plainValue  = regexp.MustCompile(`(?i)^(?:true|false|yes|no|on|off|none|null|[-=|>]|\d{1,4}(?:\.\d+)?)$`)
+	remarks     = regexp.MustCompile(`(?:^\s*[#;]|\s#).*`)
+	variable    = regexp.MustCompile(`\$\{(\w+)\}|\$([A-Za-z_]\w*)`)
+	toolPrefix  = regexp.MustCompile(`^(?:pip|uv|conda|mamba)-`)
+)
+
+// file gives the harmless part of a settings file, with every line in its place.
+func (s *sieve) file(text string) string {
+	lines := strings.Split(text, "\n")
+	name := ""
+	for i, line := range lines {
+		remark := remarks.FindString(line)
+		line = strings.TrimSuffix(line, remark)
+		if !section.MatchString(line) {
+			head := ""
+			if match := settingName.FindStringSubmatch(line); match != nil && !looksRandom(match[2]) {
+				head, name = match[0], match[2]
+			} else if line != "" && !strings.ContainsAny(line[:1], " \t-]\r") {
+				name = "" // it continues no list
+			}
+			line = head + s.value(name, line[len(head):])
+		}
+		if remark != "" {
+			s.value("", remark) // last month's address may still be in the logs
+			line += remark[:strings.IndexAny(remark, "#;")+1] + " " + removed
+		}
+		lines[i] = line
+	}
+	return strings.Join(lines, "\n")
+}
+
+// value gives the harmless part of one setting's value.
+func (s *sieve) value(name, value string) string {
+	s.learnVariables(value)
+	if bare := strings.Trim(value, " \t\r\"',"); secrecyOf(name) >= ifMixed && !isStandIn(bare) && !strings.Contains(bare, "://") {
+		s.secrets = append(s.secrets, bare)
+		return removed
+	}
+	// A password may hold the very characters that part words.
+	var safe strings.Builder
+	done := 0
+	findLogins(value, func(start, end int, _ string) {
+		if start >= done {
+			s.learnLogin(value[start:end])
+			safe.WriteString(value[done:start] + removed)
+			done = end
+		}
+	})
+	harmless := slices.Contains(known().Settings.Harmless, toolPrefix.ReplaceAllString(settingKey(name), ""))
+	isChannel := strings.Contains(strings.ToLower(name), "channel")
+	return settingWord.ReplaceAllStringFunc(safe.String()+value[done:], func(word string) string {
+		switch {
+		case strings.Contains(word, "://") && !strings.HasPrefix(word, "file:"), strings.HasPrefix(word, removed+"@"):
+			return s.address(word)
+		case harmless && isChannel && !filePath.MatchString(word) && strings.Contains(word, "/"):
+			return s.address(word)
+		case plainValue.MatchString(word), isStandIn(word) && word[0] == '$', harmless && !(isChannel && looksRandom(word)):
+			return word
+		case looksRandom(word) && !filePath.MatchString(word):
+			s.secrets = append(s.secrets, word)
+		}
+		return removed
+	})
+}
+
+func settingKey(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "-")) }
+
+// learnNetrc takes only the passwords of a .netrc, where wandb also keeps its key.
+func (s *sieve) learnNetrc(text string) {
+	words := strings.Fields(text)
+	for i := 1; i < len(words); i++ {
+		if words[i-1] == "password" {
+			s.learn(strings.Trim(words[i], `"`))
+		}
+	}
+}
+
+func (s *sieve) learnLogin(login string) {
+	user, password, _ := strings.Cut(login, ":")
+	if password == "" || looksRandom(user) {
+		s.learn(user)
+	}
+	s.learn(password)
+}
+
+func (s *sieve) learn(secret string) {
+	plain, _ := url.PathUnescape(secret)
+	s.secrets = append(s.secrets, secret, plain)
+}
+
+// learnVariables takes the values of ${NAME} for secrets: that is what people keep there.
+func (s *sieve) learnVariables(text string) {
+	for _, match := range variable.FindAllStringSubmatch(text, -1) {
+		switch value := os.Getenv(match[1] + match[2]); {
+		case strings.Contains(value, "://"):
+			s.value("", strings.ReplaceAll(value, "$", "%24"))
+		case !filePath.MatchString(value):
+			s.learn(value)
+			s.learnLogin(value)
+		}
+	}
+}
+
+// address keeps the scheme, the host, and the parts of the path that are known words.
+func (s *sieve) address(address string) string {
+	scheme := ""
+	if at := strings.Index(address, "://"); at >= 0 {
+		scheme, address = address[:at+3], address[at+3:]
+	}
+	query := ""
+	if at := strings.IndexAny(address, "?#"); at >= 0 {
+		for _, value := range runs(address[at:], "_-.%+/") {
+			if looksMixed(value) {
+				s.learn(value)
+			}
+		}
+		address, query = address[:at], "?"+removed
+	}
+	parts := strings.Split(address, "/")
+	safe := slices.Clone(parts)
+	for _, label := range runs(parts[0], "-") {
+		if looksRandom(label) && count(label, isDigit) > 0 {
+			s.learn(label)
+			safe[0] = strings.Replace(safe[0], label, removed, 1)
+		}
+	}
+	const deepest = 32 // parts whose place is remembered
+	for i := 1; i < len(parts); i++ {
+		isToken := parts[i-1] == "t" || strings.HasSuffix(parts[i-1], "@t")
+		if isStandIn(parts[i]) || !isToken && isPathWord(parts[i]) {
+			continue
+		}
+		// A team's name may be an ordinary word elsewhere, so it goes only from this address.
+		if safe[i] = removed; isToken || looksMixed(parts[i]) {
+			s.learn(parts[i])
+		}
+		if i < deepest {
+			s.paths = append(s.paths, strings.TrimPrefix(strings.Join(parts[:i+1], "/"), removed+"@"))
+		}
+	}
+	return scheme + strings.Join(safe, "/") + query
+}
+
+var pathNumber = regexp.MustCompile(`^(?:v|cu|rocm|arm|x)?\d{1,3}$`)
+
+func isPathWord(part string) bool {
+	for _, word := range runs(part, "") {
+		isWord := len(word) > 2 && word == strings.ToLower(word) && isCommon(word)
+		if !isWord && !pathNumber.MatchString(word) && !slices.Contains(known().Settings.PathWords, word) {
+			return false
+		}
+	}
+	return len(part) <= 24
+}
