@@ -23,6 +23,18 @@ type ExportOptions struct {
 	DryRun  bool
 }
 
+// WouldReplaceError names the files that an export does not replace unasked.
+type WouldReplaceError struct{ Paths []string }
+
+func (e *WouldReplaceError) Error() string { return e.Unwrap().Error() }
+
+func (e *WouldReplaceError) Unwrap() error {
+	if len(e.Paths) == 1 {
+		return report.BadRequest(e.Paths[0]+" exists", "Choose another folder, or add --yes to replace it.")
+	}
+	return report.BadRequest(e.Paths[0]+" exists, and so does "+filepath.Base(e.Paths[1]), "Choose another folder, or add --yes to replace them.")
+}
+
 // Export writes an environment.yml and the exact lock.
 func (e *Engine) Export(ctx context.Context, options ExportOptions) (*report.Report, error) {
 	record, err := e.Inspect.FindOurs(options.Env)
@@ -56,10 +68,14 @@ func (e *Engine) Export(ctx context.Context, options ExportOptions) (*report.Rep
 		result.Summary, result.Notes = "Nothing was saved.", []string{string(contents[0])}
 		return result, nil
 	}
+	var inTheWay []string
 	for i, path := range paths {
-		if old, err := os.ReadFile(path); err == nil && !options.Replace && !bytes.Equal(old, contents[i]) {
-			return nil, report.BadRequest(path+" exists", "Choose another folder, or add --yes on the command line to replace it.")
+		if old, err := os.ReadFile(path); err == nil && !bytes.Equal(old, contents[i]) {
+			inTheWay = append(inTheWay, path)
 		}
+	}
+	if len(inTheWay) > 0 && !options.Replace {
+		return nil, &WouldReplaceError{inTheWay}
 	}
 	for i, path := range paths {
 		if err := stored.WriteBytes(path, contents[i]); err != nil {

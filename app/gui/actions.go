@@ -60,14 +60,15 @@ func (u *ui) clean(options engine.CleanOptions) {
 // look shows the report of something quick that changes no environment.
 func (u *ui) look(message string, get func(context.Context) (*report.Report, error)) {
 	u.page.step = offPath
-	u.wait(message, func(ctx context.Context) func() {
-		result, err := get(ctx)
-		if err != nil {
-			result = job.Failure(err)
-		}
-		return func() {
-			u.log = nil
-			u.showResult(result, flow{})
-		}
-	})
+	u.wait(message, func(ctx context.Context) func() { return u.thenShow(get(ctx)) })
+}
+
+func (u *ui) thenShow(result *report.Report, err error) func() {
+	if err != nil {
+		result = job.Failure(err)
+	}
+	return func() {
+		u.log = nil
+		u.showResult(result, flow{})
+	}
 }

@@ -2,6 +2,7 @@ package gui
 
 import (
 	"context"
+	"errors"
 	"os"
 
 	"fyne.io/fyne/v2"
@@ -82,10 +83,24 @@ func (u *ui) openIn(options engine.OpenOptions) {
 }
 
 func (u *ui) export(env string) {
-	u.pickFolder(func(folder string) {
-		u.look("Exporting…", func(ctx context.Context) (*report.Report, error) {
-			return u.engine.Export(ctx, engine.ExportOptions{Env: env, Out: folder})
-		})
+	u.pickFolder(func(folder string) { u.exportTo(engine.ExportOptions{Env: env, Out: folder}) })
+}
+
+func (u *ui) exportTo(options engine.ExportOptions) {
+	from := u.page
+	u.page.step = offPath
+	u.wait("Exporting…", func(ctx context.Context) func() {
+		result, err := u.worker.Export(ctx, options)
+		if inTheWay, ok := errors.AsType[*engine.WouldReplaceError](err); ok {
+			return func() {
+				u.show(from)
+				u.askToReplace(inTheWay.Paths, func() {
+					options.Replace = true
+					u.exportTo(options)
+				})
+			}
+		}
+		return u.thenShow(result, err)
 	})
 }
 

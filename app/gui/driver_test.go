@@ -28,6 +28,10 @@ func (s scripted) Check(ctx context.Context, _ inspect.CheckOptions, sink progre
 	return s(ctx, sink)
 }
 
+func (s scripted) Export(ctx context.Context, _ engine.ExportOptions) (*report.Report, error) {
+	return s(ctx, nil)
+}
+
 // driver plays the user, and the UI thread's loop.
 type driver struct {
 	*ui

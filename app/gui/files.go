@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/dialog"
@@ -55,6 +57,20 @@ func (u *ui) pickFile(then func(path string)) {
 		}, u.window))
 	}
 	u.ask(filepanel.Request{Kind: filepanel.OpenFile, Prompt: "Choose a file"}, drawn, then)
+}
+
+// askToReplace asks about files of one folder.
+func (u *ui) askToReplace(paths []string, replace func()) {
+	var names []string
+	for _, path := range paths {
+		names = append(names, filepath.Base(path))
+	}
+	text := "This folder already has " + strings.Join(names, " and ") + ", with other contents. What is replaced cannot be brought back."
+	dialog.ShowCustomConfirm("Replace what is there?", "Replace", "Cancel", sized(paragraph(text), 440, 70), func(yes bool) {
+		if yes {
+			replace()
+		}
+	}, u.window)
 }
 
 func showLarge(picker *dialog.FileDialog) {

@@ -32,7 +32,9 @@ func Main(newEngine func() (*engine.Engine, error), newApp func(id string) fyne.
 	crashed := watchForCrashes(e.Inspect.State)
 	var u *ui
 	reason := tryToOpen(func() {
-		u = newUI(newApp(assets.AppID), e, realWorker{e, e.Inspect}, fyne.Do)
+		var box mailbox
+		u = newUI(newApp(assets.AppID), e, realWorker{e, e.Inspect}, box.post)
+		box.deliverEachFrame()
 		u.crashed = crashed
 		u.start()
 		u.window.Show()

@@ -18,10 +18,11 @@ import (
 	"metalready/probes/model/report"
 )
 
-// worker is the part of the engine that takes minutes, which tests of faults replace.
+// worker is the part of the engine that takes minutes or needs an installed environment, which tests of faults replace.
 type worker interface {
 	Apply(context.Context, *engine.Change, progress.Sink) (*report.Report, error)
 	Check(context.Context, inspect.CheckOptions, progress.Sink) (*report.Report, error)
+	Export(context.Context, engine.ExportOptions) (*report.Report, error)
 }
 
 // realWorker is the engine's own.
