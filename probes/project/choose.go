@@ -16,10 +16,11 @@ const (
 
 // candidate is a dependency file that could be chosen.
 type candidate struct {
-	path  string
-	name  string   // in lower case, from the project's folder
-	read  []string // it, and what it includes
-	sound bool     // it names packages
+	path     string
+	name     string   // in lower case, from the project's folder
+	read     []string // it, and what it includes
+	sound    bool     // it names packages
+	outdated bool
 }
 
 // audience is whom a file's name says that it is for, best first.
@@ -88,7 +89,7 @@ var formats = []string{"uv.lock", "pylock.toml", "poetry.lock", "pipfile.lock", 
 func (c candidate) rank() []int {
 	count := func(fault bool) int { return map[bool]int{true: 1}[fault] }
 	return []int{
-		count(!c.sound), count(c.audience() == forDevelopers), c.depth(), int(c.audience()),
+		count(!c.sound), count(c.outdated), count(c.audience() == forDevelopers), c.depth(), int(c.audience()),
 		count(!usualName.MatchString(c.name)), count(!baseName.MatchString(c.name)), strings.Count(c.name, "/"),
 		slices.IndexFunc(formats, func(end string) bool { return strings.HasSuffix(c.name, end) }), len(c.name),
 	}
@@ -106,7 +107,7 @@ func (r *reader) candidates(files []string) (found []candidate) {
 		tried++
 		trial := newReader(r.Folder)
 		trial.readChosen(path)
-		c.read, c.sound = trial.Read, trial.hasPackages()
+		c.read, c.sound, c.outdated = trial.Read, trial.hasPackages(), trial.outdated
 		// Any text has lines that could be names of packages, so an unlikely name needs better proof.
 		if promising && len(trial.Lines) > 0 || trial.isMostlyVersions() {
 			found = append(found, c)
@@ -178,7 +179,9 @@ func (r *reader) choose(files []string) {
 		r.Why = fmt.Sprintf("%s was chosen, since %s.", r.nameOf(best.path), reason)
 	}
 	for _, c := range found {
-		if !c.sound && c.path != best.path && usualName.MatchString(c.name) && c.depth() == 0 {
+		if c.outdated && c.path != best.path {
+			r.note("%s was not taken, since it is out of date.", r.nameOf(c.path))
+		} else if !c.sound && c.path != best.path && usualName.MatchString(c.name) && c.depth() == 0 {
 			r.note("No package could be read from %s.", r.nameOf(c.path))
 		}
 	}

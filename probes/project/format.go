@@ -31,10 +31,19 @@ func isListExtension(path string) bool {
 // The first that matches holds.
 func signs() []sign {
 	return []sign{
+		{uvLockSign, (*reader).uvLock},
+		{poetryLockSign, (*reader).poetryLock},
+		{pylockSign, (*reader).pylock},
+		{pipfileSign, (*reader).pipfile},
+		{pipfileLockSign, (*reader).pipfileLock},
+		{setupCfgSign, (*reader).setupCfg},
 		{pyprojectSign, (*reader).pyproject},
 		{environmentSign, (*reader).environment},
 	}
 }
+
+// signBytes is how much of a file is searched for them.
+const signBytes = 32 << 10
 
 type sign struct {
 	pattern *regexp.Regexp
@@ -42,6 +51,12 @@ type sign struct {
 }
 
 var (
+	uvLockSign      = regexp.MustCompile(`\A(\s*#.*)*\s*version *= *\d+\s+(revision|requires-python)`)
+	poetryLockSign  = regexp.MustCompile(`(?m)^\s*python-versions *=`)
+	pylockSign      = regexp.MustCompile(`(?m)^\s*(\[\[packages\]\]|created-by *=)`)
+	pipfileSign     = regexp.MustCompile(`(?m)^\s*\[(dev-)?packages\]`)
+	pipfileLockSign = regexp.MustCompile(`"pipfile-spec"`)
+	setupCfgSign    = regexp.MustCompile(`(?m)^\[options\]`)
 	pyprojectSign   = regexp.MustCompile(`(?m)^[ \t]*\[+ *(project|build-system|dependency-groups|tool\.\w+)[\]. ]`)
 	environmentSign = regexp.MustCompile(`(?mi)^[ \t{]*["']?(dependencies|channels)["']? *:`)
 	notebookSign    = regexp.MustCompile(`^\s*\{\s*"(cells|metadata|nbformat)"\s*:`)
@@ -53,12 +68,17 @@ func parserOf(file source) parser {
 	if isCode(file.path) || notebookSign.MatchString(file.text) {
 		return nil
 	}
+	if strings.EqualFold(filepath.Base(file.path), "setup.py") {
+		return (*reader).setupPy
+	}
 	for _, sign := range signs() {
-		if sign.pattern.MatchString(file.text) {
+		if sign.pattern.MatchString(file.text[:min(len(file.text), signBytes)]) {
 			return sign.parse
 		}
 	}
 	switch extension(file.path) {
+	case ".cfg":
+		return (*reader).setupCfg
 	case ".toml":
 		return (*reader).pyproject
 	case ".yml", ".yaml":

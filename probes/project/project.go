@@ -7,15 +7,18 @@ type Project struct {
 	Folder string // absolute; where its code runs
 	Name   string // its own, else its folder's or its single file's
 	// Files lists the dependency files that were chosen, and Read those with all that they
-	// include. For a project known by its code, Files is empty or that one script or notebook.
+	// include. For a project known by its code, Files is empty or that one script or notebook,
+	// and Read has the folder or that file.
 	Files, Read []string
 	Others      []string // further files that could have been chosen
 	Why         string   // a sentence on the choice, if there was one to make
 	Python      string   // the versions that it asks for, as a PEP 440 specifier, or ""
-	Lines       []Line
-	Packaged    bool     // it is a package itself, and no line installs it
-	Notes       []string // what was passed over, such as optional groups and files beyond a limit
-	Code        Code
+	// PythonIsHint says that Python is only what the author ran, by .python-version or a notebook.
+	PythonIsHint bool
+	Lines        []Line
+	Packaged     bool     // it is a package itself, and no line installs it
+	Notes        []string // what was passed over, such as optional groups and files beyond a limit
+	Code         Code
 }
 
 // Kind is what a line is.
@@ -50,9 +53,11 @@ type Line struct {
 	Build     string // conda's build string
 	// Place is, for Direct, an address or an absolute path, which need not exist. For Pip it is
 	// the index that the project names for this very package, and for Conda the channel.
+	// An address keeps its password here.
 	Place    string
 	Editable bool
 	Locked   bool // it is in a lock only because another line needs it
+	Optional bool // for Import: as for Module, of every import under this top module
 	Problem  string
 }
 

@@ -30,19 +30,23 @@ const whatToGive = "Give a project's folder, a file such as requirements.txt, en
 // reader gathers one project.
 type reader struct {
 	Project
-	named          []string        // the files that the user gave, with links resolved
-	anywhere       bool            // includes may leave the folder
-	including      []string        // the files that are being read, outermost first
-	seen           map[string]bool // files that were read as lists of packages
-	includes       int             // how many were followed
-	constrains     bool            // inside a -c file
-	ownName        bool            // Name is the project's own
-	hasCode        bool
-	notebookPython string // the series that the first notebook was run with
+	named      []string        // the files that the user gave, with links resolved
+	scripts    []string        // those of Files that are code
+	anywhere   bool            // includes may leave the folder
+	including  []string        // the files that are being read, outermost first
+	seen       map[string]bool // files that were read as lists of packages
+	includes   int             // how many were followed
+	constrains bool            // inside a -c file
+	ownName    bool            // Name is the project's own
+	outdated   bool            // a lock lacks what the file beside it asks for
+	hasCode    bool
+	broken     int             // scripts that could not be read
+	asked      map[string]bool // what scripts have asked for
+	pythonHint string
 }
 
 func newReader(folder string) *reader {
-	return &reader{Project: Project{Folder: folder, Name: filepath.Base(folder)}, seen: map[string]bool{}}
+	return &reader{Project: Project{Folder: folder, Name: filepath.Base(folder)}, seen: map[string]bool{}, asked: map[string]bool{}}
 }
 
 // Read reads one folder, or files: dependency files, scripts and notebooks. Its error is a
@@ -59,7 +63,7 @@ func Read(paths ...string) (*Project, error) {
 	if err := r.readNamed(paths); err != nil {
 		return nil, err
 	}
-	if isCatchAll(r.Folder) && !r.ownName {
+	if (isCatchAll(r.Folder) || len(paths) == 1 && len(r.scripts) == 1) && !r.ownName {
 		r.Name = stem(paths[0])
 	}
 	r.lookAround()
@@ -122,7 +126,6 @@ func (r *reader) readNamed(paths []string) error {
 	for _, path := range paths {
 		r.named = append(r.named, resolved(path))
 	}
-	var code []string
 	for _, path := range paths {
 		file, err := r.load(path)
 		if err != nil {
@@ -132,16 +135,16 @@ func (r *reader) readNamed(paths []string) error {
 		if parse := parserOf(file); parse != nil {
 			r.parse(file, parse)
 		} else {
-			code = append(code, path)
+			r.scripts = append(r.scripts, path)
 		}
 	}
-	r.readScripts(code)
+	r.readScripts()
 	return nil
 }
 
 // lookAround adds, to files that the user gave, the other choices and the code beside them.
 func (r *reader) lookAround() {
-	if !slices.ContainsFunc(r.Files, func(path string) bool { return !isCode(path) }) {
+	if len(r.scripts) == len(r.Files) {
 		return
 	}
 	if isCatchAll(r.Folder) {
@@ -150,7 +153,7 @@ func (r *reader) lookAround() {
 	}
 	files, _ := r.walk() // the named files were read, so a folder that cannot be listed is no reason to stop
 	r.listOthers(r.candidates(files))
-	if !slices.ContainsFunc(r.Files, isCode) {
+	if len(r.scripts) == 0 {
 		r.readCode(files)
 	}
 }
@@ -167,9 +170,11 @@ func (r *reader) finish(given string) (*Project, error) {
 	}
 	if !isCatchAll(r.Folder) {
 		r.describePackage()
-		r.Python = cmp.Or(r.Python, r.pythonBeside())
+		r.pythonHint = cmp.Or(r.pythonBeside(), r.pythonHint)
 	}
-	r.Python = cmp.Or(r.Python, r.notebookPython)
+	if r.Python == "" && r.pythonHint != "" {
+		r.Python, r.PythonIsHint = r.pythonHint, true
+	}
 	return &r.Project, nil
 }
 

@@ -62,7 +62,7 @@ func (r *reader) isOwn(path string) bool {
 	}
 	isList := listName.MatchString(filepath.Base(filepath.Dir(path))+"/"+filepath.Base(path)) && isListExtension(path)
 	if within(folder, path) {
-		return isList || isPackageFile(path) || !isCatchAll(r.Folder) || filepath.Dir(path) == folder && isListExtension(path)
+		return isList || isPackageFile(path) || !isCatchAll(r.Folder) || filepath.Dir(path) == folder && (isListExtension(path) || isPython(path))
 	}
 	for ; isList && folder != "/" && !isCatchAll(folder); folder = filepath.Dir(folder) {
 		if exists(filepath.Join(folder, ".git")) {

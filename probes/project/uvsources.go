@@ -12,7 +12,7 @@ import (
 // addFromSources adds a line once for each place from which tool.uv.sources takes its package,
 // and once more for where none of those applies.
 func (p pyproject) addFromSources(line Line) {
-	elsewhere := ""
+	when, left := conditions{}, everywhere
 	for _, from := range named(p.root.table("tool", "uv", "sources"), line.Name).list() {
 		extra, group := from.str("extra"), from.str("group")
 		if line.Kind != Pip || extra != "" && !p.taken["["+extra+"]"] || group != "" && !p.taken[group] {
@@ -23,10 +23,10 @@ func (p pyproject) addFromSources(line Line) {
 		if marker == "" {
 			return
 		}
-		elsewhere = both(elsewhere, opposite(marker))
+		left &^= when.of(marker)
 	}
-	if line = withMarker(line, elsewhere); elsewhere == "" || canHold(line.Marker) {
-		p.add(line)
+	if left != 0 {
+		p.add(withMarker(line, left.marker()))
 	}
 }
 

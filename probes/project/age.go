@@ -1,0 +1,106 @@
+package project
+
+import (
+	"cmp"
+	_ "embed"
+	"slices"
+	"strings"
+	"sync"
+
+	"metalready/probes/pycode"
+)
+
+//go:embed removed.txt
+var removedText string
+
+// removed tells, of a dotted name that today's releases lack, what has it: keras2 or tensorflow1.
+var removed = sync.OnceValue(func() map[string]string {
+	names := map[string]string{}
+	for line := range strings.Lines(removedText) {
+		words := strings.Fields(line)
+		if len(words) < 3 || words[0] == "#" {
+			continue
+		}
+		for parent := range strings.SplitSeq(words[1], ",") {
+			for _, name := range words[2:] {
+				names[parent+"."+name] = words[0]
+			}
+		}
+	}
+	return names
+})
+
+// judgeAge looks for code that works only with Keras 2 or TensorFlow 1. Code under try may have
+// a way out, and so has a file that asks for the version.
+func (s *script) judgeAge(statement pycode.Statement, imports []pycode.Import, cell int) {
+	for _, one := range imports {
+		name, meaning := one.Binding()
+		if top := pycode.Top(meaning); top != "tensorflow" && top != "keras" {
+			delete(s.aliases, name)
+		} else if !statement.Inside("except", "else", "elif") {
+			s.aliases[name] = meaning
+			s.judgeName(one.Path(), statement, spot{cell, statement.Line})
+		}
+	}
+	tokens := statement.Tokens
+	if len(s.aliases) == 0 || len(imports) > 0 {
+		return
+	}
+	if tokens[0].Is("if") && slices.ContainsFunc(tokens, asksForVersion) {
+		s.adapts = true
+	}
+	for i, token := range tokens {
+		at := spot{cell, token.Line}
+		if token.Kind != pycode.Name {
+			continue
+		}
+		if i > 0 && tokens[i-1].Is(".") {
+			if removed()["Model."+token.Text] != "" && i+1 < len(tokens) && tokens[i+1].Is("(") && !tokens[max(0, i-2)].Is("self") {
+				s.judgeName("Model."+token.Text, statement, at)
+			}
+		} else if s.aliases[token.Text] != "" {
+			name, length := s.meaning(tokens[i:])
+			s.judgeName(name, statement, at)
+			if rest := tokens[i+length:]; strings.Contains(name, "keras.optimizers.") && len(rest) > 2 && rest[1].Is("lr") && rest[2].Is("=") {
+				s.judgeName("Optimizer.lr=", statement, at)
+			}
+		}
+	}
+	if len(tokens) > 2 && tokens[1].Is("=") { // such as tf = tf.compat.v1
+		if name, length := s.meaning(tokens[2:]); name != "" && length == len(tokens)-2 {
+			s.aliases[tokens[0].Text] = name
+		} else {
+			delete(s.aliases, tokens[0].Text)
+		}
+	}
+}
+
+func asksForVersion(token pycode.Token) bool {
+	return token.Is("hasattr") || token.Kind == pycode.Name && strings.Contains(strings.ToLower(token.Text), "version")
+}
+
+// meaning gives the full name with which the tokens start, if that is TensorFlow's or Keras's.
+func (s *script) meaning(tokens []pycode.Token) (name string, length int) {
+	name, length = pycode.Dotted(tokens[:min(len(tokens), 20)])
+	alias := s.aliases[pycode.Top(name)]
+	if alias == "" || len(alias) > 200 {
+		return "", 0
+	}
+	return alias + name[len(pycode.Top(name)):], length
+}
+
+func (s *script) judgeName(name string, statement pycode.Statement, at spot) {
+	if statement.Inside("try", "except") || s.adapts && statement.Inside("if", "elif", "else") {
+		return
+	}
+	for ; strings.Contains(name, "."); name = name[:strings.LastIndex(name, ".")] {
+		switch removed()[name] {
+		case "keras2":
+			s.Keras2 = cmp.Or(s.Keras2, s.evidence(at, name))
+		case "tensorflow1":
+			s.TensorFlow1 = cmp.Or(s.TensorFlow1, s.evidence(at, name))
+		}
+	}
+}
+
+func (s *script) evidence(at spot, what string) string { return s.where(at) + ": " + what }

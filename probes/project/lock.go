@@ -1,0 +1,163 @@
+package project
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"metalready/probes/pep508"
+)
+
+// lock is a lock file that is being read.
+type lock struct {
+	*reader
+	file     source
+	root     *value
+	asked    []Line // the packages that the file beside it asks for
+	packages []*locked
+	byName   map[string][]*locked
+	when     conditions
+}
+
+// locked is one package of a lock.
+type locked struct {
+	entry  *value
+	line   Line
+	needed map[string]targets // where the package itself ("") and each of its extras is needed
+	hidden bool               // nothing is installed for it
+}
+
+// edge leads to a package that another needs.
+type edge struct {
+	to     *locked
+	extras []string
+	when   targets
+}
+
+// newLock also reads the file from which the lock was made, for what only that one says.
+func (r *reader) newLock(file source, root *value, madeFrom string, parse parser) *lock {
+	l := &lock{reader: r, file: file, root: root, byName: map[string][]*locked{}, when: conditions{}}
+	original := r.beside(file.dir(), madeFrom)
+	if original.text == "" {
+		return l
+	}
+	other := newReader(r.Folder)
+	other.parse(original, parse)
+	for _, path := range other.Read {
+		r.remember(path)
+	}
+	for _, line := range other.Lines {
+		if line.isPackage() {
+			l.asked = append(l.asked, line)
+		} else if line.Kind == Index {
+			r.add(line)
+		}
+	}
+	r.Notes = append(r.Notes, other.Notes...)
+	r.needPython(other.Python)
+	return l
+}
+
+func (l *lock) addPackage(name, version string, entry *value) *locked {
+	p := &locked{entry: entry, needed: map[string]targets{}}
+	text := name
+	if version != "" {
+		text += "==" + version
+	}
+	p.line = parsePip(text, l.file.at(cmp.Or(entry.at("name"), entry).line), l.file.dir())
+	l.packages, l.byName[p.line.Name] = append(l.packages, p), append(l.byName[p.line.Name], p)
+	return p
+}
+
+// follow marks all that the first edges lead to.
+func follow(queue []edge, edgesOf func(p *locked, extra string) []edge) {
+	for ; len(queue) > 0; queue = queue[1:] {
+		e := queue[0]
+		for _, extra := range append([]string{""}, e.extras...) {
+			gained := e.when &^ e.to.needed[extra]
+			if gained == 0 {
+				continue
+			}
+			e.to.needed[extra] |= gained
+			for _, next := range edgesOf(e.to, extra) {
+				next.when &= gained
+				queue = append(queue, next)
+			}
+		}
+	}
+}
+
+// finish adds the packages that are needed. Those not in asked count as locked, if any are.
+func (l *lock) finish(asked []string) {
+	for _, line := range l.asked {
+		asked = append(asked, line.Name)
+		if line.Kind == Pip && l.when.of(line.Marker) == everywhere && !slices.ContainsFunc(l.byName[line.Name], func(p *locked) bool {
+			return p.line.Specifier == "" || pep508.Meets(p.version(), line.Specifier)
+		}) && !l.outdated {
+			l.outdated = true
+			l.note("%s is out of date: it lacks %s (%s).", l.file.name, line.Text, line.Where)
+		}
+	}
+	for _, p := range l.packages {
+		if needed := p.needed[""]; needed != 0 && !p.hidden || p.line.Kind == Unreadable {
+			if needed != 0 {
+				p.line.Marker = needed.marker()
+			}
+			p.line.Locked = len(asked) > 0 && !slices.Contains(asked, p.line.Name)
+			l.add(p.line)
+		}
+	}
+}
+
+func (p *locked) version() string { return strings.TrimPrefix(p.line.Specifier, "==") }
+
+// forgetMainIndex clears the index that most packages come from, which is the public one or
+// a mirror of it: the user's own settings stand in for that.
+func (l *lock) forgetMainIndex() {
+	counts, main := map[string]int{}, ""
+	for _, p := range l.packages {
+		if place := p.line.Place; p.line.Kind == Pip && strings.HasSuffix(strings.TrimSuffix(place, "/"), "/simple") {
+			if counts[place]++; counts[place] > counts[main] {
+				main = place
+			}
+		}
+	}
+	for _, p := range l.packages {
+		if p.line.Place == main {
+			p.line.Place = ""
+		}
+	}
+}
+
+// pylock reads PEP 751's pylock.toml.
+func (r *reader) pylock(file source) {
+	l := r.newLock(file, r.toml(file), "pyproject.toml", (*reader).pyproject)
+	r.requirePython(l.root.at("requires-python"), file)
+	for _, entry := range l.root.list("packages") {
+		p := l.addPackage(entry.str("name"), entry.str("version"), entry)
+		p.line.Place = entry.str("index")
+		if vcs := entry.at("vcs"); vcs != nil {
+			address := gitAddress(cmp.Or(vcs.str("url"), "file://"+placeOf(vcs.str("path"), file.dir())), vcs.str("commit-id"))
+			address = cmp.Or(vcs.str("type"), "git") + strings.TrimPrefix(address, "git")
+			p.line.setPlace(withSubdirectory(address, vcs.str("subdirectory")), file.dir())
+		}
+		p.line.takePlace(cmp.Or(entry.at("directory"), entry.at("archive")), file.dir())
+		p.needed[""] = l.when.of(withDefaultSelection(entry.str("marker"), l.root.strs("default-groups")))
+	}
+	l.forgetMainIndex()
+	l.finish(nil)
+}
+
+var selection = regexp.MustCompile(`["']([^"']*)["']\s*(not\s+)?in\s+(extras|dependency_groups)`)
+
+// withDefaultSelection decides the parts of a marker that ask which extras and groups are installed.
+func withDefaultSelection(marker string, groups []string) string {
+	return selection.ReplaceAllStringFunc(marker, func(text string) string {
+		match := selection.FindStringSubmatch(text)
+		if chosen := match[3] != "extras" && slices.ContainsFunc(groups, sameName(match[1])); chosen == (match[2] == "") {
+			return `extra == ""`
+		}
+		return `extra != ""`
+	})
+}

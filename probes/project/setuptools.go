@@ -1,0 +1,172 @@
+package project
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"metalready/probes/pycode"
+)
+
+var (
+	iniSection = regexp.MustCompile(`^\[(.*)\]`)
+	iniSetting = regexp.MustCompile(`^([\w.-]+)\s*[=:]\s*(.*)$`)
+)
+
+// setupCfg reads setuptools' setup.cfg.
+func (r *reader) setupCfg(file source) {
+	var section, key string
+	var extras []string
+	for i, line := range strings.Split(file.text, "\n") {
+		line = strings.TrimRight(comment.ReplaceAllString(line, ""), " \t")
+		text := strings.TrimSpace(line)
+		if match := iniSection.FindStringSubmatch(line); match != nil {
+			section, key = match[1], ""
+		} else if match := iniSetting.FindStringSubmatch(line); match != nil {
+			key, text = strings.ReplaceAll(match[1], "-", "_"), match[2]
+			if section == "options.extras_require" {
+				extras = append(extras, match[1])
+			}
+		}
+		if text == "" || text[0] == ';' {
+			continue
+		}
+		switch section + " " + key {
+		case "metadata name":
+			r.setName(text)
+		case "options python_requires":
+			r.requirePython(&value{line: i + 1, key: key, text: text}, file)
+		case "options install_requires":
+			r.setupRequirement(text, file, i+1)
+		}
+	}
+	r.noteLeftOut(file, "optional dependencies", extras)
+}
+
+func (r *reader) setupRequirement(text string, file source, line int) {
+	names, fromFiles := strings.CutPrefix(text, "file:")
+	if !fromFiles {
+		r.add(parsePip(text, file.at(line), file.dir()))
+		return
+	}
+	for name := range strings.SplitSeq(names, ",") {
+		r.include(strings.TrimSpace(name), Line{Text: text, Where: file.at(line)}, file.dir(), false)
+	}
+}
+
+// setupScript is what a setup.py shows without being run.
+type setupScript struct {
+	variables map[string][]pycode.Token // the expression that each was last set to
+	lists     []pycode.Token            // strings that name a list of packages
+	stepsLeft int                       // variables may be defined by each other
+}
+
+// setupPy reads install_requires where it is written out, or taken from a file.
+func (r *reader) setupPy(file source) {
+	script := setupScript{variables: map[string][]pycode.Token{}, stepsLeft: 5000}
+	arguments := map[string][]pycode.Token{}
+	for statement := range pycode.Statements(file.text) {
+		tokens := slices.Clone(statement.Tokens)
+		isCall := slices.ContainsFunc(tokens, func(t pycode.Token) bool { return t.Is("setup") })
+		for i, token := range tokens {
+			if token.Kind == pycode.String && listName.MatchString(token.Text) && isListExtension(token.Text) {
+				script.lists = append(script.lists, token)
+			}
+			if i+2 >= len(tokens) || !tokens[i+1].Is("=") && !tokens[i+1].Is(":") {
+				continue
+			}
+			if i == 0 && !statement.Inside("if", "elif", "except") {
+				script.variables[token.Text] = tokens[1+slices.IndexFunc(tokens, func(t pycode.Token) bool { return t.Is("=") }):]
+			} else if i > 0 && (token.Text == "install_requires" || token.Text == "python_requires" || token.Text == "name" && isCall && arguments["name"] == nil) {
+				arguments[token.Text] = tokens[i+2:]
+			}
+		}
+	}
+	if name, ok := script.strings(arguments["name"]); ok && len(name) == 1 {
+		r.setName(name[0].Text)
+	}
+	if python, ok := script.strings(arguments["python_requires"]); ok && len(python) == 1 {
+		r.requirePython(&value{line: python[0].Line, key: "python_requires", text: python[0].Text}, file)
+	}
+	if expression := arguments["install_requires"]; expression != nil {
+		r.installRequires(&script, expression, file)
+	}
+}
+
+func (r *reader) installRequires(script *setupScript, expression []pycode.Token, file source) {
+	requirements, complete := script.strings(expression)
+	for _, token := range requirements {
+		for i, text := range strings.Split(token.Text, "\n") {
+			if text = strings.TrimSpace(comment.ReplaceAllString(unescapeQuotes.Replace(text), "")); text != "" {
+				r.add(parsePip(text, file.at(token.Line+i), file.dir()))
+			}
+		}
+	}
+	if complete {
+		return
+	}
+	for _, list := range script.lists {
+		if _, problem := r.loadIncluded(list.Text, file.dir()); problem == "" && !developers.MatchString(list.Text) {
+			r.include(list.Text, Line{Text: "install_requires from " + list.Text, Where: file.at(list.Line)}, file.dir(), false)
+			return
+		}
+	}
+	r.unreadable("install_requires", file.at(expression[0].Line),
+		"Some or all of these packages are worked out by code, which is not run. List them in a requirements.txt.")
+}
+
+var unescapeQuotes = strings.NewReplacer(`\"`, `"`, `\'`, `'`)
+
+// strings gives the strings of the expression with which the tokens start, as far as it is made
+// of strings, lists, sums and variables. It reports whether that is all of it.
+func (s *setupScript) strings(tokens []pycode.Token) (found []pycode.Token, complete bool) {
+	if s.stepsLeft--; s.stepsLeft < 0 {
+		return nil, false
+	}
+	complete = true
+	for _, term := range terms(tokens) {
+		switch first := term[0]; {
+		case !slices.ContainsFunc(term, func(t pycode.Token) bool { return t.Kind != pycode.String }):
+			for _, next := range term[1:] {
+				first.Text += next.Text
+			}
+			found = append(found, first)
+		case len(term) == 1 && s.variables[first.Text] != nil:
+			more, ok := s.strings(s.variables[first.Text])
+			found, complete = append(found, more...), complete && ok
+		case first.Nesting() > 0 && !slices.ContainsFunc(term, func(t pycode.Token) bool { return t.Is("for") }):
+			for _, item := range split(term[1:], ",") {
+				more, ok := s.strings(item)
+				found, complete = append(found, more...), complete && ok
+			}
+		default:
+			complete = false
+		}
+	}
+	return found[:min(len(found), MaxLines)], complete
+}
+
+// terms gives what is added up in the expression with which the tokens start.
+func terms(tokens []pycode.Token) [][]pycode.Token {
+	if items := split(tokens, ","); len(items) > 0 {
+		return split(items[0], "+")
+	}
+	return nil
+}
+
+// split parts tokens at a symbol outside brackets, up to the bracket that closes around them.
+func split(tokens []pycode.Token, symbol string) (parts [][]pycode.Token) {
+	start, depth := 0, 0
+	for i := 0; i <= len(tokens) && depth >= 0; i++ {
+		if i < len(tokens) {
+			depth += tokens[i].Nesting()
+		}
+		if i == len(tokens) || depth < 0 || depth == 0 && tokens[i].Is(symbol) {
+			if i > start {
+				parts = append(parts, tokens[start:i])
+			}
+			start = i + 1
+		}
+	}
+	return parts
+}
