@@ -13,6 +13,27 @@ apt_install() {
 	"${as_root[@]}" apt-get install -y -qq "$@"
 }
 
+# The hashes are those of bin/micromamba in conda-forge's packages, which the releases repeat.
+install_micromamba() {
+	local release=2.5.0-1 platform sha256 actual part=.tools/bin/micromamba.part
+	case "$(uname -sm)" in
+	"Linux x86_64") platform=linux-64 sha256=dd9899873602972ae3b9ec02fc11b2fb1ab51f5eab5eacdf23ef385313f22491 ;;
+	"Darwin arm64") platform=osx-arm64 sha256=1fb48de51d18d07b224ea2bf8d6b3b2e3262512affbcb7e8c0e3fe64b46f3e76 ;;
+	"Darwin x86_64") platform=osx-64 sha256=dc7e924d87d4c4c28bfa09e54c1115779099140c411a2766a8e617d8be285501 ;;
+	*) echo "No micromamba is pinned for $(uname -sm). Put one on PATH, and run make again." >&2; exit 1 ;;
+	esac
+	mkdir -p .tools/bin
+	curl -fsSL -o "$part" "https://github.com/mamba-org/micromamba-releases/releases/download/$release/micromamba-$platform"
+	if command -v sha256sum >/dev/null; then actual=$(sha256sum <"$part"); else actual=$(shasum -a 256 <"$part"); fi
+	if [ "${actual%% *}" != "$sha256" ]; then
+		rm "$part"
+		echo "The download is not micromamba $release: expected SHA-256 $sha256, got ${actual%% *}. Put one on PATH, and run make again." >&2
+		exit 1
+	fi
+	chmod +x "$part"
+	mv "$part" .tools/bin/micromamba
+}
+
 case "$1/$(uname -s)" in
 window/Darwin)
 	xcode-select -p >/dev/null || { xcode-select --install; echo "Run make again once Apple's tools are installed." >&2; exit 1; }
@@ -28,11 +49,6 @@ display/Linux)
 	command -v xvfb-run >/dev/null || apt_install xvfb xauth
 	;;
 micromamba/*)
-	if ! command -v micromamba >/dev/null; then
-		platform=$(uname -sm | sed 's/Darwin /osx-/; s/Linux /linux-/; s/x86_64/64/')
-		mkdir -p .tools/bin
-		curl -fsSL -o .tools/bin/micromamba "https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-$platform"
-		chmod +x .tools/bin/micromamba
-	fi
+	command -v micromamba >/dev/null || install_micromamba
 	;;
 esac
