@@ -113,7 +113,14 @@ func (b Builder) BuildWheel(ctx context.Context, lock *lockfile.Lock, request sp
 		}
 	}
 	workshop := wheels.Workshop{Python: python, Store: b.Store, NoDeveloperTools: wheels.LacksDeveloperTools(ctx, system.Host(), child.Runner{}.Run)}
-	if workshop.Settings, err = b.Sources.Pip(); err != nil {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if request.Editable { // uv fetches its build tools
+		workshop.Settings, err = b.Sources.Relayed(ctx, stop)
+	} else {
+		workshop.Settings, err = b.Sources.Pip()
+	}
+	if err != nil {
 		return lockfile.File{}, err
 	}
 	if workshop.UV, err = wheels.Unpack(b.Run, b.Store, *lock.UV, scratch); err != nil {

@@ -14,6 +14,7 @@ import (
 	"metalready/installer/store"
 	"metalready/probes/base/child"
 	"metalready/probes/model/lockfile"
+	"metalready/probes/network"
 )
 
 // Linker links conda packages.
@@ -21,7 +22,7 @@ type Linker struct {
 	Run      child.Runner
 	Tool     string // mamba 2, micromamba or conda
 	Platform string
-	Channel  string // conda-forge's address, for the packages' records
+	Channel  string // conda-forge's public address, for the packages' records
 }
 
 // Link installs stored files into prefix. The package cache is made in scratch and thrown
@@ -52,11 +53,10 @@ func (l Linker) Link(ctx context.Context, from store.Store, files []lockfile.Fil
 		args = append(args, "--quiet")
 	}
 	// An empty home keeps the user's channels and default packages out.
-	env := []string{
-		"HOME=" + home, "XDG_CONFIG_HOME=" + home, "CONDARC", "MAMBARC", "MAMBA_ROOT_PREFIX=" + home,
-		"CONDA_PKGS_DIRS=" + filepath.Join(scratch, "pkgs"), "CONDA_SUBDIR=" + l.Platform,
-		"CONDA_ALWAYS_SOFTLINK=false", "CONDA_ALLOW_SOFTLINKS=false", "CONDA_NO_PLUGINS=true", "CONDA_SOLVER=classic", "PYTHONNOUSERSITE=1",
-	}
+	env := append(network.WithoutCondarc(home), "MAMBA_ROOT_PREFIX="+home,
+		"CONDA_PKGS_DIRS="+filepath.Join(scratch, "pkgs"), "CONDA_SUBDIR="+l.Platform,
+		"CONDA_ALWAYS_SOFTLINK=false", "CONDA_ALLOW_SOFTLINKS=false", "CONDA_NO_PLUGINS=true", "CONDA_SOLVER=classic",
+	)
 	if err := l.Run.Run(ctx, child.Command{Path: l.Tool, Args: args, Dir: scratch, Env: env, Timeout: 30 * time.Minute}); err != nil {
 		return err
 	}
@@ -80,9 +80,8 @@ func (l Linker) relabel(prefix string, file lockfile.File) error {
 	if err := json.Unmarshal(data, &record); err != nil {
 		return err
 	}
-	channel := l.Channel + "/" + file.Subdir
-	record["channel"], _ = json.Marshal(channel)
-	record["url"], _ = json.Marshal(channel + "/" + file.File)
+	record["channel"], _ = json.Marshal(network.Channel) // by name, which stands for the user's mirror too
+	record["url"], _ = json.Marshal(l.Channel + "/" + file.Subdir + "/" + file.File)
 	for _, key := range []string{"link", "extracted_package_dir", "package_tarball_full_path"} {
 		delete(record, key)
 	}

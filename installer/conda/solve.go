@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"metalready/installer/store"
 	"metalready/probes/base/child"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/spec"
@@ -31,9 +32,9 @@ type Solver struct {
 	Run      child.Runner
 	Tool     string
 	Platform string
-	MacOS    string // the version to solve for, on a Mac
-	Settings network.CondaSettings
-	Cache    string // keeps the channel's index between runs
+	MacOS    string         // the version to solve for, on a Mac
+	Channel  store.Location // conda-forge's addresses
+	Cache    string         // keeps the channel's index between runs
 	Scratch  string
 }
 
@@ -72,7 +73,7 @@ func (s Solver) pretend(task Task) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	pins, channel := slices.Clone(task.Pins), strings.TrimRight(s.Settings.Mirrors[0], "/")
+	pins, channel := slices.Clone(task.Pins), s.standIn()
 	files := map[string][]byte{"history": nil}
 	for _, record := range task.Have {
 		if record.Depends == nil { // then nothing says what a move would break
@@ -117,12 +118,26 @@ type listed struct {
 }
 
 func (s Solver) ask(ctx context.Context, task Task, prefix string, verb ...string) ([]Record, error) {
-	args := slices.Concat(verb, []string{"--dry-run", "--json", "--yes", "--prefix", prefix, "--override-channels", "--channel", network.Channel}, task.Specs)
-	env := append(s.Settings.Environ(), "CONDA_PKGS_DIRS="+s.Cache, "CONDA_SUBDIR="+s.Platform, "CONDA_OVERRIDE_CUDA=", "PYTHONNOUSERSITE=1")
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	condarc := filepath.Join(s.Scratch, "relay.yml")
+	if err := s.startRelay(ctx, stop, condarc); err != nil {
+		return nil, err
+	}
+	args := slices.Concat(verb, []string{"--dry-run", "--json", "--yes", "--prefix", prefix, "--override-channels", "--channel", s.standIn()}, task.Specs)
+	if filepath.Base(s.Tool) != "conda" {
+		args = append(args, "--rc-file", condarc)
+	}
+	env := append(network.WithoutCondarc(filepath.Join(s.Scratch, "home")),
+		"CONDARC="+condarc, "no_proxy", "NO_PROXY", "CONDA_PKGS_DIRS="+s.Cache, "CONDA_SUBDIR="+s.Platform, "CONDA_OVERRIDE_CUDA=",
+	)
 	if s.MacOS != "" {
 		env = append(env, "CONDA_OVERRIDE_OSX="+s.MacOS)
 	}
 	out, err := s.Run.Output(ctx, child.Command{Path: s.Tool, Args: args, Dir: s.Scratch, Env: env, Timeout: 15 * time.Minute})
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
 	return readAnswer(task.Have, out, err)
 }
 

@@ -13,12 +13,16 @@ import (
 
 	"metalready/probes/base/child"
 	"metalready/probes/machine"
+	"metalready/probes/network"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
 )
 
 // oldestConda is the first release that checks SHA-256 in an explicit list.
 const oldestConda = "24.9"
+
+// noHome is a home folder that has no settings, and that nobody can put any into.
+const noHome = "/var/empty"
 
 // Base is a working Miniforge.
 type Base struct {
@@ -53,7 +57,8 @@ func Candidates(userHome string) []string {
 var fromConda = regexp.MustCompile(`(^|/)conda-forge(/|$)`)
 
 // Inspect gives the base at prefix, or an error that completes "It is left alone, because ...".
-// It runs nothing until the files show a native, recent Miniforge.
+// It runs nothing until the files show a native, recent Miniforge. The user's own settings play no
+// part. Where those of the base or the system stop conda, the error is a *report.Problem.
 func Inspect(ctx context.Context, run child.Runner, prefix, platform string) (Base, error) {
 	conda, python := pyenv.ReadCondaPackage(prefix, "conda"), pyenv.ReadCondaPackage(prefix, "python")
 	switch {
@@ -71,17 +76,25 @@ func Inspect(ctx context.Context, run child.Runner, prefix, platform string) (Ba
 	base := Base{Prefix: prefix, Tool: filepath.Join(prefix, "bin", "conda")}
 	run.Log = nil
 	try := func(path string, args ...string) error {
-		env := []string{"PYTHONNOUSERSITE=1", "PYTHONDONTWRITEBYTECODE=1"}
+		env := append(network.WithoutCondarc(noHome), "PYTHONDONTWRITEBYTECODE=1")
 		return run.Run(ctx, child.Command{Path: path, Args: args, Dir: "/", Env: env, Timeout: time.Minute})
 	}
 	pip := make(chan error, 1)
 	go func() { pip <- try(base.Python(), "-c", "import pip, ssl") }()
 	condaErr := try(base.Tool, "--version")
+	var mistake error
+	if failure, ok := errors.AsType[*child.Error](condaErr); ok {
+		if mistake = network.BlameCondarc(prefix, failure.Tail); mistake != nil {
+			condaErr = nil
+		}
+	}
 	if failure, ok := errors.AsType[*child.Error](errors.Join(condaErr, <-pip)); ok {
 		return Base{}, fmt.Errorf("it is broken: its %s %s", filepath.Base(failure.Program), failure.Ending())
 	}
 	if mamba := At(prefix).Tool; mamba != base.Tool && try(mamba, "--version") == nil {
-		base.Tool = mamba
+		base.Tool = mamba // which can link without any settings
+	} else if mistake != nil {
+		return Base{}, mistake
 	}
 	return base, context.Cause(ctx)
 }

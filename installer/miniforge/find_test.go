@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"metalready/probes/base/child"
+	"metalready/probes/model/report"
+	"metalready/probes/sharedtest"
 )
 
 // fakeBase writes a base whose programs end with the given status.
@@ -43,5 +45,22 @@ func TestOnlyANativeRecentWorkingMiniforgeIsUsed(t *testing.T) {
 		if _, err := Inspect(t.Context(), child.Runner{}, prefix, "osx-arm64"); err == nil || !strings.Contains(err.Error(), reason) {
 			t.Errorf("got %v, want %q", err, reason)
 		}
+	}
+}
+
+func TestAMistakeInSettingsIsNotMiniforgesFault(t *testing.T) {
+	const typo = "channels:\n  - a\n b: c\n"
+	sharedtest.NewHome(t, map[string]string{".condarc": typo})
+	prefix := fakeBase(t, "osx-arm64", "conda-forge", "26.1.0", 0)
+	// As the real one, this conda does not start if it finds a bad file.
+	conda := "#!/bin/sh\n[ ! -e \"$HOME/.condarc\" -a ! -e " + prefix + "/.condarc ]\n"
+	sharedtest.WriteFiles(t, prefix, map[string]string{"bin/conda": conda})
+	if _, err := Inspect(t.Context(), child.Runner{}, prefix, "osx-arm64"); err != nil {
+		t.Errorf("the user's own file gave %v", err)
+	}
+	for text, line := range map[string]string{typo: "3", "quiet: true\nquiet: true\n": "2"} {
+		sharedtest.WriteFiles(t, prefix, map[string]string{".condarc": text})
+		_, err := Inspect(t.Context(), child.Runner{}, prefix, "osx-arm64")
+		sharedtest.WantProblem(t, err, report.NetworkSettings, prefix+"/.condarc, line "+line)
 	}
 }

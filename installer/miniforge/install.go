@@ -94,6 +94,6 @@ func (i Installer) runOfficial(ctx context.Context, run child.Runner, prefix, sc
 	// user's conda settings out.
 	return run.Run(ctx, child.Command{
 		Path: "/bin/bash", Args: []string{script, "-b", "-f", "-p", prefix}, Dir: scratch, Timeout: 30 * time.Minute,
-		Env: []string{"HOME=" + scratch, "XDG_CONFIG_HOME=" + scratch, "CONDARC", "MAMBARC", "TMPDIR=" + scratch},
+		Env: append(network.WithoutCondarc(scratch), "TMPDIR="+scratch),
 	})
 }

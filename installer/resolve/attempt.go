@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"metalready/installer/wheels"
+	"metalready/probes/base/child"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
@@ -18,7 +19,7 @@ import (
 func (s *solver) attempt(ctx context.Context, lines []string, frozen bool, freed ...string) ([]lockfile.File, error) {
 	present, provided := s.present(), s.fromConda()
 	request := wheels.Request{
-		Target: s.target, Requirements: lines, Prefer: present, Stubs: s.sourceStubs(), Settings: s.pip, Python: s.Base.Python(),
+		Target: s.target, Requirements: lines, Prefer: present, Stubs: s.sourceStubs(), Python: s.Base.Python(),
 		Known: func(name, version string) bool {
 			_, fromConda := provided[name]
 			have := s.wheel(name)
@@ -64,13 +65,35 @@ func (s *solver) attempt(ctx context.Context, lines []string, frozen bool, freed
 			request.Constraints = append(request.Constraints, limit.String())
 		}
 	}
-	files, err := s.uv.Resolve(ctx, request)
+	files, err := s.askUV(ctx, request)
 	for i, file := range files {
 		if pkg, isHeld := held[file.Name]; isHeld && pkg.Direct && s.wheel(file.Name) != nil {
 			files[i] = *s.wheel(file.Name) // the user's own copy stands in for the locked one
 		}
 	}
 	return files, err
+}
+
+// askUV lets uv use the network by itself, which is quickest. Once that has failed, uv goes
+// through the relay, which either gets further or can say why not.
+func (s *solver) askUV(ctx context.Context, request wheels.Request) (files []lockfile.File, err error) {
+	if !s.relayed {
+		if request.Settings, err = s.Sources.Pip(); err != nil {
+			return nil, err
+		}
+		files, err = s.uv.Resolve(ctx, request)
+		if _, failed := errors.AsType[*child.Error](err); !failed {
+			return files, err
+		}
+		s.Sink.Logf("Asking again, with MetalReady fetching for uv")
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if request.Settings, err = s.Sources.Relayed(ctx, stop); err != nil {
+		return nil, err
+	}
+	s.relayed, request.Relayed = true, true
+	return s.uv.Resolve(ctx, request)
 }
 
 func (s *solver) isDirect(name string) bool {

@@ -22,7 +22,7 @@ import (
 // solveConda moves conda's packages to meet match specs. Its error may be conda.Unsolvable.
 func (s *solver) solveConda(ctx context.Context, specs []string, update bool) error {
 	s.Sink(progress.Activity("asking conda-forge for " + strings.Join(specs, ", ")))
-	settings, err := s.Sources.Conda()
+	channel, err := s.Sources.Channel(ctx, *s.Previous.Find(pyenv.Conda, "python"))
 	if err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func (s *solver) solveConda(ctx context.Context, specs []string, update bool) er
 		s.AdoptConda, s.conda = true, s.condaRecords(true)
 	}
 	solver := conda.Solver{
-		Run: s.Run, Tool: s.Base.Tool, Platform: s.target.Platform, MacOS: s.target.MinOS, Settings: settings,
+		Run: s.Run, Tool: s.Base.Tool, Platform: s.target.Platform, MacOS: s.target.MinOS, Channel: channel,
 		Cache: filepath.Join(s.Store.Dir, "conda-index"), Scratch: s.scratch,
 	}
 	if err := s.learnDepends(ctx, solver); err != nil {

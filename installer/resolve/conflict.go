@@ -88,6 +88,9 @@ func (s *solver) blame(ctx context.Context, err error) error {
 	if !unsolvable {
 		return err
 	}
+	if err := s.sourceFault(whole); err != nil {
+		return err
+	}
 	var conflicts Conflicts
 	var refused []spec.Request
 	for i, request := range s.Changed {
@@ -108,6 +111,18 @@ func (s *solver) blame(ctx context.Context, err error) error {
 	return conflicts
 }
 
+var absent = regexp.MustCompile(`([\w.-]+)(?:\[[^\]]*\])? was not found in`)
+
+// sourceFault gives the failure of an index, where uv took it for the absence of a package.
+func (s *solver) sourceFault(failure wheels.NoSolution) error {
+	for _, match := range absent.FindAllStringSubmatch(string(failure), -1) {
+		if _, err := s.index.releases(match[1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (s *solver) classify(request spec.Request, failure wheels.NoSolution) Conflict {
 	conflict := Conflict{Kind: Incompatible, Name: request.Name, Request: request.Requirement(), Facts: s.factsIn(failure)}
 	releases, _ := s.index.releases(request.Name)
@@ -116,13 +131,14 @@ func (s *solver) classify(request spec.Request, failure wheels.NoSolution) Confl
 	unbuilt := withoutWheels(failure)
 	switch {
 	case len(releases) == 0 && !request.Direct:
-		conflict.Kind, conflict.Culprit, conflict.Facts = Unknown, request.Name, []string{"none of pip's indexes has it"}
+		conflict.Kind, conflict.Culprit, conflict.Facts = Unknown, request.Name, append([]string{"none of pip's indexes has it"}, s.Sources.Notes()...)
 	case len(admitted) == 0 && !request.Direct:
 		var versions []string
 		for _, release := range releases {
 			versions = append(versions, release.Version)
 		}
 		conflict.Kind, conflict.Facts = NoVersion, []string{"its versions are " + report.Few(versions)}
+		conflict.Facts = append(conflict.Facts, s.Sources.Notes()...)
 	case protected:
 		conflict.Kind, conflict.Culprit, conflict.Facts = Protected, limit.String(), []string{"the stack holds " + limit.String()}
 	case !request.Direct && !slices.ContainsFunc(admitted, s.runsOnThisPython):
@@ -220,7 +236,7 @@ func (s *solver) condaConflict(line string, reason conda.Unsolvable) Conflict {
 	if limit, protected := s.Spec.Limit(request.Name); protected {
 		conflict.Kind, conflict.Culprit, conflict.Facts = Protected, limit.String(), []string{"the stack holds " + limit.String()}
 	} else if unknownToConda.MatchString(string(reason)) {
-		conflict.Kind, conflict.Culprit, conflict.Facts = Unknown, line, []string{"conda-forge has none for this machine"}
+		conflict.Kind, conflict.Culprit, conflict.Facts = Unknown, line, append([]string{"conda-forge has none for this machine"}, s.Sources.Notes()...)
 	}
 	return conflict
 }

@@ -69,7 +69,7 @@ func (s *solver) solveNewest(ctx context.Context) ([]lockfile.File, error) {
 	lines := s.lines()
 	files, err := s.attempt(ctx, lines, true)
 	if _, unsolvable := errors.AsType[wheels.NoSolution](err); err != nil && !unsolvable {
-		return nil, errors.Join(s.networkFault(), err)
+		return nil, err
 	}
 	wanted, findErr := s.findNewest()
 	if findErr != nil {
@@ -89,12 +89,6 @@ func (s *solver) solveNewest(ctx context.Context) ([]lockfile.File, error) {
 		}
 	}
 	return files, nil
-}
-
-// networkFault gives the reason why an index cannot be reached, if that is so.
-func (s *solver) networkFault() error {
-	_, err := s.index.releases("pip")
-	return err
 }
 
 func (s *solver) findNewest() (wanted []newest, err error) {

@@ -22,7 +22,6 @@ import (
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
-	"metalready/probes/network"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
 )
@@ -69,7 +68,7 @@ type solver struct {
 	scratch string
 	target  *lockfile.Lock
 	uv      wheels.UV
-	pip     network.PipSettings
+	relayed bool // uv could not use the network by itself
 
 	index    *index
 	sources  map[string]*sourceOnly // by name
@@ -84,6 +83,15 @@ type solver struct {
 
 // Resolve gives the lock, or an error that may be Conflicts.
 func (r Resolver) Resolve(ctx context.Context, input Input) (*Result, error) {
+	result, err := r.resolve(ctx, input)
+	if err != nil {
+		return nil, r.Sources.Explain(err)
+	}
+	result.Notes = append(result.Notes, r.Sources.Notes()...)
+	return result, nil
+}
+
+func (r Resolver) resolve(ctx context.Context, input Input) (*Result, error) {
 	scratch, err := os.MkdirTemp("", "metalready-resolve")
 	if err != nil {
 		return nil, err
@@ -120,8 +128,8 @@ func (s *solver) prepare(ctx context.Context) error {
 		go func() { _, _ = s.index.releases(request.Name) }()
 	}
 	var group errgroup.Group
-	group.Go(func() (err error) {
-		s.pip, err = s.Sources.Pip()
+	group.Go(func() error {
+		_, err := s.Sources.Pip()
 		return err
 	})
 	group.Go(func() (err error) {

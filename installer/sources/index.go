@@ -4,124 +4,98 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
+	"fmt"
 	"net/http"
-	"net/url"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"golang.org/x/net/html"
 
 	"metalready/installer/store"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/network"
 )
 
-const (
-	pageDeadline = time.Minute
-	maxPageBytes = 256 << 20
-)
+// source is one of pip's indexes or find-links.
+type source struct {
+	address string
+	isIndex bool
+}
+
+func (s source) page(name string) string {
+	if !s.isIndex {
+		return s.address
+	}
+	return strings.TrimRight(s.address, "/") + "/" + name + "/"
+}
+
+func (s *Sources) pipSources() (all []source, err error) {
+	settings, err := s.Pip()
+	if err != nil {
+		return nil, err
+	}
+	for _, address := range settings.FindLinks {
+		all = append(all, source{address, false})
+	}
+	for _, address := range settings.Indexes {
+		all = append(all, source{address, true})
+	}
+	return all, nil
+}
 
 // locateWheel looks in pip's find-links and then its indexes. Any source will do,
 // since the hash decides what is accepted.
 func (s *Sources) locateWheel(ctx context.Context, file lockfile.File) (store.Location, error) {
-	client, err := s.pipClient()
+	all, err := s.pipSources()
 	if err != nil {
 		return store.Location{}, err
 	}
-	settings, _ := s.Pip()
 	var failure error
-	for _, page := range pagesOf(settings, file.Name) {
-		address, err := findOnPage(ctx, client, page, file.File)
-		if err == nil {
-			return store.Location{Client: client, URLs: []string{address}}, nil
+	for _, from := range all {
+		links, err := s.linksAt(ctx, from, file.Name)
+		if at := slices.IndexFunc(links, func(l link) bool { return path.Base(l.address.Path) == file.File }); at >= 0 {
+			return store.Location{Client: s.pipClient(), URLs: []string{links[at].address.String()}}, nil
 		}
-		if failure == nil && !errors.Is(err, store.ErrNotOffered) {
-			failure = err
-		}
+		failure = cmp.Or(failure, err)
 	}
-	return store.Location{}, cmp.Or(failure, store.ErrNotOffered)
+	return store.Location{}, store.Describe(ctx, file.File, cmp.Or(failure, store.ErrNotOffered))
 }
 
-func pagesOf(settings network.PipSettings, name string) []string {
-	pages := slices.Clone(settings.FindLinks)
-	for _, index := range settings.Indexes {
-		pages = append(pages, strings.TrimRight(index, "/")+"/"+name+"/")
+// links lists what all sources have of a package, with the first failure among them.
+func (s *Sources) links(ctx context.Context, name string) (links []link, failure error) {
+	all, failure := s.pipSources()
+	for _, from := range all {
+		found, err := s.linksAt(ctx, from, name)
+		links, failure = append(links, found...), cmp.Or(failure, err)
 	}
-	return pages
+	return links, failure
 }
 
-func findOnPage(ctx context.Context, client *http.Client, page, name string) (string, error) {
-	links, err := readPage(ctx, client, page)
-	if at := slices.IndexFunc(links, func(l link) bool { return path.Base(l.address.Path) == name }); at >= 0 {
-		return links[at].address.String(), nil
+// linksAt lists what a source has of a package. A source that is down is not asked again.
+func (s *Sources) linksAt(ctx context.Context, from source, name string) (links []link, err error) {
+	if failure, isDown := s.down.Load(from.address); isDown {
+		return nil, failure.(error)
 	}
-	return "", cmp.Or(err, store.ErrNotOffered)
-}
-
-// link is a file on a page.
-type link struct {
-	address        *url.URL
-	requiresPython string
-	yanked         bool
-}
-
-func readPage(ctx context.Context, client *http.Client, page string) ([]link, error) {
-	base, err := url.Parse(page)
-	if err != nil || base.Scheme == "" {
-		base = &url.URL{Scheme: "file", Path: page}
-	}
-	if base.Scheme == "file" {
-		var links []link
-		entries, _ := os.ReadDir(base.Path)
-		for _, entry := range entries {
-			links = append(links, link{address: &url.URL{Scheme: "file", Path: filepath.Join(base.Path, entry.Name())}})
-		}
+	err = store.Retry(ctx, func() (err error) {
+		links, err = readPage(ctx, s.pipClient(), from.page(name))
+		return err
+	})
+	switch {
+	case err == nil, errors.Is(err, store.ErrNotOffered) && from.isIndex:
 		return links, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, pageDeadline)
-	defer cancel()
-	response, err := store.Get(ctx, client, page, http.Header{"Accept": {"text/html"}})
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	links, err := readLinks(io.LimitReader(response.Body, maxPageBytes), response.Request.URL)
-	for _, link := range links {
-		if link.address.Host == base.Host && link.address.User == nil {
-			link.address.User = base.User
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case store.Status(err) == http.StatusForbidden && from.isIndex:
+		if offers(ctx, s.pipClient(), strings.TrimRight(from.address, "/")+"/") == nil { // a bucket says 403 of whatever it lacks
+			return nil, nil
 		}
+		return nil, err // other packages may be allowed
 	}
-	return links, err
-}
-
-// readLinks reads a simple index's page (PEP 503).
-func readLinks(page io.Reader, base *url.URL) (links []link, err error) {
-	tokens := html.NewTokenizer(page)
-	for tokens.Next() != html.ErrorToken {
-		var found link
-		for _, more := tokens.TagName(); more; {
-			var key, value []byte
-			switch key, value, more = tokens.TagAttr(); string(key) {
-			case "href":
-				found.address, _ = base.Parse(string(value))
-			case "data-requires-python":
-				found.requiresPython = string(value)
-			case "data-yanked":
-				found.yanked = true
-			}
-		}
-		if found.address != nil && strings.HasPrefix(found.address.Scheme, "http") {
-			found.address.Fragment = ""
-			links = append(links, found)
-		}
+	all, _ := s.pipSources()
+	if _, known := s.down.LoadOrStore(from.address, err); !known && len(all) > 1 {
+		s.note(fmt.Sprintf("pip's source at %s is passed over: %v.", network.HostOf(from.address), err))
 	}
-	if !errors.Is(tokens.Err(), io.EOF) {
-		return nil, tokens.Err()
+	if errors.Is(err, store.ErrNotOffered) {
+		return nil, nil
 	}
-	return links, nil
+	return nil, err
 }

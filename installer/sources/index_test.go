@@ -1,38 +1,67 @@
 package sources
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"metalready/installer/store"
+	"metalready/probes/base/child"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/report"
+	"metalready/probes/network"
+	"metalready/probes/sharedtest"
 )
 
-func TestWheelsAreFoundOnMirrorsAndInFolders(t *testing.T) {
-	const name = "a-1+cpu-py3-none-any.whl"
-	mirror := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, `<a href="../../f/a-0-py3-none-any.whl">x</a><a data-x="y" href="../../f/a-1%2Bcpu-py3-none-any.whl#sha256=0">y</a>`)
+func withPip(t *testing.T, settings network.PipSettings) *Sources {
+	s := New(t.Context(), child.Runner{}, "", "")
+	s.Pip = func() (network.PipSettings, error) { return settings, nil }
+	return s
+}
+
+func page(t *testing.T, contentType, text string) string {
+	return sharedtest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", contentType)
+		fmt.Fprint(w, text)
 	}))
-	defer mirror.Close()
-	withLogin := strings.Replace(mirror.URL, "://", "://u:p@", 1)
-	folder := t.TempDir()
-	if err := os.WriteFile(filepath.Join(folder, name), nil, 0o644); err != nil {
-		t.Fatal(err)
-	}
-	for page, want := range map[string]string{
-		withLogin + "/index/a/": withLogin + "/f/a-1%2Bcpu-py3-none-any.whl",
-		folder:                  "file://" + folder + "/" + name,
+}
+
+func TestWheelsAreFoundOnMirrorsAndInFolders(t *testing.T) {
+	const name, escaped = "a-1+cpu-py3-none-any.whl", "a-1%2Bcpu-py3-none-any.whl"
+	const links = `<a href="../../f/a-0-py3-none-any.whl">x</a><a data-x="y" href="../../f/` + escaped + `#sha256=0">y</a>`
+	folder := "file://" + sharedtest.NewHome(t, map[string]string{"flat/" + name: "", "simple/a/index.html": links})
+	plain, asJSON := page(t, "text/html", links), page(t, "application/vnd.pypi.simple.v1+json", `{"files": [{"url": "/f/`+escaped+`"}]}`)
+	for want, settings := range map[string]network.PipSettings{
+		plain + "/f/" + escaped:           {Indexes: []string{page(t, "text/html", `<a href="`+folder+"/flat/"+name+`">`), plain + "/index"}},
+		asJSON + "/f/" + escaped:          {Indexes: []string{asJSON}},
+		"https://files.test/f/" + escaped: {FindLinks: []string{page(t, "text/html", `<base href="https://files.test/x/y/">`+links)}},
+		folder + "/flat/" + name:          {FindLinks: []string{folder + "/flat"}},
+		folder + "/f/" + escaped:          {Indexes: []string{folder + "/simple"}},
+		folder + "/" + name:               {FindLinks: []string{folder + "/" + name}},
 	} {
-		if got, err := findOnPage(t.Context(), mirror.Client(), page, name); err != nil || got != want {
-			t.Errorf("got %s, %v, want %s", got, err, want)
+		s := withPip(t, settings)
+		if got, err := s.locateWheel(t.Context(), lockfile.File{Name: "a", File: name}); err != nil || got.URLs[0] != want {
+			t.Errorf("got %s, %v, want %s", got.URLs, err, want)
 		}
-		if _, err := findOnPage(t.Context(), mirror.Client(), page, "b.whl"); !errors.Is(err, store.ErrNotOffered) {
-			t.Errorf("an absent file gave %v", err)
-		}
+		_, err := s.locateWheel(t.Context(), lockfile.File{Name: "a", File: "b.whl"})
+		sharedtest.WantProblem(t, err, report.DownloadRefused, store.ErrNotOffered.Error())
+	}
+}
+
+func TestAChannelWithAnotherNameIsAMirrorIfItHasTheFiles(t *testing.T) {
+	dir := t.TempDir()
+	sharedtest.WriteFiles(t, dir, map[string]string{sharedtest.Secret + "/remote/noarch/a.conda": ""})
+	server := sharedtest.Serve(t, sharedtest.NeedingLogin(http.FileServer(http.Dir(dir))))
+	stem := sharedtest.WithLogin(server) + "/" + sharedtest.Secret
+	home := sharedtest.NewHome(t, map[string]string{".condarc": "channels: [" + stem + "/private, " + stem + "/remote]"})
+	s := New(t.Context(), child.Runner{}, home+"/base/bin/mamba", "")
+	s.public = func() (string, error) { return "https://public.test/conda-forge", nil }
+	got, err := s.locateConda(t.Context(), lockfile.File{Subdir: "noarch", File: "a.conda"})
+	if want := stem + "/remote/noarch/a.conda https://public.test/conda-forge/noarch/a.conda"; strings.Join(got.URLs, " ") != want {
+		t.Errorf("got %s, %v", got.URLs, err)
+	}
+	if notes := s.Notes(); len(notes) != 1 || !strings.Contains(notes[0], "404") || strings.Contains(notes[0]+s.ChannelAddress(), sharedtest.Secret) {
+		t.Errorf("got %q and %s", notes, s.ChannelAddress())
 	}
 }

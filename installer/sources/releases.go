@@ -38,24 +38,14 @@ func (r Release) SourceOnly() bool { return r.HasSource() && !r.HasWheels }
 var sourceName = regexp.MustCompile(`^(.+)-(\d[^-]*)\.(?:tar\.gz|zip)$`)
 
 // Releases lists a package's versions, the newest first. It is empty if no index knows the name.
+// As with pip, a source that fails matters only if no other has the package.
 func (s *Sources) Releases(ctx context.Context, name string) ([]Release, error) {
-	client, err := s.pipClient()
-	if err != nil {
-		return nil, err
+	links, failure := s.links(ctx, name)
+	releases := releasesOf(name, links)
+	if len(releases) == 0 && failure != nil {
+		return nil, store.Describe(ctx, name, failure)
 	}
-	settings, _ := s.Pip()
-	var links []link
-	for _, page := range pagesOf(settings, name) {
-		err := store.Retry(ctx, func() error {
-			found, err := readPage(ctx, client, page)
-			links = append(links, found...)
-			return err
-		})
-		if err != nil && !errors.Is(err, store.ErrNotOffered) {
-			return nil, store.Describe(ctx, name, err)
-		}
-	}
-	return releasesOf(name, links), nil
+	return releases, context.Cause(ctx)
 }
 
 func releasesOf(name string, links []link) []Release {
@@ -93,13 +83,9 @@ func (s *Sources) FetchSource(ctx context.Context, release Release, dir string) 
 	if address.Scheme == "file" {
 		return address.Path, nil
 	}
-	client, err := s.pipClient()
-	if err != nil {
-		return "", err
-	}
 	name := path.Base(address.Path)
-	err = store.Retry(ctx, func() error {
-		response, err := store.Get(ctx, client, address.String(), http.Header{})
+	err := store.Retry(ctx, func() error {
+		response, err := store.Get(ctx, s.pipClient(), address.String(), http.Header{})
 		if err != nil {
 			return err
 		}

@@ -4,8 +4,8 @@ package sources
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -22,37 +22,92 @@ import (
 
 // Sources asks each client once, and only if a file is missing.
 type Sources struct {
-	Conda func() (network.CondaSettings, error)
-	Pip   func() (network.PipSettings, error)
+	Pip func() (network.PipSettings, error)
 
-	condaClient, pipClient func() (*http.Client, error)
+	conda                  func() (network.CondaSettings, error)
+	public                 func() (string, error)
+	condaClient, pipClient func() *http.Client
+	log                    func(string)
+
+	mirrors struct {
+		sync.Once
+		found []string
+	}
+	down sync.Map // why a source of pip's cannot be used, by its address
+
+	mu    sync.Mutex
+	notes []string
 }
 
 // New makes sources from a conda client and a Python that has pip.
 func New(ctx context.Context, run child.Runner, condaTool, python string) *Sources {
-	system := sync.OnceValue(func() network.Route { return network.SystemRoute(ctx, run) })
-	s := &Sources{
-		Conda: sync.OnceValues(func() (network.CondaSettings, error) { return network.AskConda(ctx, run, condaTool, system()) }),
-		Pip:   sync.OnceValues(func() (network.PipSettings, error) { return network.AskPip(ctx, run, python, system()) }),
-	}
-	s.condaClient = sync.OnceValues(func() (*http.Client, error) {
-		settings, err := s.Conda()
-		return clientOf(settings.Route, err)
+	system := sync.OnceValues(func() (network.Route, error) { return network.SystemRoute(ctx, run) })
+	s := &Sources{log: run.Log}
+	s.public = sync.OnceValues(func() (string, error) { return network.PublicChannel(ctx, run, condaTool) })
+	s.conda = sync.OnceValues(func() (network.CondaSettings, error) {
+		route, routeErr := system()
+		public, err := s.public()
+		if err = cmp.Or(routeErr, err); err != nil {
+			return network.CondaSettings{}, unreadable(err)
+		}
+		return network.ReadConda(condaTool, public, route)
 	})
-	s.pipClient = sync.OnceValues(func() (*http.Client, error) {
-		settings, err := s.Pip()
-		return clientOf(settings.Route, err)
+	s.Pip = sync.OnceValues(func() (network.PipSettings, error) {
+		route, err := system()
+		if err != nil {
+			return network.PipSettings{}, err
+		}
+		settings, err := network.AskPip(ctx, run, python, route)
+		return settings, unreadable(err)
+	})
+	s.condaClient = sync.OnceValue(func() *http.Client {
+		settings, _ := s.conda()
+		s.note(settings.Unused...)
+		return settings.Client()
+	})
+	s.pipClient = sync.OnceValue(func() *http.Client {
+		settings, _ := s.Pip()
+		s.note(settings.Unused...)
+		return settings.Client()
 	})
 	return s
 }
 
-func clientOf(route network.Route, err error) (*http.Client, error) {
-	client, clientErr := route.Client()
-	if err = cmp.Or(err, clientErr); err != nil {
-		return nil, report.NewProblem(report.NetworkSettings, "Your conda or pip settings could not be used", err.Error(),
-			"Correct the file that the message names, and try again.")
+// unreadable words a client's failure to give its settings.
+func unreadable(err error) error {
+	if _, worded := errors.AsType[*report.Problem](err); worded || err == nil || errors.Is(err, context.Canceled) {
+		return err
 	}
-	return client, nil
+	return report.NewProblem(report.NetworkSettings, "Your conda or pip settings could not be read", err.Error(),
+		"Correct what the message names, and try again.")
+}
+
+func (s *Sources) note(sentences ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, sentence := range sentences {
+		if s.notes = append(s.notes, sentence); s.log != nil {
+			s.log(sentence)
+		}
+	}
+}
+
+// Notes says which of the user's sources have been passed over so far, and why.
+func (s *Sources) Notes() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.notes)
+}
+
+// Explain adds the notes to a problem, since a source that was passed over may be its cause.
+func (s *Sources) Explain(err error) error {
+	problem, ok := errors.AsType[*report.Problem](err)
+	if !ok || len(s.Notes()) == 0 {
+		return err
+	}
+	explained := *problem
+	explained.Evidence = strings.Join(append([]string{problem.Evidence}, s.Notes()...), "\n")
+	return &explained
 }
 
 // Item makes the store's item for a locked file.
@@ -60,35 +115,11 @@ func (s *Sources) Item(file lockfile.File) store.Item {
 	item := store.Item{Name: file.File, Size: file.Size, SHA256: file.SHA256}
 	item.Locate = func(ctx context.Context) (store.Location, error) {
 		if file.Subdir != "" {
-			return s.locateConda(file)
+			return s.locateConda(ctx, file)
 		}
 		return s.locateWheel(ctx, file)
 	}
 	return item
-}
-
-func (s *Sources) locateConda(file lockfile.File) (store.Location, error) {
-	client, err := s.condaClient()
-	location := store.Location{Client: client}
-	settings, _ := s.Conda()
-	for _, mirror := range settings.Mirrors {
-		location.URLs = append(location.URLs, strings.TrimRight(mirror, "/")+"/"+file.Subdir+"/"+file.File)
-	}
-	return location, err
-}
-
-// ChannelAddress is where conda-forge is, without any password.
-func (s *Sources) ChannelAddress() string {
-	settings, err := s.Conda()
-	if err != nil {
-		return network.Channel
-	}
-	address, err := url.Parse(strings.TrimRight(settings.Mirrors[0], "/"))
-	if err != nil {
-		return network.Channel
-	}
-	address.User = nil
-	return address.String()
 }
 
 // Meter adds up the downloads of a job. It is safe for concurrent use.
@@ -140,5 +171,5 @@ func (s *Sources) Fetch(ctx context.Context, into store.Store, files []lockfile.
 			return into.Ensure(ctx, s.Item(file), func(size int64) { meter.set(file.File, size) })
 		})
 	}
-	return group.Wait()
+	return s.Explain(group.Wait())
 }

@@ -10,7 +10,7 @@ import (
 // Direct is an item that comes from one fixed address, by the system's route.
 func Direct(run child.Runner, name, address, sha256 string, size int64) Item {
 	return Item{Name: name, SHA256: sha256, Size: size, Locate: func(ctx context.Context) (Location, error) {
-		client, err := network.SystemRoute(ctx, run).Client()
-		return Location{Client: client, URLs: []string{address}}, err
+		route, err := network.SystemRoute(ctx, run)
+		return Location{Client: route.Reaching(address).Client(), URLs: []string{address}}, err
 	}}
 }

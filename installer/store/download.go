@@ -124,7 +124,7 @@ func (d *download) open(ctx context.Context) (io.ReadCloser, error) {
 		header.Set("Range", fmt.Sprintf("bytes=%d-", d.size))
 	}
 	response, err := Get(ctx, d.client, d.address, header)
-	if status, ok := errors.AsType[*statusError](err); ok && status.code == http.StatusRequestedRangeNotSatisfiable && d.size > 0 {
+	if Status(err) == http.StatusRequestedRangeNotSatisfiable && d.size > 0 {
 		if err := d.restart(); err != nil {
 			return nil, err
 		}

@@ -69,7 +69,7 @@ func (s Store) Ensure(ctx context.Context, item Item, onSize func(int64)) error 
 		if err = transfer.run(ctx); err == nil {
 			return nil
 		}
-		if first == nil {
+		if first == nil || errors.Is(first, ErrNotOffered) { // any other cause says more
 			first = err
 		}
 	}

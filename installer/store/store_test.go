@@ -12,15 +12,22 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"metalready/probes/base/child"
 	"metalready/probes/model/report"
+	"metalready/probes/sharedtest"
 )
 
 var content = bytes.Repeat([]byte("0123456789"), 1000)
 
 func serve(w http.ResponseWriter, r *http.Request) {
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(content))
+}
+
+func answering(code int) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(code) }
 }
 
 func itemAt(urls ...string) Item {
@@ -93,6 +100,8 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		"no-network":       closed.URL,
 		"tls-interception": untrusted.URL,
 		"download-refused": server(t, http.NotFound),
+		"login-refused":    server(t, answering(http.StatusUnauthorized)),
+		"proxy-refused":    server(t, answering(http.StatusProxyAuthRequired)),
 		"download-corrupt": server(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("<html>Sign in")) }),
 		"download-stalled": server(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }),
 	} {
@@ -126,5 +135,52 @@ func TestCancelKeepsThePart(t *testing.T) {
 	}
 	if part, _ := os.ReadFile(s.Path(item.SHA256) + ".part"); len(part) == 0 || !bytes.HasPrefix(content, part) {
 		t.Errorf("kept %d bytes", len(part))
+	}
+}
+
+func TestABusyServerIsWaitedFor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for _, c := range []struct {
+			wait   time.Duration
+			busy   int
+			waited time.Duration
+			fails  bool
+		}{{30 * time.Second, 4, 2 * time.Minute, false}, {time.Second, 99, 5 * time.Second, true}, {time.Hour, 1, 0, true}} {
+			began := time.Now() // by the test's own clock
+			err := Retry(t.Context(), func() error {
+				if c.busy--; c.busy >= 0 {
+					return &StatusError{Code: http.StatusTooManyRequests, wait: c.wait}
+				}
+				return nil
+			})
+			if time.Since(began) != c.waited || (err != nil) != c.fails {
+				t.Errorf("%+v: %v after %s", c, err, time.Since(began))
+			}
+		}
+	})
+}
+
+func TestRetryAfterIsSecondsOrADate(t *testing.T) {
+	for value, want := range map[string]time.Duration{"7": 7 * time.Second, "Mon, 02 Jan 2006 15:05:05 GMT": time.Minute, "soon": 0} {
+		response, err := Get(t.Context(), http.DefaultClient, server(t, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Date", "Mon, 02 Jan 2006 15:04:05 GMT")
+			w.Header().Set("Retry-After", value)
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}), http.Header{})
+		if err == nil {
+			response.Body.Close()
+		}
+		if status, ok := errors.AsType[*StatusError](err); !ok || status.wait != want {
+			t.Errorf("%s gave %v", value, err)
+		}
+	}
+}
+
+func TestAProxyThatRefusesATunnelIsNamed(t *testing.T) {
+	for _, code := range []int{http.StatusProxyAuthRequired, http.StatusForbidden} {
+		sharedtest.NewHome(t, nil)
+		t.Setenv("HTTPS_PROXY", sharedtest.WithLogin(server(t, answering(code))))
+		err := Store{Dir: t.TempDir()}.Ensure(t.Context(), Direct(child.Runner{}, "x", "https://mirror.test/x", "0", 0), func(int64) {})
+		sharedtest.WantProblem(t, err, report.ProxyRefused, "mirror.test")
 	}
 }

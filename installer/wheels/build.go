@@ -1,6 +1,7 @@
 package wheels
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,10 +52,10 @@ func (w Workshop) Build(ctx context.Context, request spec.Request) (lockfile.Fil
 		err = w.buildEditable(ctx, request.Line, out, env)
 	} else {
 		args := []string{"-I", "-B", "-m", "pip", "wheel", "--no-deps", "--no-cache-dir", "--no-input", "--disable-pip-version-check", "--wheel-dir", out, request.Line}
-		err = w.Run.Run(ctx, child.Command{Path: w.Python, Args: args, Dir: w.Scratch, Env: env, Timeout: time.Hour})
+		err = w.runPip(ctx, env, args)
 	}
 	if failure, ok := errors.AsType[*child.Error](err); ok {
-		return lockfile.File{}, buildProblem(request, failure)
+		return lockfile.File{}, cmp.Or(refusalIn(ctx, request, failure.Tail), buildProblem(request, failure))
 	} else if err != nil {
 		return lockfile.File{}, err
 	}
@@ -79,7 +80,7 @@ const toolMissing = "MetalReady: this Mac has no"
 // environ finds the environment's own programs first, and keeps Apple's stubs out of reach.
 func (w Workshop) environ() ([]string, error) {
 	path := []string{filepath.Dir(w.Python), "/opt/homebrew/bin", "/usr/local/bin"}
-	env := append(w.Settings.Environ(), "GIT_TERMINAL_PROMPT=0", "SSH_AUTH_SOCK="+os.Getenv("SSH_AUTH_SOCK"), "TMPDIR="+w.Scratch)
+	env := []string{"GIT_TERMINAL_PROMPT=0", "SSH_AUTH_SOCK=" + os.Getenv("SSH_AUTH_SOCK"), "TMPDIR=" + w.Scratch}
 	if w.NoDeveloperTools {
 		shims := filepath.Join(w.Scratch, "shims")
 		if err := os.MkdirAll(shims, 0o755); err != nil {
@@ -100,8 +101,7 @@ func (w Workshop) environ() ([]string, error) {
 // buildEditable packs what an editable install leaves, which only points at the folder.
 func (w Workshop) buildEditable(ctx context.Context, folder, out string, env []string) error {
 	site := filepath.Join(out, "site")
-	args, env := withSources(w.Settings, []string{"pip", "install", "--no-deps", "--python", w.Python, "--target", site, "--editable", folder}, env)
-	if err := w.Run.Run(ctx, w.command(env, args...)); err != nil {
+	if err := w.runOnline(ctx, w.Settings, env, "pip", "install", "--no-deps", "--python", w.Python, "--target", site, "--editable", folder); err != nil {
 		return err
 	}
 	files, info := map[string][]byte{}, ""

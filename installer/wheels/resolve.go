@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -34,7 +35,10 @@ type Request struct {
 	// Known reports whether the caller needs no file for that version.
 	Known    func(name, version string) bool
 	Settings network.PipSettings
-	Python   string // any Python that runs here
+	// Relayed says that the settings lead to a relay, which may be waiting for a busy server.
+	// Otherwise uv gives up soon, since the relay is still to be tried.
+	Relayed bool
+	Python  string // any Python that runs here
 }
 
 // NoSolution is uv's account of why a request cannot be met.
@@ -69,11 +73,16 @@ func (u UV) Resolve(ctx context.Context, request Request) ([]lockfile.File, erro
 		"pip", "compile", "wanted.in", "--quiet", "--constraint", "held.txt", "--only-binary", ":all:",
 		"--output-file", "pylock.toml", "--python", request.Python,
 	}, args...)
+	settings := request.Settings
 	if _, err := os.Stat(request.Stubs); err == nil {
-		args = append(args, "--find-links", request.Stubs)
+		settings.FindLinks = append([]string{(&url.URL{Scheme: "file", Path: request.Stubs}).String()}, settings.FindLinks...)
 	}
-	args, env = withSources(request.Settings, args, env)
-	err := u.Run.Run(ctx, u.command(append(env, "UV_NO_WRAP=1"), args...))
+	if request.Relayed {
+		env = append(env, "UV_HTTP_TIMEOUT=600")
+	} else {
+		env = append(env, "UV_HTTP_RETRIES=1")
+	}
+	err := u.runOnline(ctx, settings, append(env, "UV_NO_WRAP=1"), args...)
 	if failure, ok := errors.AsType[*child.Error](err); ok && strings.Contains(failure.Tail, "No solution found") {
 		return nil, NoSolution(failure.Tail)
 	}
@@ -98,6 +107,7 @@ func (u UV) readAnswer(ctx context.Context, request Request) ([]lockfile.File, e
 		return nil, fmt.Errorf("cannot read uv's answer: %w", err)
 	}
 	var files []lockfile.File
+	client := sync.OnceValue(request.Settings.Client)
 	for _, pkg := range resolved.Packages {
 		file := lockfile.File{Name: pkg.Name, Version: pkg.Version}
 		if !request.Known(pkg.Name, pkg.Version) {
@@ -105,33 +115,14 @@ func (u UV) readAnswer(ctx context.Context, request Request) ([]lockfile.File, e
 				return nil, fmt.Errorf("%s %s has no wheel for this machine", pkg.Name, pkg.Version)
 			}
 			wheel := slices.MaxFunc(pkg.Wheels, func(a, b pylockWheel) int { return compareWheels(a.name(), b.name()) })
-			if err := wheel.measure(ctx, u.Scratch, request.Settings); err != nil {
-				return nil, fmt.Errorf("cannot learn the size and hash of %s: %w", wheel.name(), err)
+			if err := store.Retry(ctx, func() error { return wheel.measure(ctx, u.Scratch, client) }); err != nil {
+				return nil, store.Describe(ctx, wheel.name(), err)
 			}
 			file.File, file.Size, file.SHA256 = wheel.name(), wheel.Size, wheel.Hashes.SHA256
 		}
 		files = append(files, file)
 	}
 	return files, nil
-}
-
-// withSources passes indexes by variable, where other users cannot read their passwords.
-func withSources(settings network.PipSettings, args, env []string) ([]string, []string) {
-	env = append(env, settings.Environ()...)
-	if len(settings.Indexes) == 0 {
-		args = append(args, "--no-index")
-	} else {
-		env = append(env, "UV_INDEX_URL="+settings.Indexes[0], "UV_NATIVE_TLS=true")
-	}
-	if len(settings.Indexes) > 1 {
-		env = append(env, "UV_EXTRA_INDEX_URL="+strings.Join(settings.Indexes[1:], " "))
-	}
-	for _, link := range settings.FindLinks {
-		if _, err := os.Stat(link); err == nil || strings.Contains(link, "://") { // pip passes over a missing folder
-			args = append(args, "--find-links", link)
-		}
-	}
-	return args, env
 }
 
 func (w pylockWheel) name() string {
@@ -156,22 +147,24 @@ func compareWheels(a, b string) int {
 }
 
 // measure reads the wheel itself where its source publishes no size or hash.
-func (w *pylockWheel) measure(ctx context.Context, dir string, settings network.PipSettings) error {
+func (w *pylockWheel) measure(ctx context.Context, dir string, client func() *http.Client) error {
 	if w.Size > 0 && w.Hashes.SHA256 != "" {
 		return nil
 	}
-	body, err := w.open(ctx, dir, settings)
+	body, err := w.open(ctx, dir, client)
 	if err != nil {
 		return err
 	}
 	defer body.Close()
 	hash := sha256.New()
-	w.Size, err = io.Copy(hash, body)
-	w.Hashes.SHA256 = cmp.Or(w.Hashes.SHA256, hex.EncodeToString(hash.Sum(nil)))
+	size, err := io.Copy(hash, body)
+	if err == nil {
+		w.Size, w.Hashes.SHA256 = size, cmp.Or(w.Hashes.SHA256, hex.EncodeToString(hash.Sum(nil)))
+	}
 	return err
 }
 
-func (w *pylockWheel) open(ctx context.Context, dir string, settings network.PipSettings) (io.ReadCloser, error) {
+func (w *pylockWheel) open(ctx context.Context, dir string, client func() *http.Client) (io.ReadCloser, error) {
 	address, err := url.Parse(w.URL)
 	switch {
 	case err != nil:
@@ -183,16 +176,7 @@ func (w *pylockWheel) open(ctx context.Context, dir string, settings network.Pip
 	case w.URL == "":
 		return os.Open(filepath.Join(dir, w.Path))
 	}
-	client, err := settings.Client()
-	if err != nil {
-		return nil, err
-	}
-	for _, index := range settings.Indexes { // uv leaves passwords out of its answer
-		if known, err := url.Parse(index); err == nil && known.Host == address.Host {
-			address.User = known.User
-		}
-	}
-	response, err := store.Get(ctx, client, address.String(), http.Header{})
+	response, err := store.Get(ctx, client(), w.URL, http.Header{})
 	if err != nil {
 		return nil, err
 	}

@@ -1,12 +1,7 @@
 package network
 
 import (
-	"encoding/pem"
-	"net/http"
-	"net/http/httptest"
 	"os"
-	"path/filepath"
-	"slices"
 	"testing"
 
 	"golang.org/x/net/http/httpproxy"
@@ -34,7 +29,7 @@ const officeProxy = `<dictionary> {
 }`
 
 func TestSystemSettingsProxy(t *testing.T) {
-	want := httpproxy.Config{HTTPSProxy: "http://gate.test:8443", NoProxy: "*.corp.test,10.0.0.0/8"}
+	want := httpproxy.Config{HTTPSProxy: "http://gate.test:8443", NoProxy: "corp.test,10.0.0.0/8"}
 	if got := ParseScutil(officeProxy).Config; got != want {
 		t.Errorf("got %+v", got)
 	}
@@ -56,57 +51,32 @@ func FuzzScutil(f *testing.F) {
 	f.Fuzz(func(_ *testing.T, text string) { ParseScutil(text) })
 }
 
-func TestTheUsersMirrorWins(t *testing.T) {
-	const miniforge = `"mirrored_channels":{"conda-forge":["https://default.test/conda-forge","https://second.test/conda-forge"]}`
-	for config, want := range map[string][]string{
-		`{"channel_alias":"https://default.test","channels":["bioconda"]}`:                      {"https://default.test/conda-forge"},
-		`{"channel_alias":"https://default.test",` + miniforge + `}`:                            {"https://default.test/conda-forge", "https://second.test/conda-forge"},
-		`{"channel_alias":"https://mine.test/",` + miniforge + `}`:                              {"https://mine.test/conda-forge"},
-		`{"channels":["https://mine.test/cloud/conda-forge/"],` + miniforge + `}`:               {"https://mine.test/cloud/conda-forge"},
-		`{"custom_channels":{"conda-forge":"https://mine.test/cloud"}}`:                         {"https://mine.test/cloud/conda-forge"},
-		`{"channel_alias":{"scheme":"https","auth":"u:p","location":"mine.test","token":null}}`: {"https://u:p@mine.test/conda-forge"},
-	} {
-		got, err := parseCondaSettings([]byte(config), "https://default.test", Route{})
-		if err != nil || !slices.Equal(got.Mirrors, want) {
-			t.Errorf("%s: got %q, %v", config, got.Mirrors, err)
-		}
-	}
-}
-
-func TestCABundleIsHonouredAndChecksStayOn(t *testing.T) {
-	server := httptest.NewTLSServer(http.NotFoundHandler())
-	defer server.Close()
-	bundle := filepath.Join(t.TempDir(), "ca.pem")
-	if err := os.WriteFile(bundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	for verify, trusted := range map[string]bool{`false`: false, `"<false>"`: false, `"` + bundle + `"`: true} {
-		settings, _ := parseCondaSettings([]byte(`{"ssl_verify":`+verify+`}`), "", Route{})
-		client, _ := settings.Client()
-		response, err := client.Get(server.URL)
-		if err == nil {
-			response.Body.Close()
-		}
-		if (err == nil) != trusted {
-			t.Errorf("ssl_verify %s: %v", verify, err)
-		}
-	}
-}
-
 func TestOnlyAMacAsksSystemSettings(t *testing.T) {
-	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy"} {
-		t.Setenv(name, "")
-	}
+	sharedtest.NewHome(t, nil)
 	t.Setenv("NO_PROXY", "own.test")
-	scutil := func() string { return officeProxy }
-	if proxy := routeOn(system.Mac, scutil, nil).Proxy; proxy.HTTPSProxy != "http://gate.test:8443" || proxy.NoProxy != "own.test,*.corp.test,10.0.0.0/8" {
+	proxyOn := func(on system.System) httpproxy.Config {
+		route, _ := routeOn(on, func() string { return officeProxy }, nil)
+		return route.Proxy
+	}
+	if proxy := proxyOn(system.Mac); proxy.HTTPSProxy != "http://gate.test:8443" || proxy.NoProxy != "own.test,corp.test,10.0.0.0/8" {
 		t.Errorf("a Mac got %+v", proxy)
 	}
-	if proxy := routeOn(system.Linux, scutil, nil).Proxy; proxy.HTTPSProxy != "" {
+	if proxy := proxyOn(system.Linux); proxy.HTTPSProxy != "" {
 		t.Errorf("Linux got %+v", proxy)
 	}
 	t.Setenv("HTTPS_PROXY", "http://own.test:1")
-	if proxy := routeOn(system.Mac, scutil, nil).Proxy; proxy.HTTPSProxy != "http://own.test:1" {
+	if proxy := proxyOn(system.Mac); proxy.HTTPSProxy != "http://own.test:1" {
 		t.Errorf("the variable lost to %+v", proxy)
+	}
+}
+
+func TestExceptionsAreWordedForEveryTool(t *testing.T) {
+	for given, want := range map[string]string{
+		"*.a.test, .b.test c.test,a.test": "a.test,b.test,c.test", "a.test,*": "*", "": "",
+		"10.*,192.168.*.*,169.254/16,10.1.2.3,::1,fe80::/10": "10.0.0.0/8,192.168.0.0/16,169.254.0.0/16,10.1.2.3,::1,fe80::/10",
+	} {
+		if got := joinExceptions(given); got != want {
+			t.Errorf("%q gave %q", given, got)
+		}
 	}
 }

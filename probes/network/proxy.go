@@ -3,6 +3,9 @@ package network
 import (
 	"cmp"
 	"net"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/net/http/httpproxy"
@@ -28,7 +31,7 @@ func ParseScutil(text string) SystemProxy {
 		case len(open) == 1: // deeper ones, such as __SCOPED__, are for single interfaces
 			values[key] = value
 		case len(open) == 2 && open[1] == "ExceptionsList" && value != "<local>":
-			exceptions = append(exceptions, asNoProxy(value))
+			exceptions = append(exceptions, value)
 		}
 	}
 	address := func(kind, scheme string) string {
@@ -40,7 +43,7 @@ func ParseScutil(text string) SystemProxy {
 	socks := address("SOCKS", "socks5")
 	proxy := SystemProxy{Config: httpproxy.Config{
 		HTTPProxy: cmp.Or(address("HTTP", "http"), socks), HTTPSProxy: cmp.Or(address("HTTPS", "http"), socks),
-		NoProxy: strings.Join(exceptions, ","),
+		NoProxy: joinExceptions(exceptions...),
 	}}
 	if values["ProxyAutoConfigEnable"] == "1" {
 		proxy.AutoConfigURL = values["ProxyAutoConfigURLString"]
@@ -48,11 +51,28 @@ func ParseScutil(text string) SystemProxy {
 	return proxy
 }
 
-// asNoProxy pads a short network such as 169.254/16, which no other program reads.
-func asNoProxy(exception string) string {
-	address, bits, isNetwork := strings.Cut(exception, "/")
-	if !isNetwork || strings.Contains(address, ":") {
-		return exception
+// joinExceptions makes one NO_PROXY of several lists.
+func joinExceptions(lists ...string) string {
+	var all []string
+	for _, exception := range strings.Fields(strings.ReplaceAll(strings.Join(lists, " "), ",", " ")) {
+		if exception = asNoProxy(exception); exception == "*" {
+			return exception // which counts only where it stands alone
+		} else if !slices.Contains(all, exception) {
+			all = append(all, exception)
+		}
 	}
-	return address + strings.Repeat(".0", max(0, 3-strings.Count(address, "."))) + "/" + bits
+	return strings.Join(all, ",")
+}
+
+var shortNetwork = regexp.MustCompile(`^(\d+(?:\.\d+){0,2})(?:/(\d+)|(?:\.\*)+)$`)
+
+// asNoProxy rewrites the forms that only macOS reads, such as *.example.com, 169.254/16 and 10.*,
+// into those that Go, uv, pip and git all read alike.
+func asNoProxy(exception string) string {
+	match := shortNetwork.FindStringSubmatch(exception)
+	if match == nil {
+		return cmp.Or(strings.TrimLeft(exception, "*."), exception)
+	}
+	parts := strings.Count(match[1], ".") + 1
+	return match[1] + strings.Repeat(".0", 4-parts) + "/" + cmp.Or(match[2], strconv.Itoa(8*parts))
 }

@@ -6,14 +6,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -25,13 +22,18 @@ import (
 
 // Route is the way out of this machine.
 type Route struct {
-	Proxy      httpproxy.Config
-	CAFiles    []string // trusted besides the system's roots
-	ClientCert string   // a PEM file with certificate and key
+	Proxy   httpproxy.Config
+	CAFiles []string // trusted besides the system's roots
+
+	byHost         map[string]string // conda's proxies, with keys such as https://example.com
+	sources        []*url.URL
+	publicRoots    string // pip's own CA file
+	clientCertFile string
+	clientCerts    []tls.Certificate
 }
 
 // SystemRoute reads the environment and, on a Mac, System Settings.
-func SystemRoute(ctx context.Context, run child.Runner) Route {
+func SystemRoute(ctx context.Context, run child.Runner) (Route, error) {
 	scutil := func() string {
 		out, _ := run.Output(ctx, child.Command{Path: "/usr/sbin/scutil", Args: []string{"--proxy"}, Dir: "/", Timeout: 5 * time.Second})
 		return string(out)
@@ -39,40 +41,27 @@ func SystemRoute(ctx context.Context, run child.Runner) Route {
 	return routeOn(system.Host(), scutil, run.Log)
 }
 
-func routeOn(on system.System, scutil func() string, log func(string)) Route {
-	route := Route{Proxy: *httpproxy.FromEnvironment()}
-	all := cmp.Or(os.Getenv("ALL_PROXY"), os.Getenv("all_proxy"))
-	route.Proxy.HTTPProxy, route.Proxy.HTTPSProxy = cmp.Or(route.Proxy.HTTPProxy, all), cmp.Or(route.Proxy.HTTPSProxy, all)
-	if on == system.Mac && route.Proxy.HTTPSProxy == "" {
+func routeOn(on system.System, scutil func() string, log func(string)) (Route, error) {
+	all := firstSet(variable("all_proxy"), variable("ALL_PROXY"))
+	httpProxy, httpErr := firstSet(variable("http_proxy"), variable("HTTP_PROXY"), all).proxy()
+	httpsProxy, httpsErr := firstSet(variable("https_proxy"), variable("HTTPS_PROXY"), all).proxy()
+	var route Route
+	if on == system.Mac && httpsProxy == "" {
 		settings := ParseScutil(scutil())
-		own := route.Proxy
 		route.Proxy = settings.Config
-		route.Proxy.HTTPProxy = cmp.Or(own.HTTPProxy, settings.HTTPProxy)
-		route.Proxy.NoProxy = strings.Trim(own.NoProxy+","+settings.NoProxy, ",")
 		if settings.AutoConfigURL != "" && log != nil {
 			log("System Settings has a proxy auto-configuration script, which MetalReady cannot run. If downloads fail, set HTTPS_PROXY.")
 		}
 	}
+	route = route.through(httpProxy, httpsProxy)
+	route.Proxy.NoProxy = joinExceptions(os.Getenv("no_proxy"), os.Getenv("NO_PROXY"), route.Proxy.NoProxy)
 	// Go on macOS reads none of these by itself.
-	for _, name := range []string{"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"} {
-		route = route.trusting(os.Getenv(name))
+	for _, name := range []string{"SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"} {
+		for path := range strings.SplitSeq(os.Getenv(name), ":") {
+			route = route.trusting(path)
+		}
 	}
-	return route
-}
-
-// trusting adds a CA file or folder. Settings that name none, such as "false", are
-// ignored: TLS checks are never turned off.
-func (r Route) trusting(path string) Route {
-	if !filepath.IsAbs(path) {
-		return r
-	}
-	files := []string{path}
-	entries, _ := os.ReadDir(path)
-	for _, entry := range entries {
-		files = append(files, filepath.Join(path, entry.Name()))
-	}
-	r.CAFiles = slices.Compact(slices.Concat(r.CAFiles, files))
-	return r
+	return route, cmp.Or(httpsErr, httpErr)
 }
 
 func (r Route) through(httpProxy, httpsProxy string) Route {
@@ -80,47 +69,66 @@ func (r Route) through(httpProxy, httpsProxy string) Route {
 	return r
 }
 
-// Environ words the route for a child that makes its own connections.
-func (r Route) Environ() []string {
-	var env []string
-	for name, value := range map[string]string{
-		"HTTP_PROXY": r.Proxy.HTTPProxy, "HTTPS_PROXY": r.Proxy.HTTPSProxy, "NO_PROXY": r.Proxy.NoProxy, "SSL_CLIENT_CERT": r.ClientCert,
-	} {
-		if value != "" {
-			env = append(env, name+"="+value)
+// Except keeps a host off the proxy.
+func (r Route) Except(host string) Route {
+	r.Proxy.NoProxy = joinExceptions(r.Proxy.NoProxy, host)
+	return r
+}
+
+// Environ words the route for a child that makes its own connections. It may write a file into scratch.
+func (r Route) Environ(scratch string) ([]string, error) {
+	env, err := r.certificateVariables(scratch)
+	for name, value := range map[string]string{"HTTP_PROXY": r.Proxy.HTTPProxy, "HTTPS_PROXY": r.Proxy.HTTPSProxy, "NO_PROXY": r.Proxy.NoProxy} {
+		if value != "" { // tools differ in which spelling wins
+			env = append(env, name+"="+value, strings.ToLower(name)+"="+value)
 		}
 	}
-	if len(r.CAFiles) > 0 {
-		env = append(env, "SSL_CERT_FILE="+r.CAFiles[len(r.CAFiles)-1])
-	}
-	return env
+	return env, err
+}
+
+// ProxyRefusal is a proxy's answer when it does not let a request through.
+type ProxyRefusal struct {
+	Host string // the one that was asked for
+	Code int
+}
+
+func (p *ProxyRefusal) Error() string {
+	return fmt.Sprintf("the proxy answered %d %s when asked for %s", p.Code, http.StatusText(p.Code), p.Host)
 }
 
 // Client makes an HTTP client that takes the route.
-func (r Route) Client() (*http.Client, error) {
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		roots = x509.NewCertPool()
-	}
-	for _, path := range r.CAFiles {
-		pem, _ := os.ReadFile(path) // if it was needed, the handshake's error says so
-		roots.AppendCertsFromPEM(pem)
-	}
-	config := &tls.Config{RootCAs: roots}
-	if r.ClientCert != "" {
-		cert, err := tls.LoadX509KeyPair(r.ClientCert, r.ClientCert)
-		if err != nil {
-			return nil, fmt.Errorf("cannot load the client certificate %s: %w", r.ClientCert, err)
-		}
-		config.Certificates = []tls.Certificate{cert}
-	}
+func (r Route) Client() *http.Client {
 	proxy := r.Proxy.ProxyFunc()
-	return &http.Client{Transport: &http.Transport{
-		Proxy:               func(request *http.Request) (*url.URL, error) { return proxy(request.URL) },
+	transport := &http.Transport{
+		Proxy: func(request *http.Request) (*url.URL, error) {
+			host := "://" + request.URL.Hostname()
+			if own := cmp.Or(r.byHost[request.URL.Scheme+host], r.byHost["all"+host]); own != "" {
+				return url.Parse(own)
+			}
+			return proxy(request.URL)
+		},
+		OnProxyConnectResponse: func(_ context.Context, _ *url.URL, request *http.Request, response *http.Response) error {
+			if response.StatusCode/100 == 4 {
+				return &ProxyRefusal{request.Host, response.StatusCode}
+			}
+			return nil
+		},
 		DialContext:         (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
-		TLSClientConfig:     config,
+		TLSClientConfig:     r.tlsConfig(),
 		TLSHandshakeTimeout: 15 * time.Second,
 		MaxIdleConnsPerHost: 8,
 		ReadBufferSize:      256 << 10,
-	}}, nil
+	}
+	return &http.Client{
+		Transport: withLogins{transport, r.sources, readNetrc()},
+		CheckRedirect: func(request *http.Request, via []*http.Request) error {
+			request.Header.Del("Referer") // it would show the next host a token in the last one's path
+			if len(via) >= maxRedirects {
+				return http.ErrUseLastResponse
+			}
+			return nil
+		},
+	}
 }
+
+const maxRedirects = 30 // as for pip and conda

@@ -1,0 +1,128 @@
+package sources
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/net/html"
+
+	"metalready/installer/store"
+)
+
+const (
+	pageDeadline = time.Minute
+	maxPageBytes = 256 << 20
+	pageTypes    = "text/html, application/vnd.pypi.simple.v1+html, application/vnd.pypi.simple.v1+json;q=0.5"
+)
+
+// link is a file on a page.
+type link struct {
+	address        *url.URL
+	requiresPython string
+	yanked         bool
+	hash           string // such as sha256=..., if the page gives one
+}
+
+func readPage(ctx context.Context, client *http.Client, page string) ([]link, error) {
+	if local, err := url.Parse(page); err == nil && local.Scheme == "file" {
+		return readLocal(local.Path)
+	}
+	ctx, cancel := context.WithTimeout(ctx, pageDeadline)
+	defer cancel()
+	response, err := store.Get(ctx, client, page, http.Header{"Accept": {pageTypes}})
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	read := readHTML
+	if strings.Contains(response.Header.Get("Content-Type"), "json") {
+		read = readJSON
+	}
+	links, err := read(io.LimitReader(response.Body, maxPageBytes), response.Request.URL)
+	// A server has no business naming this machine's files.
+	return slices.DeleteFunc(links, func(l link) bool { return !strings.HasPrefix(l.address.Scheme, "http") }), err
+}
+
+// readLocal reads a page, or a folder's files and its index.html.
+func readLocal(path string) (links []link, err error) {
+	if entries, err := os.ReadDir(path); err == nil {
+		for _, entry := range entries {
+			links = append(links, link{address: &url.URL{Scheme: "file", Path: filepath.Join(path, entry.Name())}})
+		}
+		path = filepath.Join(path, "index.html")
+	} else if !strings.HasPrefix(filepath.Ext(path), ".htm") { // one archive, or nothing
+		return []link{{address: &url.URL{Scheme: "file", Path: path}}}, nil
+	}
+	page, err := os.Open(path)
+	if err != nil {
+		return links, nil
+	}
+	defer page.Close()
+	listed, err := readHTML(page, &url.URL{Scheme: "file", Path: path})
+	return append(listed, links...), err
+}
+
+// readJSON reads a simple index's page (PEP 691).
+func readJSON(page io.Reader, base *url.URL) (links []link, err error) {
+	var listed struct {
+		Files []struct {
+			URL            string
+			RequiresPython string `json:"requires-python"`
+			Hashes         struct{ SHA256 string }
+			Yanked         any // true, or the reason
+		}
+	}
+	if err := json.NewDecoder(page).Decode(&listed); err != nil {
+		return nil, err
+	}
+	for _, file := range listed.Files {
+		if address, err := base.Parse(file.URL); err == nil {
+			found := link{address: address, requiresPython: file.RequiresPython, yanked: file.Yanked != nil && file.Yanked != false}
+			if file.Hashes.SHA256 != "" {
+				found.hash = "sha256=" + file.Hashes.SHA256
+			}
+			links = append(links, found)
+		}
+	}
+	return links, nil
+}
+
+// readHTML reads a simple index's page (PEP 503).
+func readHTML(page io.Reader, base *url.URL) (links []link, err error) {
+	tokens := html.NewTokenizer(page)
+	for tokens.Next() != html.ErrorToken {
+		var found link
+		tag, more := tokens.TagName()
+		isBase := string(tag) == "base"
+		for more {
+			var key, value []byte
+			switch key, value, more = tokens.TagAttr(); string(key) {
+			case "href":
+				found.address, _ = base.Parse(string(value))
+			case "data-requires-python":
+				found.requiresPython = string(value)
+			case "data-yanked":
+				found.yanked = true
+			}
+		}
+		if found.address != nil && isBase {
+			base = found.address
+		} else if found.address != nil {
+			found.hash, found.address.Fragment = found.address.Fragment, ""
+			links = append(links, found)
+		}
+	}
+	if !errors.Is(tokens.Err(), io.EOF) {
+		return nil, tokens.Err()
+	}
+	return links, nil
+}

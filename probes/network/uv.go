@@ -1,0 +1,121 @@
+package network
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// mirrorOfUV puts uv's default index in the place of pip's main one, if that is still the public
+// one. It words the indexes of uv's that stay unused: uv keeps its further indexes apart, so that no
+// stranger's package can take a private one's name, and pip's way of searching would undo that.
+func mirrorOfUV(indexes []setting, public string) (unused []string, err error) {
+	pipHasMirror := !sameIndex(indexes[0].text, public)
+	mirror, further, err := readUV()
+	switch {
+	case err != nil && pipHasMirror:
+		return nil, nil // those settings would not have counted
+	case err != nil:
+		return nil, err
+	case mirror.text != "" && !pipHasMirror:
+		indexes[0] = mirror
+	}
+	for _, index := range append(further, mirror) {
+		if index.text != "" && !slices.ContainsFunc(indexes, func(used setting) bool { return sameIndex(used.text, index.text) }) {
+			unused = append(unused, fmt.Sprintf("uv's index at %s (%s) is not used. To use it, make it pip's index-url or extra-index-url.",
+				HostOf(index.text), index.place))
+		}
+	}
+	return unused, nil
+}
+
+func sameIndex(a, b string) bool {
+	plain := func(address string) string {
+		return strings.TrimRight(loginInAddress.ReplaceAllString(address, "$1"), "/")
+	}
+	return plain(a) == plain(b)
+}
+
+// readUV reads the indexes in uv's variables, and in the user's and the system's uv.toml.
+func readUV() (mirror setting, further []setting, err error) {
+	mirror = namedIndex(firstSet(variable("UV_DEFAULT_INDEX"), variable("UV_INDEX_URL")))
+	for _, given := range []setting{variable("UV_INDEX"), variable("UV_EXTRA_INDEX_URL")} {
+		for _, text := range strings.Fields(given.text) {
+			further = append(further, namedIndex(setting{text, given.place}))
+		}
+	}
+	for _, file := range uvFiles() {
+		type oldStyle struct {
+			Main  string   `toml:"index-url"`
+			Extra []string `toml:"extra-index-url"`
+		}
+		var config struct {
+			oldStyle
+			Pip   oldStyle
+			Index []struct {
+				Name, URL         string
+				Default, Explicit bool
+			}
+		}
+		data, _ := os.ReadFile(file)
+		if err := toml.Unmarshal(data, &config); err != nil {
+			line := 0
+			if failure, ok := errors.AsType[*toml.DecodeError](err); ok {
+				line, _ = failure.Position()
+			}
+			return setting{}, nil, mistake(placeIn(file, line), "it is not valid TOML, or a value is of the wrong kind")
+		}
+		placed := func(text string) setting { return setting{text, placeOf(text, "UV_", []string{file})} }
+		for _, index := range config.Index {
+			if index.Default {
+				mirror = firstSet(mirror, withLoginOf(index.Name, placed(index.URL)))
+			} else if !index.Explicit { // which serves only the projects that name it
+				further = append(further, placed(index.URL))
+			}
+		}
+		mirror = firstSet(mirror, placed(config.Pip.Main), placed(config.Main))
+		for _, text := range slices.Concat(config.Pip.Extra, config.Extra) {
+			further = append(further, placed(text))
+		}
+	}
+	return mirror, further, nil
+}
+
+// uvFiles lists them, the strongest first.
+func uvFiles() []string {
+	if file := os.Getenv("UV_CONFIG_FILE"); file != "" {
+		return []string{absolute(file)}
+	}
+	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv("UV_NO_CONFIG"))) {
+		return nil
+	}
+	return []string{absolute(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), "~/.config")) + "/uv/uv.toml", "/etc/xdg/uv/uv.toml", "/etc/uv/uv.toml"}
+}
+
+var indexName = regexp.MustCompile(`^([\w.-]+)=(.*)`)
+
+// namedIndex reads a variable's "address" or "name=address".
+func namedIndex(index setting) setting {
+	if match := indexName.FindStringSubmatch(index.text); match != nil {
+		return withLoginOf(match[1], setting{match[2], index.place})
+	}
+	return index
+}
+
+// withLoginOf adds the login that uv's variables hold for an index of that name.
+func withLoginOf(name string, index setting) setting {
+	prefix := "UV_INDEX_" + strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(name))
+	user, password := os.Getenv(prefix+"_USERNAME"), os.Getenv(prefix+"_PASSWORD")
+	if address, err := parseAddress(index.text); err == nil && user+password != "" {
+		address.User = url.UserPassword(user, password)
+		index.text = address.String()
+	}
+	return index
+}
