@@ -73,7 +73,7 @@ func (s *sieve) value(name, value string) string {
 			return s.address(word)
 		case harmless && isChannel && !filePath.MatchString(word) && strings.Contains(word, "/"):
 			return s.address(word)
-		case plainValue.MatchString(word), isStandIn(word) && word[0] == '$', harmless && !(isChannel && looksRandom(word)):
+		case plainValue.MatchString(word), isStandIn(word) && word[0] == '$', harmless && (!isChannel || !looksRandom(word)):
 			return word
 		case looksRandom(word) && !filePath.MatchString(word):
 			s.secrets = append(s.secrets, word)
