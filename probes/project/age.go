@@ -75,6 +75,26 @@ func (s *script) judgeAge(statement pycode.Statement, imports []pycode.Import, c
 	}
 }
 
+// portedNames show that a file was written for TensorFlow 2, or made to run on it.
+var portedNames = []string{"tensorflow.compat.v", "tensorflow.function", "tensorflow.random.set_seed"}
+
+// tensorFlow1In gives the first evidence, unless that is a leftover in a project that has moved on.
+func tensorFlow1In(scripts []*script) (first string) {
+	lead := 0
+	for _, s := range scripts {
+		if first = cmp.Or(first, s.TensorFlow1); s.TensorFlow1 != "" {
+			lead++
+		}
+		if s.ported && (s.TensorFlow1 == "" || len(scripts) > 1) {
+			lead--
+		}
+	}
+	if lead <= 0 {
+		return ""
+	}
+	return first
+}
+
 func asksForVersion(token pycode.Token) bool {
 	return token.Is("hasattr") || token.Kind == pycode.Name && strings.Contains(strings.ToLower(token.Text), "version")
 }
@@ -90,6 +110,7 @@ func (s *script) meaning(tokens []pycode.Token) (name string, length int) {
 }
 
 func (s *script) judgeName(name string, statement pycode.Statement, at spot) {
+	s.ported = s.ported || slices.ContainsFunc(portedNames, func(newer string) bool { return strings.HasPrefix(name, newer) })
 	if statement.Inside("try", "except") || s.adapts && statement.Inside("if", "elif", "else") {
 		return
 	}

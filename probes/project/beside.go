@@ -2,7 +2,6 @@ package project
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 )
 
@@ -19,17 +18,18 @@ func (r *reader) describePackage() {
 	r.setName(p.name())
 	uv, poetry := root.str("tool", "uv", "package"), root.str("tool", "poetry", "package-mode")
 	builds := p.name() != "" && (root.at("build-system") != nil || uv == "true") ||
-		setupCall.MatchString(r.beside(r.Folder, "setup.py").text)
+		setupCall().MatchString(r.beside(r.Folder, "setup.py").text)
 	r.Packaged = builds && uv != "false" && poetry != "false" &&
 		!slices.ContainsFunc(r.Lines, func(l Line) bool { return l.Kind == Direct && l.Place == r.Folder })
 	if r.Python == "" && p.project.str("requires-python") != "" {
-		r.Python, _ = poetrySpecifier(p.project.str("requires-python"))
+		specifier, _ := poetrySpecifier(p.project.str("requires-python"))
+		r.needPython(specifier)
 	}
 }
 
 var (
-	setupCall    = regexp.MustCompile(`(?s)\b(setuptools|distutils|skbuild)\b.*\bsetup\s*\(`)
-	pythonSeries = regexp.MustCompile(`(?m)^\s*(?:c?python[-@]?)?([23]\.\d+)\b`)
+	setupCall    = pattern(`(?s)\b(setuptools|distutils|skbuild)\b.*\bsetup\s*\(`)
+	pythonSeries = pattern(`(?m)^\s*(?:c?python[-@]?)?([23]\.\d+)\b`)
 )
 
 // pythonBeside gives the series that pyenv, uv or Binder would take in this folder.
@@ -38,7 +38,7 @@ func (r *reader) pythonBeside() string {
 }
 
 func seriesOf(version string) string {
-	if match := pythonSeries.FindStringSubmatch(version); match != nil {
+	if match := pythonSeries().FindStringSubmatch(version); match != nil {
 		return "==" + match[1] + ".*"
 	}
 	return ""

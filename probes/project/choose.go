@@ -1,10 +1,8 @@
 package project
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -23,83 +21,15 @@ type candidate struct {
 	outdated bool
 }
 
-// audience is whom a file's name says that it is for, best first.
-type audience int
-
-const (
-	forAppleSilicon audience = iota
-	forMac
-	forCPU
-	forAnyone
-	forLinuxOrGPU
-	forOtherMachines
-	forDevelopers
-)
-
-func words(pattern string) *regexp.Regexp {
-	return regexp.MustCompile(`(^|[^a-z])(` + pattern + `)($|[^a-z])`)
-}
-
-var (
-	listName    = regexp.MustCompile(`(?i)requ?ire?ment|requirment|(^|[^a-z])(reqs?|requires?|deps|dependencies|constraints?)($|[^a-z])`)
-	hintingName = regexp.MustCompile(`env|conda|pip|freeze|spec|package|install|setup|lock`)
-	usualName   = regexp.MustCompile(`(^|/)(requirements\.txt|environment\.ya?ml|pyproject\.toml|pipfile|setup\.(py|cfg)|(uv|poetry|pipfile)\.lock|pylock\.toml)$`)
-	baseName    = words(`base|common|core|main|default|prod|production|runtime`)
-	developers  = words(`dev|devel|develop|development|docs?|documentation|tests?|testing|lint|linting|ci|build|typing|mypy|style|` +
-		`release|optional|extras?|benchmarks?|rtd|readthedocs|sphinx|third.?party|vendor|external|old|backup|bak`)
-	otherMachines = words(`win|windows|rocm|amd|hip|xpu|ipex|npu|tpu|hpu|directml|dml|jetson|rpi|colab|kaggle|docker|ascend`)
-	linuxOrGPU    = words(`linux|ubuntu|cuda|cu|gpu|nvidia`)
-	appleSilicon  = words(`m[1-5]|silicon|mps|metal|mlx|arm64`)
-	mac           = words(`mac|macos|macosx|osx|darwin|apple|macbook`)
-	cpu           = words(`cpu|cpuonly|nogpu|no.gpu|nocuda|no.cuda`)
-)
-
-func (c candidate) audience() audience {
-	switch {
-	case developers.MatchString(c.name):
-		return forDevelopers
-	case appleSilicon.MatchString(c.name) && !strings.Contains(c.name, "linux") && !otherMachines.MatchString(c.name):
-		return forAppleSilicon
-	case mac.MatchString(c.name):
-		return forMac
-	case otherMachines.MatchString(c.name):
-		return forOtherMachines
-	case cpu.MatchString(c.name):
-		return forCPU
-	case linuxOrGPU.MatchString(c.name):
-		return forLinuxOrGPU
-	}
-	return forAnyone
-}
-
-// depth counts a folder such as requirements/ as the top.
-func (c candidate) depth() int {
-	first, _, nested := strings.Cut(c.name, "/")
-	if nested && listsFolder.MatchString(first) {
-		return strings.Count(c.name, "/") - 1
-	}
-	return strings.Count(c.name, "/")
-}
-
-// formats is in the order of how much each says of what its author ran.
-var formats = []string{"uv.lock", "pylock.toml", "poetry.lock", "pipfile.lock", ".yml", ".yaml", ".txt", "pyproject.toml",
-	"pipfile", "setup.cfg", "setup.py", ""}
-
-// rank is lower for the better choice.
-func (c candidate) rank() []int {
-	count := func(fault bool) int { return map[bool]int{true: 1}[fault] }
-	return []int{
-		count(!c.sound), count(c.outdated), count(c.audience() == forDevelopers), c.depth(), int(c.audience()),
-		count(!usualName.MatchString(c.name)), count(!baseName.MatchString(c.name)), strings.Count(c.name, "/"),
-		slices.IndexFunc(formats, func(end string) bool { return strings.HasSuffix(c.name, end) }), len(c.name),
-	}
+func (r *reader) candidate(path string) candidate {
+	return candidate{path: path, name: strings.ToLower(r.nameOf(path))}
 }
 
 // candidates tries the files that may be lists of packages, and gives those that are, best first.
 func (r *reader) candidates(files []string) (found []candidate) {
 	tried := 0
 	for _, path := range files {
-		c := candidate{path: path, name: strings.ToLower(r.nameOf(path))}
+		c := r.candidate(path)
 		promising, possible := c.looksLikeList()
 		if !possible || !promising && tried >= maxCandidates/2 || tried >= maxCandidates {
 			continue
@@ -123,14 +53,14 @@ func (c candidate) looksLikeList() (promising, possible bool) {
 	switch {
 	case strings.Count(c.name, "/") > maxListDepth || strings.Contains(base, "constraint") || strings.Contains(base, "override"):
 		return false, false
-	case usualName.MatchString(c.name), strings.HasPrefix(base, "pylock.") && extension(base) == ".toml":
+	case usualName().MatchString(c.name), strings.HasPrefix(base, "pylock.") && extension(base) == ".toml":
 		return true, true
 	case !isYAML && !isListExtension(base) && extension(base) != "" && extension(base) != ".lock":
 		return false, false
-	case listName.MatchString(base), listName.MatchString(filepath.Base(filepath.Dir(c.name))) && extension(base) != "":
+	case listName().MatchString(base), listName().MatchString(filepath.Dir(c.name)) && extension(base) != "":
 		return true, true
 	}
-	return false, hintingName.MatchString(c.name) || c.depth() == 0 && extension(base) != ""
+	return false, hintingName().MatchString(c.name) || c.depth() == 0 && extension(base) != ""
 }
 
 func (r *reader) isMostlyVersions() bool {
@@ -169,7 +99,7 @@ func (r *reader) choose(files []string) {
 	reason := best.reason(found[1:])
 	for _, c := range found[1:] {
 		if best.audience() >= forAnyone && c.audience() < forOtherMachines && c.depth() <= best.depth() &&
-			slices.Contains(c.read, best.path) && !slices.Contains(best.read, c.path) && !isLock(c.path) {
+			slices.Contains(c.read, best.path) && !slices.Contains(best.read, c.path) && !isLock(c.path) && !isPackageFile(c.path) {
 			best, reason = c, "it includes "+r.nameOf(best.path)
 		}
 	}
@@ -178,10 +108,13 @@ func (r *reader) choose(files []string) {
 	if r.listOthers(found); reason != "" {
 		r.Why = fmt.Sprintf("%s was chosen, since %s.", r.nameOf(best.path), reason)
 	}
+	if !best.sound && slices.ContainsFunc(files, isCode) {
+		r.Why = fmt.Sprintf("The code's imports were read, since no package could be read from %s.", r.nameOf(best.path))
+	}
 	for _, c := range found {
 		if c.outdated && c.path != best.path {
 			r.note("%s was not taken, since it is out of date.", r.nameOf(c.path))
-		} else if !c.sound && c.path != best.path && usualName.MatchString(c.name) && c.depth() == 0 {
+		} else if !c.sound && c.path != best.path && usualName().MatchString(c.name) && c.depth() == 0 {
 			r.note("No package could be read from %s.", r.nameOf(c.path))
 		}
 	}
@@ -205,9 +138,10 @@ func (c candidate) reason(rivals []candidate) string {
 		return "it has the exact versions that the author used"
 	case rivals[0].audience() > c.audience():
 		return "the others are for other machines or for the project's developers"
+	case usualName().MatchString(c.name):
+		return "it is the usual place for a project's packages"
 	}
-	return cmp.Or(map[bool]string{true: "it is the usual place for a project's packages"}[usualName.MatchString(c.name)],
-		"its name is the most general")
+	return "its name is the most general"
 }
 
 func (r *reader) listOthers(found []candidate) {

@@ -42,7 +42,7 @@ func (r *reader) readCode(files []string) {
 	for _, s := range scripts {
 		own.learn(s)
 	}
-	givesLines := !r.hasPackages() && (len(r.Files) == 0 || len(r.named) == 0)
+	givesLines := !r.hasPackages()
 	if givesLines && len(scripts) > 0 {
 		r.remember(r.Folder)
 	}
@@ -79,45 +79,56 @@ func (r *reader) readScripts() {
 func (r *reader) takeScripts(scripts []*script, own *modules, givesLines bool) {
 	// With a list of packages, or inline metadata in the one script that was given, imports add no lines.
 	listed := r.hasPackages() || len(r.scripts) == 1 && scripts[0].metadata != ""
-	var imports []Line
-	modulesAt, linesAt := map[string]int{}, map[string]int{}
 	for _, s := range scripts {
 		r.hasCode = r.hasCode || s.broken == nil
 		r.pythonHint = cmp.Or(r.pythonHint, s.python)
-		r.Code.Keras2, r.Code.TensorFlow1 = cmp.Or(r.Code.Keras2, s.Keras2), cmp.Or(r.Code.TensorFlow1, s.TensorFlow1)
-		r.Code.KerasBackend = cmp.Or(r.Code.KerasBackend, s.KerasBackend)
+		r.Code.Keras2, r.Code.KerasBackend = cmp.Or(r.Code.Keras2, s.Keras2), cmp.Or(r.Code.KerasBackend, s.KerasBackend)
 		if givesLines {
 			r.takeInstalls(s)
 		} else if s.broken != nil {
 			r.noteBroken(s)
 		}
+	}
+	r.Code.Imports, r.Code.TensorFlow1 = foreignImports(scripts, own), tensorFlow1In(scripts)
+	if givesLines && !listed {
+		r.addImports()
+	}
+}
+
+func foreignImports(scripts []*script, own *modules) (imports []Module) {
+	known := map[string]int{}
+	for _, s := range scripts {
 		find := own.finder(s)
 		for _, u := range s.uses {
-			if pycode.IsStandard(u.Module) {
+			at, seen := known[u.Module]
+			if pycode.IsStandard(u.Module) || seen && (u.guarded || !imports[at].Optional) {
 				continue
 			}
 			if _, isOwn := find(u.Import); isOwn {
 				continue
 			}
-			if _, seen := modulesAt[u.Module]; !seen {
-				modulesAt[u.Module] = len(r.Code.Imports)
-				r.Code.Imports = append(r.Code.Imports, Module{Name: printable(u.Module), Where: s.where(u.spot), Optional: true})
+			if seen {
+				imports[at].Optional = false
+			} else {
+				known[u.Module] = len(imports)
+				imports = append(imports, Module{Name: printable(u.Module), Where: s.where(u.spot), Optional: u.guarded})
 			}
-			module := &r.Code.Imports[modulesAt[u.Module]]
-			module.Optional = module.Optional && u.guarded
 		}
+	}
+	return imports
+}
+
+// addImports adds a line for each top module.
+func (r *reader) addImports() {
+	required, added := map[string]bool{}, map[string]bool{}
+	for _, module := range r.Code.Imports {
+		required[pycode.Top(module.Name)] = required[pycode.Top(module.Name)] || !module.Optional
 	}
 	for _, module := range r.Code.Imports {
-		top := pycode.Top(module.Name)
-		if at, seen := linesAt[top]; seen {
-			imports[at].Optional = imports[at].Optional && module.Optional
-		} else if givesLines && !listed {
-			linesAt[top] = len(imports)
-			imports = append(imports, Line{Kind: Import, Name: top, Text: "import " + module.Name, Where: module.Where, Optional: module.Optional})
+		if top := pycode.Top(module.Name); !added[top] {
+			added[top] = true
+			r.add(Line{Kind: Import, Name: top, Text: "import " + module.Name, Where: module.Where, Optional: !required[top]})
 		}
-	}
-	for _, line := range imports {
-		r.add(line)
 	}
 }
 

@@ -2,21 +2,20 @@ package project
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"metalready/probes/pep508"
 )
 
 var (
-	matchSpec   = regexp.MustCompile(`^(?:(\S+)::)?(\w[\w.+-]*)\s*([^\[]*?)\s*(?:\[(.*)\])?$`)
-	specKey     = regexp.MustCompile(`(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^,\s]+))`)
-	looseSpaces = regexp.MustCompile(`\s*([,|])\s*|([<>=!~])\s+`)
+	matchSpec   = pattern(`^(?:(\S+)::)?(\w[\w.+-]*)\s*([^\[]*?)\s*(?:\[(.*)\])?$`)
+	specKey     = pattern(`(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^,\s]+))`)
+	looseSpaces = pattern(`\s*([,|])\s*|([<>=!~])\s+`)
 	// versionAndBuild parts 1.2=py39_0 and "1.2 py39_0".
-	versionAndBuild = regexp.MustCompile(`^(.*?[\w*])(?:(?:\s*=|\s+)([\w.*+]+))?$`)
-	condaClause     = regexp.MustCompile(`^([<>=!~]=|[<>=])?(\*|v?\d[\w.!+]*?)(\.?\*)*$`)
-	condaFile       = regexp.MustCompile(`^(\w+://.*)/[\w-]+/([\w.+-]+)-([^-/]+)-([^-/]+)\.(?:conda|tar\.bz2)(?:#.*)?$`)
-	subdir          = regexp.MustCompile(`/(noarch|(linux|osx|win)-\w+)$`)
+	versionAndBuild = pattern(`^(.*?[\w*])(?:(?:\s*=|\s+)([\w.*+]+))?$`)
+	condaClause     = pattern(`^([<>=!~]=|[<>=])?(\*|v?\d[\w.!+]*?)(\.?\*)*$`)
+	condaFile       = pattern(`^(\w+://.*)/[\w-]+/([\w.+-]+)-([^-/]+)-([^-/]+)\.(?:conda|tar\.bz2)(?:#.*)?$`)
+	subdir          = pattern(`/(noarch|(linux|osx|win)-\w+)$`)
 )
 
 // parseConda reads one of conda's match specs, or the address of a package's file.
@@ -25,22 +24,22 @@ func parseConda(text, where string) Line {
 	unreadable := Line{Kind: Unreadable, Text: text, Where: where,
 		Problem: "This is not a conda package with an optional version, such as numpy=1.26."}
 	var version string
-	if match := condaFile.FindStringSubmatch(text); match != nil {
+	if match := condaFile().FindStringSubmatch(text); match != nil {
 		line.Text, _, _ = strings.Cut(text, "#")
 		line.Place, line.Name, version, line.Build = match[1], match[2], unescaped(match[3]), match[4]
-	} else if match := matchSpec.FindStringSubmatch(text); match != nil {
-		line.Place, line.Name = subdir.ReplaceAllString(match[1], ""), match[2]
-		version = looseSpaces.ReplaceAllString(match[3], "$1$2")
-		if parts := versionAndBuild.FindStringSubmatch(version); parts != nil && parts[2] != "" {
+	} else if match := matchSpec().FindStringSubmatch(text); match != nil {
+		line.Place, line.Name = subdir().ReplaceAllString(match[1], ""), match[2]
+		version = looseSpaces().ReplaceAllString(match[3], "$1$2")
+		if parts := versionAndBuild().FindStringSubmatch(version); parts != nil && parts[2] != "" {
 			if version, line.Build = parts[1], parts[2]; !strings.HasPrefix(version, "==") {
 				version = strings.TrimPrefix(version, "=") // with a build, =1.2 is exact
 			}
 		}
 		keys := map[string]string{}
-		for _, key := range specKey.FindAllStringSubmatch(match[4], -1) {
+		for _, key := range specKey().FindAllStringSubmatch(match[4], -1) {
 			keys[key[1]] = key[2] + key[3] + key[4]
 		}
-		version = cmp.Or(looseSpaces.ReplaceAllString(keys["version"], "$1$2"), version)
+		version = cmp.Or(looseSpaces().ReplaceAllString(keys["version"], "$1$2"), version)
 		line.Build, line.Place = cmp.Or(keys["build"], line.Build), cmp.Or(keys["channel"], line.Place)
 	} else {
 		return unreadable
@@ -63,7 +62,7 @@ func condaSpecifier(version string) (specifier string, ok bool) {
 	}
 	var clauses []string
 	for text := range strings.SplitSeq(version[strings.LastIndex(version, "|")+1:], ",") {
-		match := condaClause.FindStringSubmatch(text)
+		match := condaClause().FindStringSubmatch(text)
 		if match == nil {
 			return "", false
 		}
@@ -85,7 +84,7 @@ func condaSpecifier(version string) (specifier string, ok bool) {
 }
 
 var (
-	selectorComment = regexp.MustCompile(`#\s*\[([\w\s()]+)\]\s*$`)
+	selectorComment = pattern(`#\s*\[([\w\s()]+)\]\s*$`)
 	selectors       = map[string][2]string{ // the marker of each, and that of its opposite
 		"win":     {`sys_platform == "win32"`, `sys_platform != "win32"`},
 		"unix":    {`sys_platform != "win32"`, `sys_platform == "win32"`},
@@ -98,7 +97,7 @@ var (
 	}
 	selectorAliases = strings.NewReplacer("win64", "win", "win32", "win", "linux64", "(linux and x86)",
 		"osx64", "(osx and x86)", "x86_64", "x86")
-	selectorWord = regexp.MustCompile(`\w+|[()]`)
+	selectorWord = pattern(`\w+|[()]`)
 )
 
 // selectorMarker gives a selector such as `linux or not osx` as a marker. Words that are no
@@ -107,7 +106,7 @@ func selectorMarker(selector string) string {
 	var words []string
 	negated := []int{0} // for each open bracket, 1 if a `not` applies to it
 	not := 0
-	for _, word := range selectorWord.FindAllString(selectorAliases.Replace(selector), -1) {
+	for _, word := range selectorWord().FindAllString(selectorAliases.Replace(selector), -1) {
 		outer := negated[len(negated)-1]
 		switch markers, known := selectors[word]; {
 		case word == "not":

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -38,7 +37,7 @@ func (r *reader) environment(file source) {
 		default:
 			r.unreadable(e.text, where, `This is not an item of a list. Write it like "- numpy=1.26", under "dependencies:".`)
 		}
-		if match := selectorComment.FindStringSubmatch(lines[min(e.line, len(lines))-1]); match != nil {
+		if match := selectorComment().FindStringSubmatch(lines[min(e.line, len(lines))-1]); match != nil {
 			e.selector = match[1]
 		}
 		for i := start; i < len(r.Lines) && e.selector != ""; i++ {
@@ -54,27 +53,19 @@ func (r *reader) nameEnvironment(name string) {
 	}
 }
 
-var projectName = regexp.MustCompile(`^[\pL\pN][\pL\pN_. -]{0,99}$`)
-
-func (r *reader) setName(name string) {
-	if !r.ownName && projectName.MatchString(name) {
-		r.Name, r.ownName = name, true
-	}
-}
-
 func yamlEntries(text string) (entries []entry, ok bool) {
 	var document yaml.Node
 	if yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
 		return nil, false
 	}
-	ok = true
+	ok, steps := true, 0
 	var gather func(node *yaml.Node, section, selector string, depth int)
 	gather = func(node *yaml.Node, section, selector string, depth int) {
-		switch {
-		case depth > 6 || len(entries) > MaxLines: // aliases can make a loop, or a billion items
-			entries = append(entries, entry{line: node.Line})
-		case node.Kind == yaml.AliasNode && len(node.Alias.Content) < 1000 && depth < 4:
-			gather(node.Alias, section, selector, depth+2)
+		switch steps++; {
+		case depth > 10 || steps > 2*MaxLines: // aliases can make a loop, or a billion items
+			ok = false
+		case node.Kind == yaml.AliasNode:
+			gather(node.Alias, section, selector, depth+1)
 		case node.Kind == yaml.ScalarNode:
 			// YAML joins an item that is indented too far to the one before.
 			ok = ok && !strings.Contains(node.Value, " - ")
@@ -112,15 +103,15 @@ func isSection(key string) bool {
 }
 
 var (
-	yamlKey  = regexp.MustCompile(`^(\w+)\s*:(?:\s+(.*))?$`)
-	yamlItem = regexp.MustCompile(`^-\s*(.*)$`)
+	yamlKey  = pattern(`^(\w+)\s*:(?:\s+(.*))?$`)
+	yamlItem = pattern(`^-\s*(.*)$`)
 )
 
 // entriesByLine reads a file that is not valid YAML, so that a tab or a stray line costs no more than itself.
 func entriesByLine(lines []string) (entries []entry) {
 	section, pipIndent := "", -1
 	for i, line := range lines {
-		line = strings.ReplaceAll(comment.ReplaceAllString(line, ""), "\t", "    ")
+		line = strings.ReplaceAll(comment().ReplaceAllString(line, ""), "\t", "    ")
 		text := strings.TrimSpace(line)
 		if text == "" || text == "---" {
 			continue
@@ -130,14 +121,14 @@ func entriesByLine(lines []string) (entries []entry) {
 			section, pipIndent = "dependencies", -1
 		}
 		e := entry{text: text, line: i + 1}
-		if key := yamlKey.FindStringSubmatch(text); key != nil {
+		if key := yamlKey().FindStringSubmatch(text); key != nil {
 			if section = strings.ToLower(key[1]); key[2] == "" || !isSection(section) {
 				continue
 			}
 			if section == "name" {
 				e.section, e.text = section, unquoted(key[2])
 			}
-		} else if item := yamlItem.FindStringSubmatch(text); section != "" && !isSection(section) {
+		} else if item := yamlItem().FindStringSubmatch(text); section != "" && !isSection(section) {
 			continue
 		} else if item != nil && strings.ReplaceAll(item[1], " ", "") == "pip:" {
 			section, pipIndent = "pip", indent

@@ -46,33 +46,33 @@ func signs() []sign {
 const signBytes = 32 << 10
 
 type sign struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	parse   parser
 }
 
 var (
-	uvLockSign      = regexp.MustCompile(`\A(\s*#.*)*\s*version *= *\d+\s+(revision|requires-python)`)
-	poetryLockSign  = regexp.MustCompile(`(?m)^\s*python-versions *=`)
-	pylockSign      = regexp.MustCompile(`(?m)^\s*(\[\[packages\]\]|created-by *=)`)
-	pipfileSign     = regexp.MustCompile(`(?m)^\s*\[(dev-)?packages\]`)
-	pipfileLockSign = regexp.MustCompile(`"pipfile-spec"`)
-	setupCfgSign    = regexp.MustCompile(`(?m)^\[options\]`)
-	pyprojectSign   = regexp.MustCompile(`(?m)^[ \t]*\[+ *(project|build-system|dependency-groups|tool\.\w+)[\]. ]`)
-	environmentSign = regexp.MustCompile(`(?mi)^[ \t{]*["']?(dependencies|channels)["']? *:`)
-	notebookSign    = regexp.MustCompile(`^\s*\{\s*"(cells|metadata|nbformat)"\s*:`)
-	scriptSign      = regexp.MustCompile(`\A#!.*\b(python|uv run)|(?m)^(# /// script$|import \w+(\.\w+)*( as \w+)?$|from [\w.]+ import )`)
+	uvLockSign      = pattern(`\A(\s*#.*)*\s*version *= *\d+\s+(revision|requires-python)`)
+	poetryLockSign  = pattern(`(?m)^\s*python-versions *=`)
+	pylockSign      = pattern(`(?m)^\s*(\[\[packages\]\]|created-by *=)`)
+	pipfileSign     = pattern(`(?m)^\s*\[(dev-)?packages\]`)
+	pipfileLockSign = pattern(`"pipfile-spec"`)
+	setupCfgSign    = pattern(`(?m)^\[options\]`)
+	pyprojectSign   = pattern(`(?m)^[ \t]*\[+ *(project|build-system|dependency-groups|tool\.\w+)[\]. ]`)
+	environmentSign = pattern(`(?mi)^[ \t{]*["']?(dependencies|channels)["']? *:`)
+	notebookSign    = pattern(`^\s*\{\s*"(cells|metadata|nbformat)"\s*:`)
+	scriptSign      = pattern(`\A#!.*\b(python|uv run)|(?m)^(# /// script$|import \w+(\.\w+)*( as \w+)?$|from [\w.]+ import )`)
 )
 
 // parserOf gives nil for a script or a notebook.
 func parserOf(file source) parser {
-	if isCode(file.path) || notebookSign.MatchString(file.text) {
+	if isCode(file.path) || notebookSign().MatchString(file.text) {
 		return nil
 	}
 	if strings.EqualFold(filepath.Base(file.path), "setup.py") {
 		return (*reader).setupPy
 	}
 	for _, sign := range signs() {
-		if sign.pattern.MatchString(file.text[:min(len(file.text), signBytes)]) {
+		if sign.pattern().MatchString(file.text[:min(len(file.text), signBytes)]) {
 			return sign.parse
 		}
 	}
@@ -84,7 +84,7 @@ func parserOf(file source) parser {
 	case ".yml", ".yaml":
 		return (*reader).environment
 	}
-	if !listName.MatchString(filepath.Base(file.path)) && scriptSign.MatchString(file.text) {
+	if !listName().MatchString(filepath.Base(file.path)) && scriptSign().MatchString(file.text) {
 		return nil
 	}
 	return (*reader).requirements

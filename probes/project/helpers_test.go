@@ -1,10 +1,14 @@
 package project
 
 import (
+	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 type files map[string]string
@@ -58,4 +62,42 @@ func brief(p *Project) (lines []string) {
 		lines = append(lines, strings.Join(strings.Fields(text), " "))
 	}
 	return lines
+}
+
+// expect reads a folder, and compares its lines with the wanted ones, which are one to a line.
+func expect(t *testing.T, content files, want string) *Project {
+	t.Helper()
+	p := mustRead(t, write(t, content))
+	expectLines(t, p, want)
+	return p
+}
+
+func expectLines(t *testing.T, p *Project, want string) {
+	t.Helper()
+	var wanted []string
+	for line := range strings.Lines(strings.TrimSpace(want)) {
+		wanted = append(wanted, strings.TrimSpace(line))
+	}
+	if diff := cmp.Diff(wanted, brief(p)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func expectIn(t *testing.T, got any, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(fmt.Sprintf("%+v", got), part) {
+			t.Errorf("%+v lacks %q", got, part)
+		}
+	}
+}
+
+// notebook makes one of code cells.
+func notebook(cells ...string) string {
+	var parts []string
+	for _, cell := range cells {
+		source, _ := json.Marshal(strings.SplitAfter(cell, "\n"))
+		parts = append(parts, `{"cell_type": "code", "source": `+string(source)+`}`)
+	}
+	return `{"cells": [` + strings.Join(parts, ",\n") + `], "metadata": {"language_info": {"name": "python", "version": "3.11.4"}}}`
 }

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -43,6 +42,7 @@ func (r *reader) newLock(file source, root *value, madeFrom string, parse parser
 		return l
 	}
 	other := newReader(r.Folder)
+	other.named = r.named
 	other.parse(original, parse)
 	for _, path := range other.Read {
 		r.remember(path)
@@ -128,36 +128,4 @@ func (l *lock) forgetMainIndex() {
 			p.line.Place = ""
 		}
 	}
-}
-
-// pylock reads PEP 751's pylock.toml.
-func (r *reader) pylock(file source) {
-	l := r.newLock(file, r.toml(file), "pyproject.toml", (*reader).pyproject)
-	r.requirePython(l.root.at("requires-python"), file)
-	for _, entry := range l.root.list("packages") {
-		p := l.addPackage(entry.str("name"), entry.str("version"), entry)
-		p.line.Place = entry.str("index")
-		if vcs := entry.at("vcs"); vcs != nil {
-			address := gitAddress(cmp.Or(vcs.str("url"), "file://"+placeOf(vcs.str("path"), file.dir())), vcs.str("commit-id"))
-			address = cmp.Or(vcs.str("type"), "git") + strings.TrimPrefix(address, "git")
-			p.line.setPlace(withSubdirectory(address, vcs.str("subdirectory")), file.dir())
-		}
-		p.line.takePlace(cmp.Or(entry.at("directory"), entry.at("archive")), file.dir())
-		p.needed[""] = l.when.of(withDefaultSelection(entry.str("marker"), l.root.strs("default-groups")))
-	}
-	l.forgetMainIndex()
-	l.finish(nil)
-}
-
-var selection = regexp.MustCompile(`["']([^"']*)["']\s*(not\s+)?in\s+(extras|dependency_groups)`)
-
-// withDefaultSelection decides the parts of a marker that ask which extras and groups are installed.
-func withDefaultSelection(marker string, groups []string) string {
-	return selection.ReplaceAllStringFunc(marker, func(text string) string {
-		match := selection.FindStringSubmatch(text)
-		if chosen := match[3] != "extras" && slices.ContainsFunc(groups, sameName(match[1])); chosen == (match[2] == "") {
-			return `extra == ""`
-		}
-		return `extra != ""`
-	})
 }

@@ -112,10 +112,20 @@ func (m *modules) finder(s *script) func(pycode.Import) (root string, own bool) 
 			return doubtful[at], true
 		}
 		return "", m.written[top] || slices.ContainsFunc(m.anywhere[top], func(root string) bool {
-			return !m.isPackage(root) && (m.searches || m.isPackage(root+"/"+top)) && holds(root) &&
-				testFile.MatchString(s.name) == testFile.MatchString(root[len(m.top):]+"/") || m.searches && strings.Contains(one.Module, ".") && holds(root)
+			return holds(root) && m.mayReach(s, root, one)
 		})
 	}
+}
+
+// mayReach reports whether a script is likely to find a module in a folder away from its own.
+func (m *modules) mayReach(s *script, root string, one pycode.Import) bool {
+	switch {
+	case testFile().MatchString(root[len(m.top):]+"/") && !testFile().MatchString(s.name):
+		return false
+	case m.isPackage(root): // a package's inner names are often those of others, but seldom with the same parts
+		return m.searches && strings.Contains(one.Module, ".")
+	}
+	return m.searches || m.isPackage(root+"/"+pycode.Top(one.Module))
 }
 
 func (m *modules) isPackage(dir string) bool { return m.has(dir + "/__init__.py") }

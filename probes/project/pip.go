@@ -6,45 +6,44 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"metalready/probes/pep508"
 )
 
 var (
-	address     = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]*://|(git\+)?git@|(git\+)?file:)`)
-	namedPlace  = regexp.MustCompile(`^([A-Za-z0-9][\w.-]*\s*(?:\[[\w\s,.-]*\])?)\s*@\s*(\S.*)$`)
-	archive     = regexp.MustCompile(`(?i)\.(whl|zip|tar|tgz|tar\.(gz|bz2|xz))$`)
-	wheelName   = regexp.MustCompile(`^([\w.]+)-(\d[^-]*)(-[^-]+){3,4}\.whl$`)
-	eggName     = regexp.MustCompile(`[#&]egg=([A-Za-z0-9][\w.-]*?)(?:-\d[\w.+]*|-dev)?(?:$|[&=\[<>])`)
-	extrasAtEnd = regexp.MustCompile(`^(.*)\[([\w\s,.-]*)\]$`)
-	markerStart = regexp.MustCompile(`\s+;|;\s+|;\(*(python_|sys_|platform_|os_|implementation_|extra)`)
-	fileHash    = regexp.MustCompile(`#(sha\d+|md5)=\w+$`)
-	localPath   = regexp.MustCompile(`^(\.|/|~/|[A-Za-z]:[\\/]|\$\{\w+\}/|[\w.-]+[/\\]\S*$)`)
+	address     = pattern(`^([a-zA-Z][a-zA-Z0-9+.-]*://|(git\+)?git@|(git\+)?file:)`)
+	namedPlace  = pattern(`^([A-Za-z0-9][\w.-]*\s*(?:\[[\w\s,.-]*\])?)\s*@\s*(\S.*)$`)
+	archive     = pattern(`(?i)\.(whl|zip|tar|tgz|tar\.(gz|bz2|xz))$`)
+	wheelName   = pattern(`^([\w.]+)-(\d[^-]*)(-[^-]+){3,4}\.whl$`)
+	eggName     = pattern(`[#&]egg=([A-Za-z0-9][\w.-]*?)(?:-\d[\w.+]*|-dev)?(?:$|[&=\[<>])`)
+	extrasAtEnd = pattern(`^(.*)\[([\w\s,.-]*)\]$`)
+	markerStart = pattern(`\s+;|;\s+|;\(*(python_|sys_|platform_|os_|implementation_|extra)`)
+	fileHash    = pattern(`#(sha\d+|md5)=\w+$`)
+	localPath   = pattern(`^(\.|/|~/|[A-Za-z]:[\\/]|\$\{\w+\}/|[\w.-]+[/\\]\S*$)`)
 	// slip is a version after one =, a colon, a space or =>.
-	slip = regexp.MustCompile(`^([A-Za-z][\w.-]*(?:\[[\w,-]*\])?)\s*(=>|=<|=|:|\s)\s*v?(\d[\w.*+]*)(=[\w.]+)?$`)
+	slip = pattern(`^([A-Za-z][\w.-]*(?:\[[\w,-]*\])?)\s*(=>|=<|=|:|\s)\s*v?(\d[\w.*+]*)(=[\w.]+)?$`)
 	// openEnded is >=1.2.*, which older pips took for >=1.2.
-	openEnded = regexp.MustCompile(`([<>]=?|~=)([\d.]*\d)\.?\*`)
+	openEnded = pattern(`([<>]=?|~=)([\d.]*\d)\.?\*`)
 )
 
 // parsePip reads a requirement, an address or a path.
 func parsePip(text, where, dir string) Line {
 	line := parseRequirement(strings.TrimSpace(text), dir)
-	line.Text, line.Where = fileHash.ReplaceAllString(text, ""), where
+	line.Text, line.Where = fileHash().ReplaceAllString(text, ""), where
 	return line
 }
 
 func parseRequirement(text, dir string) Line {
 	head, _, _ := strings.Cut(text, ";")
-	if address.MatchString(text) || namedPlace.MatchString(text) || localPath.MatchString(head) || archive.MatchString(strings.TrimSpace(head)) {
+	if address().MatchString(text) || namedPlace().MatchString(text) || localPath().MatchString(head) || archive().MatchString(strings.TrimSpace(head)) {
 		return parseDirect(text, dir, false)
 	}
 	requirement, err := pep508.Parse(strings.ReplaceAll(text, "\t", " "))
 	if err != nil {
 		return Line{Kind: Unreadable, Problem: whyUnreadable(text)}
 	}
-	specifier := strings.Trim(openEnded.ReplaceAllString(requirement.Specifier, "$1$2"), ",")
+	specifier := strings.Trim(openEnded().ReplaceAllString(requirement.Specifier, "$1$2"), ",")
 	if !isSpecifier(specifier) {
 		return Line{Kind: Unreadable, Problem: whyUnreadable(text)}
 	}
@@ -57,14 +56,14 @@ func isSpecifier(text string) bool {
 }
 
 func whyUnreadable(text string) string {
-	if match := slip.FindStringSubmatch(text); match != nil {
+	if match := slip().FindStringSubmatch(text); match != nil {
 		operator := cmp.Or(map[string]string{"=>": ">=", "=<": "<="}[match[2]], "==")
 		return fmt.Sprintf("pip does not take a version written that way. Write %s%s%s.", match[1], operator, match[3])
 	}
 	switch _, err := pep508.Parse(text); {
 	case strings.Contains(text, "${"):
 		return "It depends on a variable, which is not filled in. Write the value in its place."
-	case installCommand.MatchString(text):
+	case installCommand().MatchString(text):
 		return "This is a command. Write only the packages, one on each line."
 	case strings.HasPrefix(text, "<<<<<<<"), strings.HasPrefix(text, "======="), strings.HasPrefix(text, ">>>>>>>"):
 		return "This is left over from a conflict in git. Keep one side of it."
@@ -74,7 +73,7 @@ func whyUnreadable(text string) string {
 	return "This is not a package's name with an optional version, an address or a path."
 }
 
-var installCommand = regexp.MustCompile(`\b(pip[\d.]*|conda|mamba|micromamba)\s+install\b`)
+var installCommand = pattern(`\b(pip[\d.]*|conda|mamba|micromamba)\s+install\b`)
 
 // anyTarget has every variable that a marker may name.
 var anyTarget = func() pep508.Target {
@@ -112,22 +111,22 @@ func grouped(marker string) string {
 // parseDirect reads an address or a path, with or without a name before it.
 func parseDirect(text, dir string, editable bool) Line {
 	line, marker := Line{Kind: Direct, Editable: editable}, ""
-	if at := markerStart.FindStringIndex(text); at != nil {
+	if at := markerStart().FindStringIndex(text); at != nil {
 		text, marker = text[:at[0]], strings.TrimLeft(text[at[0]:], " \t;")
 	}
 	named := ""
-	if match := namedPlace.FindStringSubmatch(text); match != nil && !address.MatchString(text) {
+	if match := namedPlace().FindStringSubmatch(text); match != nil && !address().MatchString(text) {
 		named, text = match[1], match[2]
 	}
-	if match := extrasAtEnd.FindStringSubmatch(text); match != nil {
+	if match := extrasAtEnd().FindStringSubmatch(text); match != nil {
 		requirement, _ := pep508.Parse("x[" + match[2] + "]")
 		text, line.Extras = match[1], requirement.Extras
 	}
-	if text = strings.TrimSpace(text); text == "" || address.MatchString(text) && !strings.HasPrefix(text, "file:") && strings.ContainsAny(text, " \t") {
+	if text = strings.TrimSpace(text); text == "" || address().MatchString(text) && !strings.HasPrefix(text, "file:") && strings.ContainsAny(text, " \t") {
 		return Line{Kind: Unreadable, Problem: "One address or path should stand here."}
 	}
 	line.setPlace(text, dir)
-	if match := eggName.FindStringSubmatch(text); match != nil {
+	if match := eggName().FindStringSubmatch(text); match != nil {
 		named = cmp.Or(named, match[1])
 	}
 	if requirement, err := pep508.Parse(named); err == nil {
@@ -141,29 +140,29 @@ func (l *Line) setPlace(place, dir string) {
 	l.Kind, l.Place, l.Specifier = Direct, placeOf(place, dir), ""
 	file, _, _ := strings.Cut(l.Place, "#")
 	file, _, _ = strings.Cut(file, "?")
-	if match := wheelName.FindStringSubmatch(unescaped(path.Base(file))); match != nil && isSpecifier("=="+match[2]) {
+	if match := wheelName().FindStringSubmatch(unescaped(path.Base(file))); match != nil && isSpecifier("=="+match[2]) {
 		l.Name, l.Specifier = cmp.Or(l.Name, pep508.Normalize(match[1])), "=="+match[2]
 	}
 }
 
 var (
-	fileScheme = regexp.MustCompile(`^file:(//localhost|//)?`)
+	fileScheme = pattern(`^file:(//localhost|//)?`)
 	// projectRoot is how PDM, uv and Hatch write the project's folder.
-	projectRoot = regexp.MustCompile(`^/?(\$\{PROJECT_ROOT\}|\{root:uri\})`)
-	drive       = regexp.MustCompile(`^[A-Za-z]:/`)
+	projectRoot = pattern(`^/?(\$\{PROJECT_ROOT\}|\{root:uri\})`)
+	drive       = pattern(`^[A-Za-z]:/`)
 )
 
 // placeOf gives an address as it is, and a path or a file: address as an absolute path.
 func placeOf(text, dir string) string {
-	if scheme := fileScheme.FindString(text); scheme != "" {
+	if scheme := fileScheme().FindString(text); scheme != "" {
 		text, _, _ = strings.Cut(text[len(scheme):], "#")
 		text = unescaped(text)
-	} else if address.MatchString(text) {
+	} else if address().MatchString(text) {
 		return text
 	}
 	text, _, _ = strings.Cut(text, "#egg=")
-	text = strings.ReplaceAll(projectRoot.ReplaceAllString(text, "."), `\`, "/")
-	if filepath.IsAbs(text) || drive.MatchString(text) {
+	text = strings.ReplaceAll(projectRoot().ReplaceAllString(text, "."), `\`, "/")
+	if filepath.IsAbs(text) || drive().MatchString(text) {
 		dir = "/"
 	} else if rest, ok := strings.CutPrefix(text, "~/"); ok {
 		dir, text = cmp.Or(homeFolder(), "/"), rest

@@ -3,7 +3,6 @@ package project
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,17 +72,17 @@ func tableLine(name string, entry *value, file source, indexes []*value) Line {
 }
 
 var (
-	poetryClause = regexp.MustCompile(`^[\s,]*(\^|~=|~|===|[<>=!]=|[<>=])?\s*v?([\w.*+!-]+)[\s,]*`)
-	release      = regexp.MustCompile(`^\d+(\.\d+)*`)
-	alternatives = regexp.MustCompile(`\|\|?`)
-	clauseParts  = regexp.MustCompile(`^([<>=!~]+)(.*)$`)
+	poetryClause = pattern(`^[\s,]*(\^|~=|~|===|[<>=!]=|[<>=])?\s*v?([\w.*+!-]+)[\s,]*`)
+	release      = pattern(`^\d+(\.\d+)*`)
+	alternatives = pattern(`\|\|?`)
+	clauseParts  = pattern(`^([<>=!~]+)(.*)$`)
 )
 
 // poetrySpecifier gives Poetry's versions as PEP 440's. Of alternatives the last holds, as for conda.
 func poetrySpecifier(text string) (specifier string, ok bool) {
 	var clauses []string
 	for text = strings.TrimSpace(text[strings.LastIndex(text, "|")+1:]); text != ""; {
-		match := poetryClause.FindStringSubmatch(text)
+		match := poetryClause().FindStringSubmatch(text)
 		if match == nil {
 			return "", false
 		}
@@ -95,7 +94,7 @@ func poetrySpecifier(text string) (specifier string, ok bool) {
 		case operator == "" || operator == "=":
 			clauses = append(clauses, "=="+version)
 		default:
-			clauses = append(clauses, openEnded.ReplaceAllString(operator+version, "$1$2"))
+			clauses = append(clauses, openEnded().ReplaceAllString(operator+version, "$1$2"))
 		}
 	}
 	if specifier = strings.Join(clauses, ","); !isSpecifier(specifier) {
@@ -106,7 +105,7 @@ func poetrySpecifier(text string) (specifier string, ok bool) {
 
 // nextSeries gives the first version that ^ or ~ leaves out.
 func nextSeries(operator, version string) string {
-	numbers := strings.Split(release.FindString(version), ".")
+	numbers := strings.Split(release().FindString(version), ".")
 	at := min(1, len(numbers)-1)
 	if operator == "^" {
 		if at = slices.IndexFunc(numbers, func(n string) bool { return n != "0" }); at < 0 {
@@ -120,14 +119,14 @@ func nextSeries(operator, version string) string {
 // pythonMarker gives versions of Python as a marker.
 func pythonMarker(versions string) (marker string, ok bool) {
 	var either []string
-	for _, alternative := range alternatives.Split(versions, -1) {
+	for _, alternative := range alternatives().Split(versions, -1) {
 		specifier, ok := poetrySpecifier(alternative)
 		if specifier == "" {
 			return "", ok
 		}
 		all := ""
 		for clause := range strings.SplitSeq(specifier, ",") {
-			parts, variable := clauseParts.FindStringSubmatch(clause), "python_version"
+			parts, variable := clauseParts().FindStringSubmatch(clause), "python_version"
 			if strings.Count(clause, ".") > 1 {
 				variable = "python_full_version"
 			}

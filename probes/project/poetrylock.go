@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -57,14 +56,14 @@ func (l *lock) poetryRoots() (roots []edge) {
 }
 
 var (
-	leadingName = regexp.MustCompile(`^[\w.-]+`)
-	extraIs     = regexp.MustCompile(`extra *== *["'][^"']*["']`)
+	leadingName = pattern(`^[\w.-]+`)
+	extraIs     = pattern(`extra *== *["'][^"']*["']`)
 )
 
 func (l *lock) poetryNeeds(p *locked, extra string) (edges []edge) {
 	var ofExtra []string
 	for _, text := range named(p.entry.table("extras"), extra).strs() {
-		ofExtra = append(ofExtra, leadingName.FindString(text))
+		ofExtra = append(ofExtra, leadingName().FindString(text))
 	}
 	for _, need := range p.entry.table("dependencies") {
 		for _, choice := range need.list() {
@@ -72,7 +71,7 @@ func (l *lock) poetryNeeds(p *locked, extra string) (edges []edge) {
 				specifier, _ := poetrySpecifier(cmp.Or(choice.text, choice.str("version")))
 				marker := choice.str("markers")
 				if extra != "" {
-					marker = extraIs.ReplaceAllString(marker, `extra == ""`)
+					marker = extraIs().ReplaceAllString(marker, `extra == ""`)
 				}
 				edges = append(edges, l.poetryEdges(Line{Name: pep508.Normalize(need.key), Specifier: specifier,
 					Extras: choice.strs("extras"), Marker: marker})...)

@@ -70,10 +70,6 @@ func (r *reader) requirePython(versions *value, file source) {
 	if !ok {
 		r.unreadable(versions.key+" = "+versions.String(), file.at(versions.line), `These versions of Python cannot be read. Write them like ">=3.10".`)
 	}
-	// To those who write it, and to uv, Python ==3.11 is any 3.11.
-	if series, exact := strings.CutPrefix(specifier, "=="); exact && strings.Count(series, ".") == 1 && !strings.Contains(series, "*") {
-		specifier += ".*"
-	}
 	r.needPython(specifier)
 }
 

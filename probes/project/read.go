@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -26,28 +25,6 @@ const (
 
 const whatToGive = "Give a project's folder, a file such as requirements.txt, environment.yml or " +
 	"pyproject.toml, a script or a notebook."
-
-// reader gathers one project.
-type reader struct {
-	Project
-	named      []string        // the files that the user gave, with links resolved
-	scripts    []string        // those of Files that are code
-	anywhere   bool            // includes may leave the folder
-	including  []string        // the files that are being read, outermost first
-	seen       map[string]bool // files that were read as lists of packages
-	includes   int             // how many were followed
-	constrains bool            // inside a -c file
-	ownName    bool            // Name is the project's own
-	outdated   bool            // a lock lacks what the file beside it asks for
-	hasCode    bool
-	broken     int             // scripts that could not be read
-	asked      map[string]bool // what scripts have asked for
-	pythonHint string
-}
-
-func newReader(folder string) *reader {
-	return &reader{Project: Project{Folder: folder, Name: filepath.Base(folder)}, seen: map[string]bool{}, asked: map[string]bool{}}
-}
 
 // Read reads one folder, or files: dependency files, scripts and notebooks. Its error is a
 // *report.Problem, and means that nothing could be made of them.
@@ -132,10 +109,15 @@ func (r *reader) readNamed(paths []string) error {
 			return report.BadRequest(path+" "+err.Error(), whatToGive)
 		}
 		r.Files = append(r.Files, path)
-		if parse := parserOf(file); parse != nil {
-			r.parse(file, parse)
-		} else {
+		parse, start := parserOf(file), len(r.Lines)
+		if parse == nil {
 			r.scripts = append(r.scripts, path)
+			continue
+		}
+		r.parse(file, parse)
+		if promising, _ := r.candidate(path).looksLikeList(); !promising && !r.anywhere && isMostlyUnreadable(r.Lines[start:]) {
+			return report.BadRequest(fmt.Sprintf("%s is not a list of packages, or most of its lines cannot be read. %s",
+				path, firstProblem(r.Lines[start:])), whatToGive)
 		}
 	}
 	r.readScripts()
@@ -161,12 +143,12 @@ func (r *reader) lookAround() {
 func (r *reader) finish(given string) (*Project, error) {
 	if !r.hasPackages() && !r.hasCode && r.Python == "" {
 		title := given + " has no list of packages, and no Python code"
-		if at := slices.IndexFunc(r.Lines, func(l Line) bool { return l.Kind == Unreadable }); at >= 0 {
-			title = fmt.Sprintf("No package could be read from %s. %s: %s", given, r.Lines[at].Where, r.Lines[at].Problem)
+		if problem := firstProblem(r.Lines); problem != "" {
+			title = fmt.Sprintf("No package could be read from %s. %s", given, problem)
 		} else if len(r.Files) > 0 {
 			title = given + " names no packages"
 		}
-		return nil, report.BadRequest(strings.TrimSuffix(title, "."), whatToGive)
+		return nil, report.BadRequest(title, whatToGive)
 	}
 	if !isCatchAll(r.Folder) {
 		r.describePackage()
@@ -178,62 +160,14 @@ func (r *reader) finish(given string) (*Project, error) {
 	return &r.Project, nil
 }
 
-func (r *reader) hasPackages() bool { return slices.ContainsFunc(r.Lines, Line.isPackage) }
-
-func (l Line) isPackage() bool { return l.Kind == Pip || l.Kind == Conda || l.Kind == Direct }
-
-func (r *reader) add(line Line) {
-	if len(r.Lines) >= MaxLines {
-		r.note("Only the first %d entries were read.", MaxLines)
-		return
+func firstProblem(lines []Line) string {
+	if at := slices.IndexFunc(lines, Line.isUnreadable); at >= 0 {
+		return lines[at].Where + ": " + strings.TrimSuffix(lines[at].Problem, ".")
 	}
-	if r.constrains && line.isPackage() {
-		line.Kind = Constraint
-	}
-	if line.Name == "python" && (line.Kind == Conda || line.Kind == Pip) {
-		r.needPython(line.Specifier)
-	}
-	line.Text, line.Problem = shown(line.Text), withoutPasswords(line.Problem)
-	r.Lines = append(r.Lines, line)
+	return ""
 }
 
-func (r *reader) unreadable(text, where, problem string) {
-	r.add(Line{Kind: Unreadable, Text: text, Where: where, Problem: problem})
-}
-
-func (r *reader) note(format string, args ...any) {
-	if note := printable(fmt.Sprintf(format, args...)); !slices.Contains(r.Notes, note) {
-		r.Notes = append(r.Notes, note)
-	}
-}
-
-// needPython narrows the versions of Python that the project asks for.
-func (r *reader) needPython(specifier string) {
-	if specifier != "" && !strings.Contains(","+r.Python+",", ","+specifier+",") {
-		r.Python = strings.TrimPrefix(r.Python+","+specifier, ",")
-	}
-}
-
-var listsFolder = regexp.MustCompile(`(?i)^\.?(requirements?|reqs?|deps|dependencies|envs?|environments?|conda|binder|devcontainer)$`)
-
-// folderOf gives the project's folder for files: the first one's, or another's that holds it.
-func folderOf(paths []string) string {
-	var folder string
-	for _, path := range paths {
-		dir := filepath.Dir(path)
-		if !isCode(path) && !isPackageFile(path) && listsFolder.MatchString(filepath.Base(dir)) && !isCatchAll(filepath.Dir(dir)) {
-			dir = filepath.Dir(dir)
-		}
-		if folder == "" || within(dir, folder) {
-			folder = dir
-		}
-	}
-	return folder
-}
-
-// isCatchAll reports whether a folder is one where files of all kinds land.
-func isCatchAll(folder string) bool {
-	home := homeFolder()
-	return slices.Contains([]string{"/", "/tmp", filepath.Clean(os.TempDir()), home,
-		filepath.Join(home, "Downloads"), filepath.Join(home, "Desktop"), filepath.Join(home, "Documents")}, folder)
+// isMostlyUnreadable tells prose, in which a heading may pass for a package, from a list.
+func isMostlyUnreadable(lines []Line) bool {
+	return len(slices.DeleteFunc(slices.Clone(lines), Line.isUnreadable))*2 < len(lines)
 }

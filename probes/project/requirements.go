@@ -3,25 +3,25 @@ package project
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
-	comment     = regexp.MustCompile(`(^|\s)#.*`)
-	option      = regexp.MustCompile(`^(--[a-zA-Z-]+|-[a-zA-Z])[\s=]*(.*)$`)
-	laterOption = regexp.MustCompile(`\s+(--[a-z]|-[fiC]\s)`)
-	hashes      = regexp.MustCompile(`(^|\s+)--hash[=\s]+\S+`)
+	comment     = pattern(`(^|\s)#.*`)
+	option      = pattern(`^(--[a-zA-Z-]+|-[a-zA-Z])[\s=]*(.*)$`)
+	laterOption = pattern(`\s+(--[a-z]|-[fiC]\s)`)
+	hashes      = pattern(`(^|\s+)--hash[=\s]+\S+`)
 	// condaExport is a line of `conda list --export`, or the heading that it writes.
-	condaExport = regexp.MustCompile(`(?m)^(# \$ conda create |@EXPLICIT|[\w.-]+=[\w.!+*]+=[\w.*]+[ \t]*$)`)
-	tableHead   = regexp.MustCompile(`(?m)^(# *Name +Version +Build|Package[ \t]+Version)\b.*$`)
+	condaExport = pattern(`(?m)^(# \$ conda create |@EXPLICIT|[\w.-]+=[\w.!+*]+=[\w.*]+[ \t]*$)`)
+	condaPin    = pattern(`(?m)^[\w.-]+=\d`)
+	tableHead   = pattern(`(?m)^(# *Name +Version +Build|Package[ \t]+Version)\b.*$`)
 )
 
 // requirements reads pip's format, and the lists that pip and conda print.
 func (r *reader) requirements(file source) {
 	read := r.pipLine
-	if head := tableHead.FindString(file.text); strings.HasPrefix(head, "#") {
+	if head := tableHead().FindString(file.text); strings.HasPrefix(head, "#") {
 		read = r.condaRow
 	} else if head != "" {
 		read = r.pipRow
@@ -33,7 +33,7 @@ func (r *reader) requirements(file source) {
 	for part := range strings.SplitSeq(file.text+"\n", "\n") {
 		number++
 		if strings.Contains(part, "#") {
-			part = comment.ReplaceAllString(part, "")
+			part = comment().ReplaceAllString(part, "")
 		}
 		part, continued := strings.CutSuffix(strings.TrimRight(part, " \t"), `\`)
 		if line.WriteString(part); continued {
@@ -49,27 +49,48 @@ func (r *reader) requirements(file source) {
 
 // isCondaList tells a list of conda's from one of pip's into which a line of conda's strayed.
 func isCondaList(text string) bool {
-	found := condaExport.FindAllString(text, MaxLines)
-	return len(found) > 0 && (strings.ContainsAny(found[0][:1], "#@") || len(found) > strings.Count(text, "=="))
+	found := condaExport().FindAllString(text, MaxLines)
+	pips := strings.Count(text, "==")
+	return len(found) > 0 && (strings.ContainsAny(found[0][:1], "#@") || len(found) > pips) ||
+		len(condaPin().FindAllString(text, MaxLines)) > pips+2
 }
 
 // pipLine reads one line of a requirements file. Paths start from dir.
 func (r *reader) pipLine(text, where, dir string) {
 	if strings.Contains(text, "--hash") {
-		text = hashes.ReplaceAllString(text, "")
+		text = hashes().ReplaceAllString(text, "")
 	}
 	for text != "" {
 		part := text
 		if text = ""; strings.Contains(part, "-") {
-			if at := laterOption.FindStringIndex(part); at != nil {
+			if at := laterOption().FindStringIndex(part); at != nil {
 				part, text = part[:at[0]], strings.TrimSpace(part[at[0]:])
 			}
 		}
-		if match := option.FindStringSubmatch(part); match != nil {
+		if match := option().FindStringSubmatch(part); match != nil {
 			r.pipOption(match[1], strings.Trim(match[2], `"'`), Line{Text: part, Where: where}, dir)
 		} else {
-			r.add(parsePip(part, where, dir))
+			r.pipPackages(part, where, dir)
 		}
+	}
+}
+
+// pipPackages also takes several packages on one line, as some projects' own installers do.
+// The last must have a version, or any sentence would pass.
+func (r *reader) pipPackages(text, where, dir string) {
+	lines := []Line{parsePip(text, where, dir)}
+	if lines[0].Kind == Unreadable && !installCommand().MatchString(text) {
+		var several []Line
+		for word := range strings.FieldsSeq(text) {
+			several = append(several, parsePip(word, where, dir))
+		}
+		if len(several) > 1 && several[len(several)-1].Specifier != "" &&
+			!slices.ContainsFunc(several, func(l Line) bool { return l.Kind != Pip || startsWithDigit(l.Name) }) {
+			lines = several
+		}
+	}
+	for _, line := range lines {
+		r.add(line)
 	}
 }
 
@@ -118,7 +139,7 @@ func (r *reader) include(target string, line Line, dir string, constrains bool) 
 	r.parse(file, (*reader).requirements)
 	r.constrains = before
 	// A file from elsewhere that is no list of packages may be anything, so none of it is shown.
-	if at := slices.IndexFunc(r.Lines[start:], func(l Line) bool { return l.Kind == Unreadable }); at >= 0 && !r.isOwn(file.path) {
+	if at := slices.IndexFunc(r.Lines[start:], Line.isUnreadable); at >= 0 && !r.isOwn(file.path) {
 		where := r.Lines[start+at].Where
 		r.Lines = r.Lines[:start-1]
 		r.unreadable(line.Text, line.Where, fmt.Sprintf("%s cannot be read as a package.", where))
@@ -151,7 +172,7 @@ func (r *reader) loadIncluded(target, dir string) (file source, problem string) 
 func (r *reader) pipRow(text, where, dir string) {
 	cells := strings.Fields(text)
 	switch {
-	case tableHead.MatchString(text), strings.Trim(text, "- \t") == "", strings.HasPrefix(text, "[notice]"):
+	case tableHead().MatchString(text), strings.Trim(text, "- \t") == "", strings.HasPrefix(text, "[notice]"):
 	case len(cells) > 1 && startsWithDigit(cells[1]):
 		line := parsePip(cells[0]+"=="+cells[1], where, dir)
 		line.Text = text

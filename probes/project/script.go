@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +22,7 @@ type script struct {
 	broken   *Line
 	Code                       // without Imports
 	aliases  map[string]string // names that stand for a part of TensorFlow or Keras
+	ported   bool              // it uses what TensorFlow 2 brought
 	adapts   bool              // it asks which version it runs on
 }
 
@@ -55,7 +55,7 @@ func (r *reader) scan(path string) *script {
 	switch {
 	case err != nil:
 		s.broken = &Line{Where: s.name, Problem: fmt.Sprintf("%s %v.", s.name, err)}
-	case isNotebook(path) || notebookSign.MatchString(text):
+	case isNotebook(path) || notebookSign().MatchString(text):
 		s.scanNotebook(text)
 	default:
 		s.metadata = inlineMetadata(text)
@@ -80,12 +80,12 @@ func (s *script) scanNotebook(text string) {
 }
 
 var (
-	testFile     = regexp.MustCompile(`(^|/)(tests?/|testing/|test_[^/]*\.py$|[^/]*_test\.py$|conftest\.py$|docs?/(.*/)?conf\.py$)`)
-	backendMagic = regexp.MustCompile(`^%(?:set_)?env +KERAS_BACKEND[ =]+["']?(\w+)`)
+	testFile     = pattern(`(^|/)(tests?/|testing/|test_[^/]*\.py$|[^/]*_test\.py$|conftest\.py$|docs?/(.*/)?conf\.py$)`)
+	backendMagic = pattern(`^%(?:set_)?env +KERAS_BACKEND[ =]+["']?(\w+)`)
 )
 
 func (s *script) scanCode(text string, cell int) {
-	isTest := testFile.MatchString(s.name)
+	isTest := testFile().MatchString(s.name)
 	for statement := range pycode.Statements(text) {
 		at := spot{cell, statement.Line}
 		if statement.Magic != "" {
@@ -106,7 +106,7 @@ func (s *script) scanCode(text string, cell int) {
 }
 
 func (s *script) scanMagic(magic string, at spot) {
-	if match := backendMagic.FindStringSubmatch(magic); match != nil {
+	if match := backendMagic().FindStringSubmatch(magic); match != nil {
 		s.KerasBackend = cmp.Or(s.KerasBackend, match[1])
 	}
 	if strings.HasPrefix(magic, "%tensorflow_version 1") {
@@ -152,14 +152,14 @@ func (s *script) scanSettings(tokens []pycode.Token, at spot, isTest bool) {
 	}
 }
 
-var metadataBlock = regexp.MustCompile(`(?m)^# /// script[ \t]*\n((?:#.*\n)*?)# ///[ \t]*$`)
+var metadataBlock = pattern(`(?m)^# /// script[ \t]*\n((?:#.*\n)*?)# ///[ \t]*$`)
 
 func inlineMetadata(text string) string {
 	start := strings.Index(text, "# /// script")
 	if start < 0 {
 		return ""
 	}
-	at := metadataBlock.FindStringSubmatchIndex(text)
+	at := metadataBlock().FindStringSubmatchIndex(text)
 	if at == nil {
 		return ""
 	}

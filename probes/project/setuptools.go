@@ -1,7 +1,6 @@
 package project
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,8 +8,8 @@ import (
 )
 
 var (
-	iniSection = regexp.MustCompile(`^\[(.*)\]`)
-	iniSetting = regexp.MustCompile(`^([\w.-]+)\s*[=:]\s*(.*)$`)
+	iniSection = pattern(`^\[(.*)\]`)
+	iniSetting = pattern(`^([\w.-]+)\s*[=:]\s*(.*)$`)
 )
 
 // setupCfg reads setuptools' setup.cfg.
@@ -18,11 +17,11 @@ func (r *reader) setupCfg(file source) {
 	var section, key string
 	var extras []string
 	for i, line := range strings.Split(file.text, "\n") {
-		line = strings.TrimRight(comment.ReplaceAllString(line, ""), " \t")
+		line = strings.TrimRight(comment().ReplaceAllString(line, ""), " \t")
 		text := strings.TrimSpace(line)
-		if match := iniSection.FindStringSubmatch(line); match != nil {
+		if match := iniSection().FindStringSubmatch(line); match != nil {
 			section, key = match[1], ""
-		} else if match := iniSetting.FindStringSubmatch(line); match != nil {
+		} else if match := iniSetting().FindStringSubmatch(line); match != nil {
 			key, text = strings.ReplaceAll(match[1], "-", "_"), match[2]
 			if section == "options.extras_require" {
 				extras = append(extras, match[1])
@@ -58,19 +57,24 @@ func (r *reader) setupRequirement(text string, file source, line int) {
 type setupScript struct {
 	variables map[string][]pycode.Token // the expression that each was last set to
 	lists     []pycode.Token            // strings that name a list of packages
+	pins      map[string]pycode.Token   // the first string in a list that starts with each name
 	stepsLeft int                       // variables may be defined by each other
 }
 
 // setupPy reads install_requires where it is written out, or taken from a file.
 func (r *reader) setupPy(file source) {
-	script := setupScript{variables: map[string][]pycode.Token{}, stepsLeft: 5000}
+	script := setupScript{variables: map[string][]pycode.Token{}, pins: map[string]pycode.Token{}, stepsLeft: 5000}
 	arguments := map[string][]pycode.Token{}
 	for statement := range pycode.Statements(file.text) {
 		tokens := slices.Clone(statement.Tokens)
 		isCall := slices.ContainsFunc(tokens, func(t pycode.Token) bool { return t.Is("setup") })
 		for i, token := range tokens {
-			if token.Kind == pycode.String && listName.MatchString(token.Text) && isListExtension(token.Text) {
+			if token.Kind == pycode.String && listName().MatchString(token.Text) && isListExtension(token.Text) {
 				script.lists = append(script.lists, token)
+			}
+			if name := leadingName().FindString(token.Text); token.Kind == pycode.String && i > 2 && tokens[2].Is("[") &&
+				script.pins[name].Text == "" && (tokens[i-1].Is(",") || i == 3) {
+				script.pins[name] = token
 			}
 			if i+2 >= len(tokens) || !tokens[i+1].Is("=") && !tokens[i+1].Is(":") {
 				continue
@@ -97,7 +101,7 @@ func (r *reader) installRequires(script *setupScript, expression []pycode.Token,
 	requirements, complete := script.strings(expression)
 	for _, token := range requirements {
 		for i, text := range strings.Split(token.Text, "\n") {
-			if text = strings.TrimSpace(comment.ReplaceAllString(unescapeQuotes.Replace(text), "")); text != "" {
+			if text = strings.TrimSpace(comment().ReplaceAllString(unescapeQuotes.Replace(text), "")); text != "" {
 				r.add(parsePip(text, file.at(token.Line+i), file.dir()))
 			}
 		}
@@ -106,7 +110,7 @@ func (r *reader) installRequires(script *setupScript, expression []pycode.Token,
 		return
 	}
 	for _, list := range script.lists {
-		if _, problem := r.loadIncluded(list.Text, file.dir()); problem == "" && !developers.MatchString(list.Text) {
+		if _, problem := r.loadIncluded(list.Text, file.dir()); problem == "" && !developers().MatchString(list.Text) {
 			r.include(list.Text, Line{Text: "install_requires from " + list.Text, Where: file.at(list.Line)}, file.dir(), false)
 			return
 		}
@@ -133,6 +137,11 @@ func (s *setupScript) strings(tokens []pycode.Token) (found []pycode.Token, comp
 			found = append(found, first)
 		case len(term) == 1 && s.variables[first.Text] != nil:
 			more, ok := s.strings(s.variables[first.Text])
+			found, complete = append(found, more...), complete && ok
+		case len(term) == 4 && term[1].Is("[") && term[2].Kind == pycode.String && s.pins[term[2].Text].Text != "":
+			found = append(found, s.pins[term[2].Text]) // deps["numpy"], from a table made of a list
+		case len(term) > 2 && first.Is("list") && term[1].Is("("):
+			more, ok := s.strings(term[2:])
 			found, complete = append(found, more...), complete && ok
 		case first.Nesting() > 0 && !slices.ContainsFunc(term, func(t pycode.Token) bool { return t.Is("for") }):
 			for _, item := range split(term[1:], ",") {

@@ -2,19 +2,18 @@ package project
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
 	// shellWord is a word with its quoted parts, or what ends a command.
-	shellWord = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|[^\s"';&|]|&\w)+|[;&|]+`)
-	quoted    = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
-	redirect  = regexp.MustCompile(`^\d?[<>]`)
-	installer = regexp.MustCompile(`^(pip[\d.]*|conda|mamba|micromamba|uv)$`)
+	shellWord = pattern(`(?:"[^"]*"|'[^']*'|[^\s"';&|]|&\w)+|[;&|]+`)
+	quoted    = pattern(`"([^"]*)"|'([^']*)'`)
+	redirect  = pattern(`^\d?[<>]`)
+	installer = pattern(`^(pip[\d.]*|conda|mamba|micromamba|uv)$`)
 	// launcher is what may stand before the installer.
-	launcher = regexp.MustCompile(`^(sudo|time|env|then|do|uv|py|-m|\w+=.*|\S*python[\d.]*|[{$].*)$`)
+	launcher = pattern(`^(sudo|time|env|then|do|uv|py|-m|\w+=.*|\S*python[\d.]*|[{$].*)$`)
 )
 
 // Options whose value is the next word.
@@ -33,7 +32,7 @@ func (r *reader) shell(text, where, dir string) string {
 	}
 	var words []string
 	before, redirected := dir, false
-	for _, word := range append(shellWord.FindAllString(comment.ReplaceAllString(text, ""), -1), ";") {
+	for _, word := range append(shellWord().FindAllString(comment().ReplaceAllString(text, ""), -1), ";") {
 		switch {
 		case strings.Trim(word, ";&|") == "":
 			if len(words) == 2 && words[0] == "cd" {
@@ -41,10 +40,10 @@ func (r *reader) shell(text, where, dir string) string {
 			}
 			r.install(words, where, dir)
 			words, redirected = nil, false
-		case redirect.MatchString(word) && !strings.HasPrefix(word[1:], "="):
+		case redirect().MatchString(word) && !strings.HasPrefix(word[1:], "="):
 			redirected = true
 		case !redirected:
-			words = append(words, quoted.ReplaceAllString(word, "$1$2"))
+			words = append(words, quoted().ReplaceAllString(word, "$1$2"))
 		}
 	}
 	if strings.ContainsAny(text, ";&") || !filepath.IsAbs(dir) {
@@ -57,9 +56,9 @@ func (r *reader) install(words []string, where, dir string) {
 	at := slices.IndexFunc(words, func(word string) bool { return word == "install" || word == "add" })
 	tool := ""
 	for _, word := range words[:max(at, 0)] {
-		if installer.MatchString(filepath.Base(word)) {
+		if installer().MatchString(filepath.Base(word)) {
 			tool = filepath.Base(word)
-		} else if tool == "" && !launcher.MatchString(word) || tool != "" && !strings.HasPrefix(word, "-") {
+		} else if tool == "" && !launcher().MatchString(word) || tool != "" && !strings.HasPrefix(word, "-") {
 			return
 		}
 	}
@@ -71,7 +70,7 @@ func (r *reader) install(words []string, where, dir string) {
 		word := words[0]
 		name, value, joined := strings.Cut(word, "=")
 		takesValue := slices.Contains(pipListOptions, name) || slices.Contains(valueOptions, name) || name == "--channel" || name == "--file"
-		if bundle := bundledOptions.FindStringSubmatch(word); bundle != nil { // such as -qr
+		if bundle := bundledOptions().FindStringSubmatch(word); bundle != nil { // such as -qr
 			name, takesValue = "-"+bundle[1], true
 		}
 		if takesValue && !joined && len(words) > 1 {
@@ -85,7 +84,7 @@ func (r *reader) install(words []string, where, dir string) {
 		case !isConda && takesValue && slices.Contains(pipListOptions, name):
 			r.pipOption(name, value, Line{Text: name + " " + value, Where: where}, dir)
 		case strings.HasPrefix(word, "-") || word == "":
-		case strings.ContainsAny(word, "${") && !address.MatchString(word):
+		case strings.ContainsAny(word, "${") && !address().MatchString(word):
 			r.unreadable(word, where, "It depends on a variable, which is not filled in. Write the value in its place.")
 		case isConda:
 			r.add(parseConda(word, where))
@@ -95,4 +94,4 @@ func (r *reader) install(words []string, where, dir string) {
 	}
 }
 
-var bundledOptions = regexp.MustCompile(`^-[qUvy]+([rcefi])$`)
+var bundledOptions = pattern(`^-[qUvy]+([rcefi])$`)

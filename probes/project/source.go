@@ -8,10 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -60,9 +58,10 @@ func (r *reader) isOwn(path string) bool {
 	if slices.Contains(r.named, path) {
 		return true
 	}
-	isList := listName.MatchString(filepath.Base(filepath.Dir(path))+"/"+filepath.Base(path)) && isListExtension(path)
+	isList := listName().MatchString(filepath.Base(filepath.Dir(path))+"/"+filepath.Base(path)) && isListExtension(path)
 	if within(folder, path) {
-		return isList || isPackageFile(path) || !isCatchAll(r.Folder) || filepath.Dir(path) == folder && (isListExtension(path) || isPython(path))
+		// A file that was given in Downloads does not make all of Downloads its project.
+		return len(r.named) == 0 || !isCatchAll(r.Folder) || isList || isPackageFile(path) || filepath.Dir(path) == folder && isListExtension(path)
 	}
 	for ; isList && folder != "/" && !isCatchAll(folder); folder = filepath.Dir(folder) {
 		if exists(filepath.Join(folder, ".git")) {
@@ -92,27 +91,30 @@ func readText(path string) (string, error) {
 	return decode(data)
 }
 
-// plain undoes what editors and web pages do to text. A mark of byte order may stand in the
-// middle of files that were joined.
-var plain = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u3000", " ",
-	"\ufeff", "", "\u200b", "", "\x1a", "")
+// oddities are what editors and web pages put into text, each with its plain form. A mark of
+// byte order may stand in the middle of files that were joined.
+var oddities = [][2]string{{"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}, {"\u00a0", " "}, {"\u202f", " "}, {"\u3000", " "},
+	{"\ufeff", ""}, {"\u200b", ""}, {"\x1a", ""}}
 
 func decode(data []byte) (string, error) {
-	if !bytes.ContainsFunc(data, func(c rune) bool { return c >= utf8.RuneSelf || c < '\t' || c == '\r' || c == 0x1a }) {
-		return string(data), nil
+	var err error
+	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+		if data, err = io.ReadAll(plaintext.Decode(bytes.NewReader(data))); err == nil && !utf8.Valid(data) {
+			data, err = charmap.Windows1252.NewDecoder().Bytes(data)
+		}
+		// PowerShell's >> appends UTF-16 to a file that is not, which leaves a NUL after each letter.
+		if bytes.Contains(data, []byte("\r\x00\n\x00")) {
+			data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte{0}, nil), []byte("ÿþ"), nil)
+		}
 	}
-	data, err := io.ReadAll(plaintext.Decode(bytes.NewReader(data)))
-	if err == nil && !utf8.Valid(data) {
-		data, err = charmap.Windows1252.NewDecoder().Bytes(data)
-	}
-	// PowerShell's >> appends UTF-16 to a file that is not, which leaves a NUL after each letter.
-	if bytes.Contains(data, []byte("\r\x00\n\x00")) {
-		data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte{0}, nil), []byte("ÿþ"), nil)
-	}
-	if err != nil || bytes.ContainsFunc(data[:min(len(data), 8<<10)], func(c rune) bool { return c < '\a' }) {
+	if err != nil || bytes.IndexByte(data, 0) >= 0 {
 		return "", errors.New("is not a text file")
 	}
-	return plain.Replace(string(data)), nil
+	text := string(data)
+	for _, oddity := range oddities {
+		text = strings.ReplaceAll(text, oddity[0], oddity[1])
+	}
+	return text, nil
 }
 
 func whyNot(err error) string {
@@ -150,44 +152,6 @@ func exists(path string) bool {
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
-
-var (
-	credentials = regexp.MustCompile(`(://)[^/\s]*@`)
-	tokens      = regexp.MustCompile(`(?i)(://\S+?/t/|[?&][\w-]*(?:token|key|secret|password|signature|sig|credential)=)[^/&#\s]+`)
-)
-
-func withoutPasswords(text string) string {
-	if !strings.Contains(text, "://") {
-		return printable(text)
-	}
-	text = credentials.ReplaceAllStringFunc(text, func(user string) string {
-		if user == "://git@" {
-			return user
-		}
-		return "://"
-	})
-	return printable(tokens.ReplaceAllString(text, "${1}…"))
-}
-
-// printable keeps a file's control characters from the terminal.
-func printable(text string) string {
-	return strings.Map(func(c rune) rune {
-		if unicode.IsControl(c) || unicode.Is(unicode.Bidi_Control, c) {
-			return ' '
-		}
-		return c
-	}, text)
-}
-
-// shown makes a line fit to show.
-func shown(text string) string {
-	const longest = 500
-	text = strings.Join(strings.Fields(withoutPasswords(text)), " ")
-	if len(text) > longest {
-		return strings.ToValidUTF8(text[:longest], "") + "…"
-	}
-	return text
-}
 
 func homeFolder() string {
 	home, _ := os.UserHomeDir()

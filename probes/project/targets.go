@@ -2,9 +2,9 @@ package project
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"metalready/probes/pep508"
 )
@@ -37,17 +37,17 @@ func targetAt(bit int) pep508.Target {
 	return target
 }
 
-var allTargets = func() (all []pep508.Target) {
+var allTargets = sync.OnceValue(func() (all []pep508.Target) {
 	for bit := range len(machines) * minors {
 		all = append(all, targetAt(bit))
 	}
 	return all
-}()
+})
 
 // conditions turns markers into targets, and remembers them. No extra is asked for.
 type conditions map[string]targets
 
-var markerPart = regexp.MustCompile(`"[^"]*"|'[^']*'|[()]|\b(and|or)\b`)
+var markerPart = pattern(`"[^"]*"|'[^']*'|[()]|\b(and|or)\b`)
 
 // of takes a marker apart, since those of a lock are long and repeat a few comparisons.
 func (c conditions) of(marker string) targets {
@@ -56,7 +56,7 @@ func (c conditions) of(marker string) targets {
 	}
 	type level struct{ either, all targets }
 	now, outer, start := level{all: everywhere}, []level(nil), 0
-	for _, at := range markerPart.FindAllStringIndex(marker, -1) {
+	for _, at := range markerPart().FindAllStringIndex(marker, -1) {
 		part := marker[at[0]:at[1]]
 		if startsQuoted(part) {
 			continue
@@ -81,7 +81,7 @@ func (c conditions) comparison(text string) targets {
 	text = strings.TrimSpace(text)
 	set, known := c[text]
 	if !known {
-		for bit, target := range allTargets {
+		for bit, target := range allTargets() {
 			if applies, err := target.Applies(text, ""); applies || err != nil {
 				set |= 1 << bit
 			}

@@ -100,27 +100,30 @@ func (v *value) field(key string, line int) *value {
 // maxMended bounds how many bad lines of one TOML file are passed over.
 const maxMended = 10
 
-// toml reads a file. A line that breaks it is named, and the file is read again without that line.
+// toml reads a file. A line that breaks it is named, and the file is read again without that line,
+// or with a list closed before it if that mends it.
 func (r *reader) toml(file source) *value {
-	text := file.text
-	for mended := 0; ; mended++ {
-		root, number, problem := parseTOML(text)
-		if problem == "" {
-			return root
-		}
-		lines := strings.Split(text, "\n")
+	root, number, problem := parseTOML(file.text)
+	lines := strings.Split(file.text, "\n")
+	for mended := 0; problem != ""; mended++ {
 		bad := strings.TrimSpace(lines[number-1])
-		// After a bad line that opened a list, all of its items would be named too.
-		if mended == 0 || strings.Contains(bad, "=") || startsQuoted(bad) {
-			r.unreadable(bad, file.at(number), "This is not valid TOML: "+problem+".")
-		}
-		if mended == maxMended || bad == "" {
+		r.unreadable(bad, file.at(number), "This is not valid TOML: "+problem+".")
+		if mended == maxMended || bad == "" && mended > 0 {
 			r.note("%s was read only as far as line %d.", file.name, number)
-			return root
+			break
+		}
+		closed, last := slices.Clone(lines), number-2
+		if number == len(lines) {
+			last++
+		}
+		closed[max(last, 0)] = comment().ReplaceAllString(closed[max(last, 0)], "") + "]"
+		if whole, _, problem := parseTOML(strings.Join(closed, "\n")); problem == "" {
+			return whole
 		}
 		lines[number-1] = ""
-		text = strings.Join(lines, "\n")
+		root, number, problem = parseTOML(strings.Join(lines, "\n"))
 	}
+	return root
 }
 
 func startsQuoted(text string) bool {

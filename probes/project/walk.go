@@ -70,3 +70,31 @@ func listFolder(dir string, limit int, whole bool) (entries []fs.DirEntry, err e
 	}
 	return entries, err
 }
+
+var listsFolder = pattern(`(?i)^\.?(requirements?|reqs?|deps|dependencies|envs?|environments?|conda|binder|devcontainer)$`)
+
+// folderOf gives the project's folder for files: the first one's, or another's that holds it.
+func folderOf(paths []string) string {
+	var folder string
+	for _, path := range paths {
+		dir := filepath.Dir(path)
+		if parent := filepath.Dir(dir); !isCode(path) && !isPackageFile(path) && !isCatchAll(parent) {
+			if strings.EqualFold(filepath.Base(parent), "requirements") {
+				dir = filepath.Dir(parent)
+			} else if listsFolder().MatchString(filepath.Base(dir)) {
+				dir = parent
+			}
+		}
+		if folder == "" || within(dir, folder) {
+			folder = dir
+		}
+	}
+	return folder
+}
+
+// isCatchAll reports whether a folder is one where files of all kinds land.
+func isCatchAll(folder string) bool {
+	home := homeFolder()
+	return slices.Contains([]string{"/", "/tmp", filepath.Clean(os.TempDir()), home,
+		filepath.Join(home, "Downloads"), filepath.Join(home, "Desktop"), filepath.Join(home, "Documents")}, folder)
+}

@@ -30,10 +30,11 @@ type lines string
 
 func (l *lines) UnmarshalJSON(data []byte) error {
 	var parts []string
-	if json.Unmarshal(data, &parts) != nil {
-		return json.Unmarshal(data, (*string)(l))
+	if json.Unmarshal(data, &parts) == nil {
+		*l = lines(strings.Join(parts, ""))
+	} else {
+		_ = json.Unmarshal(data, (*string)(l)) // anything else is no code, and an error would cost the later cells
 	}
-	*l = lines(strings.Join(parts, ""))
 	return nil
 }
 

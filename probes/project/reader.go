@@ -1,0 +1,87 @@
+package project
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// reader gathers one project.
+type reader struct {
+	Project
+	named      []string        // the files that the user gave, with links resolved
+	scripts    []string        // those of Files that are code
+	anywhere   bool            // includes may leave the folder
+	including  []string        // the files that are being read, outermost first
+	seen       map[string]bool // files that were read as lists of packages
+	includes   int             // how many were followed
+	constrains bool            // inside a -c file
+	ownName    bool            // Name is the project's own
+	outdated   bool            // a lock lacks what the file beside it asks for
+	hasCode    bool
+	broken     int             // scripts that could not be read
+	asked      map[string]bool // what scripts have asked for
+	pythonHint string
+}
+
+func newReader(folder string) *reader {
+	return &reader{Project: Project{Folder: folder, Name: filepath.Base(folder)}, seen: map[string]bool{}, asked: map[string]bool{}}
+}
+
+func (l Line) isUnreadable() bool { return l.Kind == Unreadable }
+
+func (r *reader) hasPackages() bool { return slices.ContainsFunc(r.Lines, Line.isPackage) }
+
+func (l Line) isPackage() bool { return l.Kind == Pip || l.Kind == Conda || l.Kind == Direct }
+
+func (r *reader) add(line Line) {
+	if len(r.Lines) >= MaxLines {
+		r.note("Only the first %d entries were read.", MaxLines)
+		return
+	}
+	if r.constrains && line.isPackage() {
+		line.Kind = Constraint
+	}
+	if line.Name == "python" && (line.Kind == Conda || line.Kind == Pip) {
+		r.needPython(line.Specifier)
+	}
+	line.Text, line.Problem = shown(line.Text), withoutPasswords(line.Problem)
+	line.Place, line.Marker = printable(line.Place), printable(line.Marker)
+	r.Lines = append(r.Lines, line)
+}
+
+func (r *reader) unreadable(text, where, problem string) {
+	r.add(Line{Kind: Unreadable, Text: text, Where: where, Problem: problem})
+}
+
+func (r *reader) note(format string, args ...any) {
+	if note := printable(fmt.Sprintf(format, args...)); !slices.Contains(r.Notes, note) {
+		r.Notes = append(r.Notes, note)
+	}
+}
+
+// needPython narrows the versions of Python that the project asks for.
+func (r *reader) needPython(specifier string) {
+	if series := seriesOf(strings.TrimPrefix(specifier, "==")); series == specifier+".*" {
+		specifier = series // to those who write it, Python ==3.11 is any 3.11
+	}
+	if specifier != "" && !strings.Contains(","+r.Python+",", ","+specifier+",") {
+		r.Python = strings.TrimPrefix(r.Python+","+specifier, ",")
+	}
+}
+
+var projectName = pattern(`^[\pL\pN][\pL\pN_. -]*$`)
+
+func (r *reader) setName(name string) {
+	if !r.ownName && len(name) <= 100 && projectName().MatchString(name) {
+		r.Name, r.ownName = name, true
+	}
+}
+
+// pattern compiles an expression when it is first used, so that other commands start no slower.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
