@@ -48,7 +48,7 @@ func FuzzPyproject(f *testing.F) {
 }
 
 func FuzzUVLock(f *testing.F)     { fuzz(f, (*reader).uvLock, uvLock) }
-func FuzzPylock(f *testing.F)     { fuzz(f, (*reader).pylock, pylock) }
+func FuzzPylock(f *testing.F)     { fuzz(f, (*reader).pylock, pylock, "[[packages]]\nvcs = {}") }
 func FuzzPoetryLock(f *testing.F) { fuzz(f, (*reader).poetryLock, poetryLock) }
 func FuzzPipfile(f *testing.F)    { fuzz(f, (*reader).pipfile, pipfile) }
 

@@ -38,9 +38,11 @@ func (r *reader) hasPackages() bool { return slices.ContainsFunc(r.Lines, Line.i
 func (l Line) isPackage() bool { return l.Kind == Pip || l.Kind == Conda || l.Kind == Direct }
 
 func (r *reader) add(line Line) {
-	if len(r.Lines) >= MaxLines {
-		r.note("Only the first %d entries were read.", MaxLines)
+	if r.isFull() {
 		return
+	}
+	if line.Problem != "" { // whatever was made of it afterwards
+		line = Line{Kind: Unreadable, Text: line.Text, Where: line.Where, Problem: line.Problem}
 	}
 	if r.constrains && line.isPackage() {
 		line.Kind = Constraint
@@ -51,6 +53,15 @@ func (r *reader) add(line Line) {
 	line.Text, line.Problem = shown(line.Text), withoutPasswords(line.Problem)
 	line.Place, line.Marker = printable(line.Place), printable(line.Marker)
 	r.Lines = append(r.Lines, line)
+}
+
+// isFull is asked before a further line is read.
+func (r *reader) isFull() bool {
+	if len(r.Lines) < MaxLines {
+		return false
+	}
+	r.note("Only the first %d entries were read.", MaxLines)
+	return true
 }
 
 func (r *reader) unreadable(text, where, problem string) {

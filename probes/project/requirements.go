@@ -39,7 +39,7 @@ func (r *reader) requirements(file source) {
 		if line.WriteString(part); continued {
 			continue
 		}
-		if text := strings.TrimSpace(line.String()); text != "" && len(r.Lines) <= MaxLines {
+		if text := strings.TrimSpace(line.String()); text != "" && !r.isFull() {
 			read(text, file.at(first), file.dir())
 		}
 		line.Reset()
@@ -60,7 +60,7 @@ func (r *reader) pipLine(text, where, dir string) {
 	if strings.Contains(text, "--hash") {
 		text = hashes().ReplaceAllString(text, "")
 	}
-	for text != "" {
+	for text != "" && !r.isFull() {
 		part := text
 		if text = ""; strings.Contains(part, "-") {
 			if at := laterOption().FindStringIndex(part); at != nil {
