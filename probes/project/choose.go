@@ -2,14 +2,16 @@ package project
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
 const (
-	maxListDepth  = 2   // how many folders down a dependency file is looked for
-	maxCandidates = 100 // how many files are tried
+	maxListDepth  = 2         // how many folders down a dependency file is looked for
+	maxGuessBytes = 256 << 10 // a larger file with an unlikely name is data
+	maxCandidates = 100       // how many files are tried
 )
 
 // candidate is a dependency file that could be chosen.
@@ -32,6 +34,9 @@ func (r *reader) candidates(files []string) (found []candidate) {
 		c := r.candidate(path)
 		promising, possible := c.looksLikeList()
 		if !possible || !promising && tried >= maxCandidates/2 || tried >= maxCandidates {
+			continue
+		}
+		if info, err := os.Stat(path); !promising && (err != nil || info.Size() > maxGuessBytes) {
 			continue
 		}
 		tried++

@@ -17,7 +17,8 @@ type entry struct {
 // environment reads conda's environment.yml.
 func (r *reader) environment(file source) {
 	lines := strings.Split(file.text, "\n")
-	entries, ok := yamlEntries(file.text)
+	lines = lines[:min(len(lines), 2*MaxLines)]
+	entries, ok := yamlEntries(strings.Join(lines, "\n"))
 	if !ok {
 		entries = entriesByLine(lines)
 	}

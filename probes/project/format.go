@@ -42,8 +42,8 @@ func signs() []sign {
 	}
 }
 
-// signBytes is how much of a file is searched for them.
-const signBytes = 32 << 10
+// start gives as much of a file as is searched for signs of its format.
+func (s source) start() string { return s.text[:min(len(s.text), 32<<10)] }
 
 type sign struct {
 	pattern func() *regexp.Regexp
@@ -72,7 +72,7 @@ func parserOf(file source) parser {
 		return (*reader).setupPy
 	}
 	for _, sign := range signs() {
-		if sign.pattern().MatchString(file.text[:min(len(file.text), signBytes)]) {
+		if sign.pattern().MatchString(file.start()) {
 			return sign.parse
 		}
 	}
@@ -84,7 +84,7 @@ func parserOf(file source) parser {
 	case ".yml", ".yaml":
 		return (*reader).environment
 	}
-	if !listName().MatchString(filepath.Base(file.path)) && scriptSign().MatchString(file.text) {
+	if !listName().MatchString(filepath.Base(file.path)) && scriptSign().MatchString(file.start()) {
 		return nil
 	}
 	return (*reader).requirements

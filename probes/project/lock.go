@@ -19,6 +19,9 @@ type lock struct {
 	when     conditions
 }
 
+// maxForks bounds the versions of one package, since each may lead to each.
+const maxForks = 50
+
 // locked is one package of a lock.
 type locked struct {
 	entry  *value
@@ -66,7 +69,9 @@ func (l *lock) addPackage(name, version string, entry *value) *locked {
 		text += "==" + version
 	}
 	p.line = parsePip(text, l.file.at(cmp.Or(entry.at("name"), entry).line), l.file.dir())
-	l.packages, l.byName[p.line.Name] = append(l.packages, p), append(l.byName[p.line.Name], p)
+	if l.packages = append(l.packages, p); len(l.byName[p.line.Name]) < maxForks {
+		l.byName[p.line.Name] = append(l.byName[p.line.Name], p)
+	}
 	return p
 }
 

@@ -122,7 +122,8 @@ func parseDirect(text, dir string, editable bool) Line {
 		requirement, _ := pep508.Parse("x[" + match[2] + "]")
 		text, line.Extras = match[1], requirement.Extras
 	}
-	if text = strings.TrimSpace(text); text == "" || address().MatchString(text) && !strings.HasPrefix(text, "file:") && strings.ContainsAny(text, " \t") {
+	if text = strings.TrimSpace(text); text == "" ||
+		address().MatchString(text) && !strings.HasPrefix(text, "file:") && strings.ContainsAny(text, " \t") {
 		return Line{Kind: Unreadable, Problem: "One address or path should stand here."}
 	}
 	line.setPlace(text, dir)

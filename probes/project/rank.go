@@ -24,7 +24,7 @@ func words(choices string) func() *regexp.Regexp {
 }
 
 var (
-	listName    = pattern(`(?i)requ?ire?ment|requirment|(^|[^a-z])(reqs?|requires?|deps|dependencies|constraints?)($|[^a-z])`)
+	listName    = pattern(`(?i)requ?ire?ment|(^|[^a-z])(reqs?|requires?|deps|dependencies|constraints?)($|[^a-z])`)
 	hintingName = pattern(`env|conda|pip|freeze|spec|package|install|setup|lock`)
 	usualName   = pattern(`(^|/)(requirements\.txt|environment\.ya?ml|pyproject\.toml|pipfile|setup\.(py|cfg)|(uv|poetry|pipfile)\.lock|pylock\.toml)$`)
 	baseName    = words(`base|common|core|main|default|prod|production|runtime`)

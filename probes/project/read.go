@@ -16,6 +16,7 @@ const (
 	MaxFileBytes     = 16 << 20  // of a dependency file or a script
 	MaxNotebookBytes = 64 << 20  // a notebook holds its pictures
 	MaxLines         = 20_000    // entries in all of a project's dependency files
+	MaxLineBytes     = 8 << 10   // of one entry, less its hashes
 	MaxIncludeDepth  = 10        // includes within includes
 	MaxIncludes      = 200       // files that one choice may bring in
 	MaxEntries       = 100_000   // names of files and folders that are looked at

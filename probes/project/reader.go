@@ -64,6 +64,14 @@ func (r *reader) isFull() bool {
 	return true
 }
 
+// isTooLong names a line that is.
+func (r *reader) isTooLong(text, where string) bool {
+	if len(text) > MaxLineBytes {
+		r.unreadable("", where, fmt.Sprintf("This line is longer than %d KB, the most that is read.", MaxLineBytes>>10))
+	}
+	return len(text) > MaxLineBytes
+}
+
 func (r *reader) unreadable(text, where, problem string) {
 	r.add(Line{Kind: Unreadable, Text: text, Where: where, Problem: problem})
 }

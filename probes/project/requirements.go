@@ -21,11 +21,12 @@ var (
 // requirements reads pip's format, and the lists that pip and conda print.
 func (r *reader) requirements(file source) {
 	read := r.pipLine
-	if head := tableHead().FindString(file.text); strings.HasPrefix(head, "#") {
+	start := file.start()
+	if head := tableHead().FindString(start); strings.HasPrefix(head, "#") {
 		read = r.condaRow
 	} else if head != "" {
 		read = r.pipRow
-	} else if isCondaList(file.text) {
+	} else if isCondaList(start) {
 		read = r.condaListLine
 	}
 	var line strings.Builder
@@ -39,7 +40,10 @@ func (r *reader) requirements(file source) {
 		if line.WriteString(part); continued {
 			continue
 		}
-		if text := strings.TrimSpace(line.String()); text != "" && !r.isFull() {
+		if text := strings.TrimSpace(line.String()); text != "" {
+			if r.isFull() {
+				return
+			}
 			read(text, file.at(first), file.dir())
 		}
 		line.Reset()
@@ -59,6 +63,9 @@ func isCondaList(text string) bool {
 func (r *reader) pipLine(text, where, dir string) {
 	if strings.Contains(text, "--hash") {
 		text = hashes().ReplaceAllString(text, "")
+	}
+	if r.isTooLong(text, where) {
+		return
 	}
 	for text != "" && !r.isFull() {
 		part := text

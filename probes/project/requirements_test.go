@@ -89,6 +89,16 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestLimitsOnLines(t *testing.T) {
+	expect(t, files{"requirements.txt": strings.Repeat("a", MaxLineBytes+1) + "\nb" + strings.Repeat(" \\\n --hash=sha256:aa", 1000)},
+		"unreadable requirements.txt, line 1\npip b")
+	p, err := ReadList(write(t, files{"list": strings.Repeat("a\n", MaxLines+1)}) + "/list")
+	if must(t, err); len(p.Lines) != MaxLines {
+		t.Error(len(p.Lines))
+	}
+	expectIn(t, p.Notes, "Only the first 20000")
+}
+
 func TestIncludes(t *testing.T) {
 	p := expect(t, files{"requirements.txt": "-r sub/a.txt\n-r sub/a.txt\n-c pins.txt", "sub/a.txt": "a\n-r b.txt\n-r ../requirements.txt",
 		"sub/b.txt": "b", "pins.txt": "c<2"}, `

@@ -63,7 +63,7 @@ type setupScript struct {
 
 // setupPy reads install_requires where it is written out, or taken from a file.
 func (r *reader) setupPy(file source) {
-	script := setupScript{variables: map[string][]pycode.Token{}, pins: map[string]pycode.Token{}, stepsLeft: 5000}
+	script := setupScript{variables: map[string][]pycode.Token{}, pins: map[string]pycode.Token{}, stepsLeft: 1 << 20}
 	arguments := map[string][]pycode.Token{}
 	for statement := range pycode.Statements(file.text) {
 		tokens := slices.Clone(statement.Tokens)
@@ -81,7 +81,7 @@ func (r *reader) setupPy(file source) {
 			}
 			if i == 0 && !statement.Inside("if", "elif", "except") {
 				script.variables[token.Text] = tokens[1+slices.IndexFunc(tokens, func(t pycode.Token) bool { return t.Is("=") }):]
-			} else if i > 0 && (token.Text == "install_requires" || token.Text == "python_requires" || token.Text == "name" && isCall && arguments["name"] == nil) {
+			} else if i > 0 && (token.Text != "name" || isCall && arguments["name"] == nil) { // extensions have names too
 				arguments[token.Text] = tokens[i+2:]
 			}
 		}
@@ -124,7 +124,7 @@ var unescapeQuotes = strings.NewReplacer(`\"`, `"`, `\'`, `'`)
 // strings gives the strings of the expression with which the tokens start, as far as it is made
 // of strings, lists, sums and variables. It reports whether that is all of it.
 func (s *setupScript) strings(tokens []pycode.Token) (found []pycode.Token, complete bool) {
-	if s.stepsLeft--; s.stepsLeft < 0 {
+	if s.stepsLeft -= 100 + len(tokens); s.stepsLeft < 0 {
 		return nil, false
 	}
 	complete = true

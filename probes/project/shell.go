@@ -30,6 +30,9 @@ func (r *reader) shell(text, where, dir string) string {
 	if !strings.Contains(text, "install") && !strings.Contains(text, "cd ") && !strings.Contains(text, "uv add") {
 		return dir
 	}
+	if r.isTooLong(text, where) {
+		return dir
+	}
 	var words []string
 	before, redirected := dir, false
 	for _, word := range append(shellWord().FindAllString(comment().ReplaceAllString(text, ""), -1), ";") {
