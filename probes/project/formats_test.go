@@ -154,8 +154,9 @@ const pipfile = "[[source]]\nname = 'pypi'\nurl = 'https://x.test/simple'\n[pack
 func TestPipenv(t *testing.T) {
 	expectIn(t, *expect(t, files{"Pipfile": pipfile}, "pip a\npip b>=2 ; os_name == 'nt'"), "Python:==3.9.*", "not taken: c.")
 	expect(t, files{"Pipfile": pipfile, "Pipfile.lock": `{"_meta": {"pipfile-spec": 6}, "develop": {"c": {"version": "==1"}},
-		"default": {"a": {"version": "==1"}, "z": {"git": "https://x.test/z", "ref": "abc", "markers": "python_version >= '3.6'"}}}`},
-		"pip a==1\ndirect z @git+https://x.test/z@abc locked")
+		"default": {"a": {"version": "==1"}, "b": {"version": "*"},
+		"z": {"git": "https://x.test/z", "ref": "abc", "markers": "python_version >= '3.6'"}}}`},
+		"pip a==1\npip b\ndirect z @git+https://x.test/z@abc locked")
 }
 
 func TestSetuptools(t *testing.T) {

@@ -65,7 +65,7 @@ func (r *reader) newLock(file source, root *value, madeFrom string, parse parser
 func (l *lock) addPackage(name, version string, entry *value) *locked {
 	p := &locked{entry: entry, needed: map[string]targets{}}
 	text := name
-	if version != "" {
+	if version != "" && version != "*" { // Pipenv leaves open what its own platform did not need
 		text += "==" + version
 	}
 	p.line = parsePip(text, l.file.at(cmp.Or(entry.at("name"), entry).line), l.file.dir())
