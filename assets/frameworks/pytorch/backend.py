@@ -8,10 +8,13 @@ import torch
 
 from harness import Job
 
+BEFORE_2 = torch.__version__.startswith("1.")
+
 
 def start(job: Job) -> None:
     torch.manual_seed(1)
-    print("PyTorch", torch.__version__, "MPS available:", torch.backends.mps.is_available())
+    has_mps = hasattr(torch.backends, "mps") and torch.backends.mps.is_available()
+    print("PyTorch", torch.__version__, "MPS available:", has_mps)
 
 
 def device_of(job: Job) -> str:
@@ -24,7 +27,8 @@ def kind(tensor: Any) -> str:
 
 
 def put(job: Job, array: Any) -> Any:
-    return torch.tensor(array).to(device_of(job))
+    """Lay an array out on the CPU. Many releases mishandle permuted tensors on MPS."""
+    return torch.tensor(array).contiguous().to(device_of(job))
 
 
 def get(tensor: Any) -> Any:

@@ -59,7 +59,11 @@ def random(job: Job) -> None:
 
 
 def attention(job: Job) -> None:
-    compare(job, reference.attention(), F.scaled_dot_product_attention)
+    def unfused(q: Any, k: Any, v: Any) -> Any:
+        """As code for releases before 2.0 has it."""
+        return torch.softmax(q @ k.transpose(2, 3) * q.shape[-1] ** -0.5, -1) @ v
+
+    compare(job, reference.attention(), getattr(F, "scaled_dot_product_attention", unfused))
 
 
 def typed_matmul(job: Job, dtype: Any, case: Case) -> None:

@@ -39,7 +39,7 @@ class Trainer:
 
     def step(self, images: Any, labels: Any) -> float:
         """Train on one batch. The loss is read last, so the device has finished."""
-        x = put(self.job, images).permute(0, 3, 1, 2).contiguous()
+        x = put(self.job, images.transpose(0, 3, 1, 2))
         loss = nn.functional.cross_entropy(self.model(x), put(self.job, labels))
         self.optimizer.zero_grad()
         loss.backward()
