@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"flag"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -61,5 +62,46 @@ func TestMLXPassesWithTF32(t *testing.T) {
 	if detail := checkNamed(t, result, "numerics").Detail; result.Verdict != report.Pass || worst < 1e-3 ||
 		!strings.Contains(detail, "TF32") || !strings.Contains(result.Summary, "reduced precision") {
 		t.Errorf("%s: %s %s The largest error is %g", result.Verdict, result.Summary, detail, worst)
+	}
+}
+
+// A small model saves the minutes that ResNet50 takes on MLX's CPU.
+const (
+	kerasSmallModel = `lambda: setattr((k := sys.modules["keras"]).applications, "ResNet50", lambda input_shape, classes, **_: k.Sequential(
+		[k.Input(input_shape), k.layers.Rescaling(1 / 128, -1), k.layers.Flatten(), k.layers.Dense(classes, "softmax")]))`
+	kerasMatmulIsOff = `lambda: matmul_is_off(sys.modules["keras"].ops)`
+)
+
+func TestKerasSlowly(t *testing.T) {
+	skipUnlessSlow(t)
+	for name, backend := range map[string]string{"keras-pytorch": "torch", "keras-mlx": "mlx"} {
+		t.Run(name, func(t *testing.T) {
+			i := framework(t, name)
+			i.user = i.with("KERAS_HOME=" + i.home + "/" + name)
+			i.write(t, name+"/keras.json", `{"backend": "jax"}`)
+			must(t, os.Remove(i.site+"/metalready-defaults.pth"))
+			i.run(t, 1, "doctor")
+			i.offline().run(t, 0, "repair", "--yes", "--no-check")
+			const ask = "import os; early = 'KERAS_BACKEND' in os.environ; import keras; print(early, keras.backend.backend())"
+			if got := i.exec(t, i.python, "-I", "-c", ask); got != "False "+backend {
+				t.Errorf("got %q", got)
+			}
+			const explicit = "import importlib.util, os; importlib.util.find_spec('keras'); print(os.environ['KERAS_BACKEND'])"
+			if got := i.with("KERAS_BACKEND=numpy").exec(t, i.python, "-c", explicit); got != "numpy" {
+				t.Errorf("the user's own choice became %q", got)
+			}
+			i.inject(t, kerasSmallModel)
+			if got := statuses(i.run(t, 0, "check", "--all")); strings.Count(got, "=pass") != 9 {
+				t.Errorf("got %s", got)
+			}
+			i.inject(t, kerasSmallModel+", "+kerasMatmulIsOff)
+			if ids := findingIDs(i.run(t, 1, "check").Findings); !slices.Equal(ids, []string{"silent-matmul"}) {
+				t.Errorf("found %q", ids)
+			}
+			i.inject(t, kerasSmallModel)
+			if ids := findingIDs(i.run(t, 1, "check", "--device", "gpu").Findings); !slices.Contains(ids, report.GPUNotUsed) {
+				t.Errorf("with no GPU, found %q", ids)
+			}
+		})
 	}
 }

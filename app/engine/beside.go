@@ -14,6 +14,7 @@ import (
 	"metalready/installer/resolve"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/lockfile"
+	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
@@ -77,17 +78,36 @@ func major(version string) string {
 	return number
 }
 
+// stackOnTop gives the stack of another framework that runs on theirs, if they have both, or "".
+func (e *Engine) stackOnTop(theirs *pyenv.Env, framework *workload.Framework) string {
+	for _, candidate := range e.Inspect.Stacks {
+		top, err := workload.LoadFramework(candidate.Framework)
+		if err == nil && top.ID != framework.ID && top.Beneath(candidate.ID).ID == framework.ID && e.keepsMajor(candidate.ID, theirs, top) {
+			return candidate.ID
+		}
+	}
+	return ""
+}
+
+// keepsMajor reports whether a stack suits this machine, and has the major version that their code depends on.
+func (e *Engine) keepsMajor(id string, theirs *pyenv.Env, framework *workload.Framework) bool {
+	choice, err := e.Inspect.Stacks.Choose(id, e.Inspect.Machine())
+	if err != nil {
+		return false
+	}
+	lock, err := choice.LoadLock()
+	return err == nil && major(lock.Version(framework.KeepMajor)) == major(theirs.Version(framework.KeepMajor))
+}
+
 // nearestStack keeps the user's code on the major version that it was written for.
 func (e *Engine) nearestStack(theirs *pyenv.Env, framework *workload.Framework) (id, warning string) {
 	have := major(theirs.Version(framework.KeepMajor))
 	if have == "" {
-		return framework.ID, ""
+		return cmp.Or(e.stackOnTop(theirs, framework), framework.ID), ""
 	}
 	for _, candidate := range e.Inspect.Stacks {
-		if choice, err := e.Inspect.Stacks.Choose(candidate.ID, e.Inspect.Machine()); err == nil && candidate.Framework == framework.ID {
-			if lock, err := choice.LoadLock(); err == nil && major(lock.Version(framework.KeepMajor)) == have {
-				return candidate.ID, ""
-			}
+		if candidate.Framework == framework.ID && e.keepsMajor(candidate.ID, theirs, framework) {
+			return candidate.ID, ""
 		}
 	}
 	return framework.ID, fmt.Sprintf("No stack for this machine has %s %s, so your code may need changes.", framework.KeepMajor, have)
@@ -140,6 +160,7 @@ func (e *Engine) carry(ctx context.Context, j *job.Job, r *revision, packages []
 	if err != nil {
 		return err
 	}
+	r.next.Also = e.companionsIn(r.plan.Lock, r.next.Framework)
 	for _, pkg := range packages {
 		if at := slices.IndexFunc(left, func(c resolve.Conflict) bool { return c.Name == pkg.Name }); at >= 0 {
 			r.notes = append(r.notes, fmt.Sprintf("%s %s was not carried over. %s.", pkg.Name, pkg.Version, left[at].Finding().Title))
@@ -148,4 +169,16 @@ func (e *Engine) carry(ctx context.Context, j *job.Job, r *revision, packages []
 		}
 	}
 	return nil
+}
+
+// companionsIn gives the further frameworks that came along into a lock, so that they are checked too.
+func (e *Engine) companionsIn(lock *lockfile.Lock, main string) (also []manifest.Companion) {
+	frameworks, _ := workload.Frameworks()
+	beneath := frameworks[slices.IndexFunc(frameworks, func(f *workload.Framework) bool { return f.ID == main })].Beneath(lock.Stack)
+	for _, framework := range frameworks {
+		if choice, err := e.Inspect.Stacks.Choose(framework.ID, e.Inspect.Machine()); err == nil && framework.ID != beneath.ID && framework.LockedIn(lock) {
+			also = append(also, manifest.Companion{Framework: framework.ID, Device: choice.Device})
+		}
+	}
+	return also
 }

@@ -172,6 +172,7 @@ func (e *Engine) setUp(ctx context.Context, j *job.Job, s *setup, diskBytes int6
 // manifestOf begins the manifest of a bare stack.
 func (e *Engine) manifestOf(choice stack.Choice, framework *workload.Framework, lock *lockfile.Lock) manifest.Manifest {
 	m := manifest.Manifest{Header: stored.Current(), Framework: framework.ID, Device: choice.Device, Guard: choice.Guard, Spec: new(e.Inspect.Stacks.SpecOf(lock, framework))}
+	m.Variables = framework.VariablesFor(choice.ID, choice.Device)
 	if m.Guard {
 		m.GuardEdition = framework.Guard.Edition
 	}

@@ -113,13 +113,12 @@ func (v realVerifier) Try(ctx context.Context, prefix, code string) error {
 }
 
 func (v realVerifier) ImportFramework(ctx context.Context, prefix string, sealed *manifest.Manifest) ([]report.Finding, error) {
+	subjects, err := inspect.SubjectsOf(sealed, workload.Subject{Run: v.job.Run, Prefix: prefix, ReadOnly: true, NoUserSite: true, Sink: v.job.Sink})
+	if err != nil {
+		return nil, err
+	}
 	var findings []report.Finding
-	for _, one := range sealed.Frameworks() {
-		framework, err := workload.LoadFramework(one.Framework)
-		if err != nil {
-			return nil, err
-		}
-		subject := workload.Subject{Run: v.job.Run, Prefix: prefix, Framework: framework, Device: one.Device, ReadOnly: true, NoUserSite: true, Sink: v.job.Sink}
+	for _, subject := range subjects {
 		result, err := subject.Import(ctx)
 		if err != nil {
 			return nil, err

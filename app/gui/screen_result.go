@@ -1,6 +1,7 @@
 package gui
 
 import (
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -28,6 +29,9 @@ func (u *ui) showResult(result *report.Report, f flow) {
 		if finding.Severity != report.Pass || len(result.Checks) == 0 {
 			body = append(body, u.findingCard(finding))
 		}
+	}
+	if stacks := stacksToTry(result); len(stacks) > 1 {
+		body = append(body, u.stacksCard(stacks))
 	}
 	if result.Env != nil && result.Env.Activate != "" && result.Verdict != report.Fail {
 		body = append(body, u.useCard(*result.Env))
@@ -82,7 +86,9 @@ func (u *ui) addNextSteps(p *page, result *report.Report, f flow) {
 		case report.ActionUpdateGuard:
 			buttons = append(buttons, widget.NewButton(action.Label, func() { u.updateGuard(env) }))
 		case report.ActionSetup:
-			buttons = append(buttons, widget.NewButton(action.Label, func() { u.planSetup(engine.SetupOptions{Stack: action.Stack}) }))
+			if action == stacksToTry(result)[0] { // the others are in a card
+				buttons = append(buttons, u.setupButton(action))
+			}
 		}
 	}
 	if len(buttons) == 0 {
@@ -91,9 +97,29 @@ func (u *ui) addNextSteps(p *page, result *report.Report, f flow) {
 		p.back = widget.NewButton("Close", u.showHome)
 	}
 	export := widget.NewButton("Export Bundle…", func() { u.showBundle(env, result, func() { u.showResult(result, f) }) })
-	// There is room for one more way out; the plan's stack picker has the rest.
+	// There is room for one more way out.
 	p.primary, p.others = buttons[0], append([]*widget.Button{export}, buttons[max(1, len(buttons)-1):]...)
 	p.primary.Importance = widget.HighImportance
+}
+
+func stacksToTry(result *report.Report) []report.Action {
+	return slices.DeleteFunc(slices.Clone(result.Next), func(a report.Action) bool { return a.ID != report.ActionSetup })
+}
+
+func (u *ui) setupButton(action report.Action) *widget.Button {
+	return widget.NewButton(action.Label, func() { u.planSetup(engine.SetupOptions{Stack: action.Stack}) })
+}
+
+// stacksCard offers each stack with its reason.
+func (u *ui) stacksCard(actions []report.Action) fyne.CanvasObject {
+	rows := []fyne.CanvasObject{strong("Other ways to train")}
+	for _, action := range actions {
+		if choice, err := u.engine.Inspect.Stacks.Choose(action.Stack, u.engine.Inspect.Machine()); err == nil {
+			button := sized(container.NewVBox(u.setupButton(action)), 230, 56)
+			rows = append(rows, container.NewBorder(nil, nil, nil, button, muted(choice.Why)))
+		}
+	}
+	return card(rows...)
 }
 
 func (u *ui) findingCard(finding report.Finding) fyne.CanvasObject {

@@ -9,10 +9,13 @@ import (
 	"strings"
 	"testing"
 
+	"metalready/installer/stack"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/stored"
 	"metalready/probes/machine"
+	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
+	"metalready/probes/workload"
 )
 
 // scriptedPython reports healthy work, except for a framework whose backend.py has the text in %q.
@@ -43,7 +46,8 @@ func someonesEnv(t *testing.T, faulty string, packages ...string) (*Inspector, s
 	for _, pkg := range packages {
 		name, version, _ := strings.Cut(pkg, "-")
 		info := prefix + "/lib/python3.12/site-packages/" + pkg + ".dist-info/"
-		err = errors.Join(err, stored.WriteBytes(info+"METADATA", []byte("Name: "+name+"\nVersion: "+version+"\n")), stored.WriteBytes(info+"RECORD", nil))
+		err = errors.Join(err, stored.WriteBytes(info+"METADATA", []byte("Name: "+name+"\nVersion: "+version+"\n")),
+			stored.WriteBytes(info+"RECORD", []byte(pkg+".dist-info/RECORD,,\n")))
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -79,5 +83,53 @@ func TestALoneFrameworkIsNotNamedInEachRow(t *testing.T) {
 	want := []string{"pytorch resnet50 pass: Train ResNet50 (CPU)", "pytorch numerics pass: Right numbers (CPU)"}
 	if err != nil || result.Summary != "PyTorch trains on the CPU, and its numbers are right." || !slices.Equal(rowsOf(result), want) {
 		t.Errorf("%s %q %q, %v", result.Verdict, result.Summary, rowsOf(result), err)
+	}
+}
+
+func TestKerasOnPyTorchInSomeonesEnvironmentIsNoFault(t *testing.T) {
+	e, prefix := someonesEnv(t, "import keras\\|import tensorflow", "keras-3.16.0", "torch-2.6.0")
+	checked, checkErr := e.Check(t.Context(), CheckOptions{Env: prefix}, progress.Discard)
+	examined, _, doctorErr := e.Diagnose(t.Context(), Target{Path: prefix}, DoctorOptions{})
+	if err := errors.Join(checkErr, doctorErr); err != nil || checked.Verdict != report.Pass || len(checked.Checks) != 2 || examined.Verdict != report.Pass {
+		t.Errorf("%+v\n%+v\n%v", checked, examined, err)
+	}
+}
+
+func TestKerasIsOfferedWhereItCanUseTheGPUThatTensorFlowCannot(t *testing.T) {
+	for _, c := range []struct{ arch, version, faulty, want string }{
+		{"arm64", "15.6", "import tensorflow", "tensorflow-cpu keras-pytorch keras-mlx"},
+		{"arm64", "13.7", "import tensorflow", "tensorflow-cpu keras-pytorch"},
+		{"x86_64", "14.0", "import tensorflow", "tensorflow-radeon-legacy tensorflow-cpu"},
+		{"arm64", "15.6", "import torch", ""},
+	} {
+		e, prefix := someonesEnv(t, c.faulty, "tensorflow-2.18.1", "tensorflow_metal-1.2.0", "torch-2.6.0")
+		e.Machine = func() machine.Machine {
+			return machine.Machine{OS: machine.MacOS, Arch: c.arch, OSVersion: c.version, GPUs: []machine.GPU{{Vendor: machine.AMD}}}
+		}
+		result, err := e.Check(t.Context(), CheckOptions{Env: prefix}, progress.Discard)
+		var stacks []string
+		for _, action := range result.Next {
+			if action.ID == report.ActionSetup {
+				stacks = append(stacks, action.Stack)
+			}
+		}
+		if err != nil || result.Verdict != report.Fail || strings.Join(stacks, " ") != c.want {
+			t.Errorf("%+v: %s offers %q, %v", c, result.Summary, stacks, err)
+		}
+	}
+}
+
+func TestAFurtherFrameworkCountsWhileItIsInstalled(t *testing.T) {
+	for lock, want := range map[string]string{"pytorch.linux-64.json": "TensorFlow GPU,PyTorch CPU,", "tensorflow-cpu.linux-64.json": "TensorFlow GPU,"} {
+		sealed := &manifest.Manifest{Framework: "tensorflow", Device: report.GPU, Also: []manifest.Companion{{Framework: "pytorch", Device: report.CPU}}}
+		sealed.Lock, _ = stack.LoadLock(lock)
+		subjects, err := SubjectsOf(sealed, workload.Subject{})
+		var got string
+		for _, subject := range subjects {
+			got += subject.Framework.Title + " " + subject.Device + ","
+		}
+		if err != nil || got != want {
+			t.Errorf("%s: got %q, %v", lock, got, err)
+		}
 	}
 }

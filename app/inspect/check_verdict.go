@@ -55,11 +55,11 @@ func (c checker) blameFiles(ctx context.Context, t Target, result *report.Report
 	}
 	causes := slices.DeleteFunc(diagnosis.Findings, func(f report.Finding) bool { return f.Severity != report.Fail })
 	result.Findings = report.Merge(causes, result.Findings)
-	result.Summary, result.Next = result.Findings[0].Title, c.WaysOut(t)
+	result.Summary, result.Next = result.Findings[0].Title, c.waysOutOf(c.stackBehind(t, trials), t)
 	if len(trials) > 1 {
 		result.Summary += ". " + summarise(trials)
 	}
-	if slices.ContainsFunc(trials, func(t *trial) bool { return t.failed() && t.Device == report.GPU && t.results[0].Imported }) {
+	if slices.ContainsFunc(trials, (*trial).failedOnGPU) {
 		result.Next = slices.Insert(result.Next, 0, checkOnCPUAction(t.Path))
 	}
 	damaged := len(causes) > 0 && diagnosis.Next[0].ID == report.ActionRepair

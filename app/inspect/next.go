@@ -1,6 +1,8 @@
 package inspect
 
 import (
+	"slices"
+
 	"al.essio.dev/pkg/shellescape"
 
 	"metalready/probes/model/report"
@@ -17,10 +19,18 @@ func checkOnCPUAction(env string) report.Action {
 
 // WaysOut lists what is left when a repair cannot help: other stacks, then the bundle.
 func (e *Inspector) WaysOut(t Target) []report.Action {
-	var actions []report.Action
-	if t.Record != nil && e.Stacks.Get(t.Record.Stack) != nil {
-		for _, id := range e.Stacks.Get(t.Record.Stack).Fallbacks {
-			if choice, err := e.Stacks.Choose(id, e.Machine()); err == nil {
+	var failed string
+	if t.Record != nil {
+		failed = t.Record.Stack
+	}
+	return e.waysOutOf(failed, t)
+}
+
+func (e *Inspector) waysOutOf(stackID string, t Target) (actions []report.Action) {
+	if failed := e.Stacks.Get(stackID); failed != nil {
+		for _, id := range failed.Fallbacks {
+			// Only a GPU makes it worth leaving the framework.
+			if choice, err := e.Stacks.Choose(id, e.Machine()); err == nil && (choice.Framework == failed.Framework || choice.Device == report.GPU) {
 				actions = append(actions, report.Action{ID: report.ActionSetup, Label: "Set up " + choice.Title, Stack: id, Command: "metalready setup --stack " + id})
 			}
 		}
@@ -29,4 +39,17 @@ func (e *Inspector) WaysOut(t Target) []report.Action {
 		ID: report.ActionBundle, Label: "Export diagnostic bundle",
 		Command: "metalready bundle --out metalready.zip --env " + shellescape.Quote(t.Path),
 	})
+}
+
+// stackBehind gives the stack whose fallbacks suit the first trial that failed, or "". A framework
+// that came with no stack of ours counts as its default one, if it failed on the GPU.
+func (e *Inspector) stackBehind(t Target, trials []*trial) string {
+	at := max(0, slices.IndexFunc(trials, (*trial).failed))
+	if at == 0 && t.Record != nil {
+		return t.Record.Stack
+	}
+	if choice, err := e.Stacks.Choose(trials[at].Framework.ID, e.Machine()); err == nil && trials[at].failedOnGPU() {
+		return choice.ID
+	}
+	return ""
 }

@@ -40,11 +40,12 @@ func (c checker) trialsOf(ctx context.Context, t Target, env *pyenv.Env) (trials
 	if err != nil {
 		return nil, err
 	}
-	for _, one := range sealed.Frameworks() {
-		if subject.Framework, err = workload.LoadFramework(one.Framework); err != nil {
-			return nil, err
-		}
-		trials = append(trials, &trial{Subject: subject, ownDevice: one.Device, shared: len(sealed.Also) > 0})
+	subjects, err := SubjectsOf(sealed, subject)
+	if err != nil {
+		return nil, err
+	}
+	for _, one := range subjects {
+		trials = append(trials, &trial{Subject: one, ownDevice: one.Device, shared: len(subjects) > 1})
 	}
 	trials[0].guard = c.GuardOf(t.Record, sealed)
 	return trials, nil
@@ -86,6 +87,10 @@ func (t *trial) elsewhere() bool { return t.Device != t.ownDevice }
 
 func (t *trial) failed() bool {
 	return slices.ContainsFunc(t.results, func(r workload.Result) bool { return r.Check.Failed() })
+}
+
+func (t *trial) failedOnGPU() bool {
+	return t.failed() && t.Device == report.GPU && t.results[0].Imported
 }
 
 // label makes a title say which framework it is about, where there are several.

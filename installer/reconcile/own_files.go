@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"metalready/assets"
 	"metalready/installer/conda"
@@ -24,6 +25,7 @@ import (
 const (
 	lockPackage      = "lock"
 	guardPackage     = "MetalReady's guard"
+	backendPackage   = "MetalReady's choice of back end"
 	limitsPackage    = "MetalReady's limits for pip and conda"
 	generatedPackage = "files that conda's packages generated"
 )
@@ -40,6 +42,7 @@ func (s Site) writeOwnFiles(plan Plan, next *manifest.Manifest, staged *pyenv.En
 	own := &ownFiles{stage: staged.Prefix, prefix: s.Txn.Target, next: next}
 	own.addGenerated(plan, s.Before, staged)
 	own.addGuard()
+	own.addVariables()
 	own.addLimits(s.Before)
 	own.addHistory(plan, s.Base)
 	own.put(manifest.Marker, []byte(s.Txn.ID))
@@ -105,6 +108,18 @@ func (o *ownFiles) addGuard() {
 	source, o.err = assets.Files.ReadFile(fmt.Sprintf("frameworks/%s/guard_%d.py", o.next.Framework, o.next.Edition()))
 	site := pyenv.SitePackagesOf(o.next.Lock.Version("python"))
 	o.addPackage(guardPackage, o.sealed(site+"/_metalready_guard.py", source), o.sealed(site+"/metalready-guard.pth", []byte("import _metalready_guard\n")))
+}
+
+// addVariables has the environment's Python set the manifest's variables, in the guard's way.
+func (o *ownFiles) addVariables() {
+	if len(o.next.Variables) == 0 || o.err != nil {
+		return
+	}
+	var source []byte
+	source, o.err = assets.Files.ReadFile("frameworks/" + o.next.Framework + "/defaults.py")
+	start := fmt.Appendf(nil, "import _metalready_defaults; _metalready_defaults.install(%q.split())\n", strings.Join(o.next.Variables, " "))
+	site := pyenv.SitePackagesOf(o.next.Lock.Version("python"))
+	o.addPackage(backendPackage, o.sealed(site+"/_metalready_defaults.py", source), o.sealed(site+"/metalready-defaults.pth", start))
 }
 
 // addLimits has pip and conda, run by hand, refuse to move what is protected.

@@ -28,6 +28,7 @@ func (c Catalogue) SpecOf(lock *lockfile.Lock, framework *workload.Framework) sp
 			s.Protected = append(s.Protected, spec.Limit{Name: name, Specifier: specifier})
 		}
 	}
+	framework = framework.Beneath(lock.Stack)
 	for _, name := range slices.Concat([]string{"python", framework.GPUPackage}, framework.Distributions) {
 		if version := lock.Version(name); version != "" {
 			protect(name, "=="+version)

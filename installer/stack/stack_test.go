@@ -54,6 +54,10 @@ func TestSyntheticMachinesGetTheirStacks(t *testing.T) {
 		{"pytorch", mac("x86_64", "14.0", "intel"), "pytorch.osx-64.json", "torch 2.2.2"},
 		{"mlx", mac("arm64", "26.1"), "mlx.osx-arm64-15.json", "mlx 0."},
 		{"mlx", mac("arm64", "27.0"), "mlx.osx-arm64-26.json", "mlx 0."},
+		{"keras", mac("arm64", "26.1"), "keras-pytorch.osx-arm64-15.json", "keras 3.16.0, torch 2.16.0"},
+		{"keras-pytorch", mac("arm64", "12.3"), "keras-pytorch.osx-arm64-12.json", "keras 3.15.1, torch 2.4.1"},
+		{"keras-pytorch", mac("x86_64", "14.0", "amd"), "keras-pytorch.osx-64.json", "keras 3.15.1, torch 2.2.2"},
+		{"keras-mlx", mac("arm64", "14.7"), "keras-mlx.osx-arm64-14.json", "keras-mlx 3.16.0, mlx 0.32.5"},
 		{"", linux, "tensorflow-cpu.linux-64.json", "tensorflow 2.18.1"},
 	} {
 		choice, err := catalogue(t).Choose(c.wanted, c.m)
@@ -99,7 +103,7 @@ func TestEveryRecipeAgreesWithItsLock(t *testing.T) {
 	for _, choice := range c.Choices() {
 		t.Run(choice.LockName(), func(t *testing.T) {
 			lock, err := choice.LoadLock()
-			_, frameworkErr := workload.LoadFramework(choice.Framework)
+			framework, frameworkErr := workload.LoadFramework(choice.Framework)
 			if err := errors.Join(err, frameworkErr); err != nil {
 				t.Fatal(err)
 			}
@@ -112,10 +116,13 @@ func TestEveryRecipeAgreesWithItsLock(t *testing.T) {
 			if choice.Platform == machine.IntelLinux && choice.Device != report.CPU {
 				t.Error("Linux claims a GPU")
 			}
-			for _, id := range choice.Fallbacks {
-				if c.Get(id) == nil || c.Get(id).Framework != choice.Framework {
-					t.Errorf("the fallback %s is unknown, or leaves the user's framework", id)
+			for i, id := range choice.Fallbacks {
+				if c.Get(id) == nil || i == 0 && c.Get(id).Framework != choice.Framework {
+					t.Errorf("the fallback %s is unknown, or is the first and leaves the user's framework", id)
 				}
+			}
+			if beneath := framework.Beneath(choice.ID); !beneath.LockedIn(lock) {
+				t.Errorf("the lock lacks %s, or no back end names this stack", beneath.Title)
 			}
 			for _, line := range append([]string{"pip", "ipykernel"}, choice.PyPI...) {
 				pin, _ := pep508.Parse(line)
@@ -158,6 +165,22 @@ func TestEveryStackWithTheMetalPluginIsGuarded(t *testing.T) {
 	for _, choice := range catalogue(t).Choices() {
 		if lock, _ := choice.LoadLock(); choice.Guard != (lock.Version("tensorflow-metal") != "") {
 			t.Errorf("%s: guard is %v", choice.LockName(), choice.Guard)
+		}
+	}
+}
+
+func TestABackEndIsProtectedLikeAFramework(t *testing.T) {
+	keras, _ := workload.LoadFramework("keras")
+	for name, want := range map[string][]string{"keras-pytorch.linux-64.json": {"keras", "torch"}, "keras-mlx.osx-arm64-15.json": {"keras", "keras-mlx", "mlx", "mlx-metal"}} {
+		lock, err := LoadLock(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		s := catalogue(t).SpecOf(lock, keras)
+		for _, pkg := range want {
+			if _, protected := s.Limit(pkg); !protected {
+				t.Errorf("%s leaves %s free to move", name, pkg)
+			}
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -30,7 +31,7 @@ func TestEveryFrameworkIsWhole(t *testing.T) {
 		for _, script := range []string{"backend", "check_resnet50", "check_numerics", "check_speed"} {
 			read(script)
 		}
-		if framework.OnCPU == "" {
+		if framework.OnCPU == "" && (framework.Backends == nil || slices.ContainsFunc(framework.Backends, func(b Backend) bool { return b.OnCPU == "" })) {
 			t.Errorf("%s has no way to the CPU", framework.ID)
 		}
 		operations, _ := loadOperations()

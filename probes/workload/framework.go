@@ -33,6 +33,8 @@ type Framework struct {
 	ReducedPrecision string `toml:"reduced_precision"`
 	// WayRound has advice for each operation whose fault is only a warning.
 	WayRound     map[string]string `toml:"way_round"`
+	Env          []string          // variables for its workloads, as NAME=VALUE
+	Backends     []Backend         `toml:"backend"`
 	Plugin       *Plugin
 	Guard        *Guard
 	Capabilities []Capability          `toml:"capability"`

@@ -20,7 +20,7 @@ var findModule = "import importlib.util, sys; sys.exit(0 if importlib.util.find_
 // names one, Python is asked, since it also sees a parent's packages, the user's own and a folder
 // of source. One that cannot answer is left for the check to explain.
 func (s Subject) FindFrameworks(ctx context.Context, env *pyenv.Env) ([]*Framework, error) {
-	frameworks, err := Frameworks()
+	frameworks, err := Standalone()
 	if err != nil {
 		return nil, err
 	}
@@ -29,6 +29,7 @@ func (s Subject) FindFrameworks(ctx context.Context, env *pyenv.Env) ([]*Framewo
 		return found, nil
 	}
 	for _, framework := range frameworks {
+		s.Framework = framework
 		command := s.command(job{limit: patience()}, filepath.Join(s.Prefix, "bin"), "")
 		command.Args = []string{"-c", findModule, framework.Module}
 		err := s.Run.Run(ctx, command)

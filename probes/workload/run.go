@@ -140,8 +140,8 @@ func (s Subject) command(j job, dir, events string) child.Command {
 	env := []string{
 		fmt.Sprintf("PATH=%s/bin:%s", s.Prefix, child.SystemPath),
 		"CUDA_VISIBLE_DEVICES=-1", // only Metal is checked
-		"KERAS_BACKEND=tensorflow",
 	}
+	env = append(env, s.Framework.Env...)
 	if s.ReadOnly {
 		env = append(env, "PYTHONDONTWRITEBYTECODE=1")
 	}

@@ -18,6 +18,7 @@ HEAVY = re.compile("Conv2D|MatMul|RNN")
 def start(job: Job) -> None:
     if job.device == "CPU":
         tf.config.set_visible_devices([], "GPU")
+    tf.keras.backend.set_image_data_format("channels_last")  # whatever ~/.keras/keras.json says
     getattr(tf.keras.utils, "set_random_seed", tf.random.set_seed)(1)  # Keras has it from 2.7
     print("TensorFlow", tf.__version__, "sees", tf.config.get_visible_devices())
 

@@ -49,6 +49,7 @@ type Manifest struct {
 	Framework    string          `json:"framework"`
 	Device       string          `json:"device"`
 	Also         []Companion     `json:"also,omitempty"`          // its further frameworks
+	Variables    []string        `json:"variables,omitempty"`     // NAME=VALUE, which its Python sets unless the user has
 	Guard        bool            `json:"guard,omitempty"`         // the framework's guard is installed
 	GuardEdition int             `json:"guard_edition,omitempty"` // absent for the first; see Edition
 	Spec         *spec.Spec      `json:"spec,omitempty"`          // absent in format 1; stack.SpecOf derives it
