@@ -56,7 +56,7 @@ func TestSyntheticMachinesGetTheirStacks(t *testing.T) {
 		{"mlx", mac("arm64", "27.0"), "mlx.osx-arm64-26.json", "mlx 0."},
 		{"keras", mac("arm64", "26.1"), "keras-pytorch.osx-arm64-15.json", "keras 3.16.0, torch 2.16.0"},
 		{"keras-pytorch", mac("arm64", "12.3"), "keras-pytorch.osx-arm64-12.json", "keras 3.15.1, torch 2.4.1"},
-		{"keras-pytorch", mac("x86_64", "14.0", "amd"), "keras-pytorch.osx-64.json", "keras 3.15.1, torch 2.2.2"},
+		{"keras-pytorch", mac("x86_64", "14.0", "amd"), "keras-pytorch.osx-64.json", "keras 3.11.3, torch 2.2.2"},
 		{"keras-mlx", mac("arm64", "14.7"), "keras-mlx.osx-arm64-14.json", "keras-mlx 3.16.0, mlx 0.32.5"},
 		{"", linux, "tensorflow-cpu.linux-64.json", "tensorflow 2.18.1"},
 	} {
