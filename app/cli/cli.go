@@ -84,7 +84,7 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(a.detectCommand(), a.stacksCommand(), a.setupCommand(), a.checkCommand(), a.guardCommand(),
 		a.repairCommand(), a.undoCommand(), a.cleanCommand(), a.bundleCommand(),
 		a.envsCommand(), a.doctorCommand(), a.explainCommand(),
-		a.packagesCommand(), a.addCommand(), a.uninstallCommand(), a.upgradeCommand(), a.keepCommand(), a.historyCommand(),
+		a.packagesCommand(), a.addCommand(), a.uninstallCommand(), a.upgradeCommand(), a.keepCommand(), a.syncCommand(), a.historyCommand(),
 		a.openCommand(), a.exportCommand(), a.removeCommand())
 	return root
 }

@@ -47,8 +47,16 @@ func (a *app) apply(ctx context.Context, change *engine.Change, c consent) (*rep
 		}
 	}
 	meter := newMeter(a.Err, a.ErrTerminal)
-	defer meter.stop()
-	return a.engine.Apply(ctx, change, meter.show)
+	result, err := a.engine.Apply(ctx, change, meter.show)
+	if err != nil || change.Then == nil {
+		meter.stop()
+		return result, err
+	}
+	next, err := change.Then(ctx, meter.show)
+	if meter.stop(); err != nil {
+		return nil, err
+	}
+	return a.apply(ctx, next, c)
 }
 
 func (a *app) ask(ctx context.Context) error {

@@ -34,7 +34,7 @@ func (a *app) addCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&options.Conda, "conda", false, "take the named packages from conda-forge")
-	command.Flags().StringArrayVarP(&options.Files, "requirement", "r", nil, "add what a requirements `FILE` lists")
+	command.Flags().StringArrayVarP(&options.Files, "requirement", "r", nil, "add what a requirements file or other dependency `FILE` lists, as this machine can have it")
 	command.Flags().StringArrayVarP(&options.Editable, "editable", "e", nil, "add a project's `FOLDER`, so that edits there take effect")
 	return a.changingPackages(command, &options.PackageOptions, func(ctx context.Context, args []string) (*engine.Change, error) {
 		options.Requirements = args
@@ -75,6 +75,15 @@ func (a *app) keepCommand() *cobra.Command {
 		Example: "  pip install seaborn && metalready keep",
 	}
 	return a.changingPackages(command, &options, func(ctx context.Context, _ []string) (*engine.Change, error) { return a.engine.PlanKeep(ctx, options) })
+}
+
+func (a *app) syncCommand() *cobra.Command {
+	var options engine.PackageOptions
+	command := &cobra.Command{
+		Use: "sync", Short: "Apply the changes in the files of an environment's project", Args: cobra.NoArgs,
+		Example: "  git pull && metalready sync",
+	}
+	return a.changingPackages(command, &options, func(ctx context.Context, _ []string) (*engine.Change, error) { return a.engine.PlanSync(ctx, options) })
 }
 
 func (a *app) packagesCommand() *cobra.Command {

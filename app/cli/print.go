@@ -96,7 +96,10 @@ func (p *printer) report(r *report.Report) {
 		p.finding(finding)
 	}
 	if r.Plan != nil && !isResult {
+		p.requirements(report.Tally(r.Plan.Requirements), r.Plan.Requirements)
 		p.plan(r.Plan, r.Env)
+	} else if r.Plan != nil { // a build may have changed what the plan said
+		p.requirements("Not installed", slices.DeleteFunc(slices.Clone(r.Plan.Requirements), func(line report.Requirement) bool { return line.Outcome != report.Manual }))
 	}
 	for _, note := range r.Notes {
 		p.gap()
@@ -151,6 +154,7 @@ func (p *printer) envs(envs []report.Env) {
 		if env.Managed {
 			p.field("Stack", env.Stack)
 			p.field("Check", env.Standing())
+			p.project(env.Project)
 		}
 	}
 }
@@ -176,6 +180,7 @@ func (p *printer) history(events []report.Event) {
 func (p *printer) plan(plan *report.Plan, env *report.Env) {
 	p.gap()
 	p.line("%s", p.paint(bold, "Plan: "+plan.Title))
+	p.project(plan.Project)
 	p.field("Why", plan.Why)
 	p.field("Pins", report.List(plan.Pins))
 	p.field("Size", plan.Size())

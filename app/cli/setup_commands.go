@@ -63,13 +63,15 @@ func (a *app) stacksCommand() *cobra.Command {
 
 func (a *app) setupCommand() *cobra.Command {
 	var options engine.SetupOptions
+	var project []string
 	command := &cobra.Command{
 		Use: "setup", Short: "Install a pinned environment, then check it", Args: cobra.NoArgs,
-		Example: "  metalready setup\n  metalready setup --stack tensorflow-cpu --name coursework --yes",
+		Example: "  metalready setup\n  metalready setup --project ~/course\n  metalready setup --stack tensorflow-cpu --name coursework --yes",
 	}
 	command.Flags().StringVar(&options.Stack, "stack", "", "a stack's `ID`, or a framework to get its best stack")
-	command.Flags().StringVar(&options.Name, "name", "", "the environment's `NAME` (default: the stack's id)")
+	command.Flags().StringVar(&options.Name, "name", "", "the environment's `NAME` (default: the stack's id, or the project's name)")
 	command.Flags().BoolVar(&options.NoCheck, "no-check", false, "install only")
+	command.Flags().StringArrayVar(&project, "project", nil, "build it for the folder, dependency file, notebook or script at `PATH`; repeat it for several files")
 	fromFlag(command, &options.From)
 	_ = command.RegisterFlagCompletionFunc("stack", completion(func(e *engine.Engine) (ids []string) {
 		for _, stack := range e.Inspect.Stacks {
@@ -78,13 +80,19 @@ func (a *app) setupCommand() *cobra.Command {
 		return ids
 	}))
 	return a.changing(command, func(ctx context.Context, _ []string) (*engine.Change, error) {
-		if dryRun, _ := command.Flags().GetBool("dry-run"); options.From != "" && !dryRun {
+		dryRun, _ := command.Flags().GetBool("dry-run")
+		if options.From != "" && !dryRun {
 			return nil, report.BadRequest("A recorded machine cannot be set up", "Add --dry-run to see its plan.")
 		}
 		if command.Flags().Changed("name") && options.Name == "" {
 			return nil, report.BadRequest("The name is empty", "Give a name, or leave --name out.")
 		}
-		return a.engine.PlanSetup(ctx, options)
+		if project == nil {
+			return a.engine.PlanSetup(ctx, options)
+		}
+		meter := newMeter(a.Err, a.ErrTerminal)
+		defer meter.stop()
+		return a.engine.PlanProject(ctx, engine.ProjectOptions{SetupOptions: options, Paths: project, DryRun: dryRun, Sink: meter.show})
 	})
 }
 

@@ -1,22 +1,26 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"metalready/app/job"
 	"metalready/app/state"
+	"metalready/installer/translate"
 	"metalready/probes/known"
 	"metalready/probes/machine"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/pep508"
+	"metalready/probes/project"
 	"metalready/probes/pyenv"
-	"metalready/probes/requirements"
 )
 
 // AddOptions says what to add.
@@ -30,7 +34,7 @@ type AddOptions struct {
 
 // PlanAdd plans to add packages, or to change what was asked of them.
 func (e *Engine) PlanAdd(ctx context.Context, options AddOptions) (*Change, error) {
-	lines, notes, err := options.read()
+	lines, listed, err := options.read()
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +45,6 @@ func (e *Engine) PlanAdd(ctx context.Context, options AddOptions) (*Change, erro
 	if !ed.seen.Drift.Healthy() {
 		return e.repairFirst(ed.seen), nil
 	}
-	ed.notes = notes
 	requests := ed.interpret(lines)
 	for _, request := range requests {
 		if request.Direct {
@@ -51,17 +54,43 @@ func (e *Engine) PlanAdd(ctx context.Context, options AddOptions) (*Change, erro
 	ed.forgetBuilds(requests)
 	ed.input.Spec, ed.input.Changed = ed.input.Spec.With(requests...), requests
 	wanted := wordRequests(requests)
+	if listed != nil {
+		wanted = strings.TrimPrefix(wanted+", ", ", ") + "what " + strings.Join(baseNames(options.Files), " and ") + " lists"
+		ed.prepare = func(j *job.Job) error { return e.translateInto(ctx, j, ed, listed) }
+	}
 	ed.summary, ed.title, ed.done = "Added "+wanted, "Add "+wanted+" to "+ed.record.Name, "Added "+wanted+"."
-	if ed.unchanged = "That is already in the environment's lock."; len(requests) == 0 {
+	if ed.unchanged = "That is already in the environment's lock."; len(requests) == 0 && (listed == nil || len(listed.Lines) == 0) {
 		ed.unchanged = "There is nothing to add."
 	}
 	return e.planEdit(ctx, ed, options.Sink, false)
 }
 
+func baseNames(paths []string) (names []string) {
+	for _, path := range paths {
+		names = append(names, filepath.Base(path))
+	}
+	return names
+}
+
+// translateInto asks for a project's lines too, as they can be had in this environment.
+func (e *Engine) translateInto(ctx context.Context, j *job.Job, ed *edit, listed *project.Project) error {
+	in := translate.Input{Project: listed, Machine: e.Inspect.Machine(), Stacks: e.Inspect.Stacks, Current: ed.seen.Sealed.Lock}
+	offers, err := e.lookUp(ctx, j, ed.revision, &in)
+	if err != nil {
+		return err
+	}
+	t := translate.Into(in)
+	t.AddTo(&ed.input)
+	ed.forgetBuilds(ed.input.Changed)
+	ed.input.Offers, ed.imports = offers, max(ed.imports, importOrWarn)
+	ed.translate(t, ed.input)
+	return nil
+}
+
 // forgetBuilds has a package that came from a folder or an address, and is now asked for by
 // name, come from the index.
 func (ed *edit) forgetBuilds(requests []spec.Request) {
-	for _, old := range ed.input.Spec.Asked {
+	for _, old := range ed.seen.Sealed.Spec.Asked {
 		if at := slices.IndexFunc(requests, old.Same); !old.Direct || at < 0 || requests[at].Direct {
 			continue
 		}
@@ -72,12 +101,18 @@ func (ed *edit) forgetBuilds(requests []spec.Request) {
 	}
 }
 
+// typedLine is a requirement from the command line.
+type typedLine struct {
+	spec.Request
+	Marker string
+}
+
 // read parses everything that was given, and names all that it cannot.
-func (o AddOptions) read() (lines []requirements.Line, notes []string, err error) {
+func (o AddOptions) read() (lines []typedLine, listed *project.Project, err error) {
 	dir, err := os.Getwd()
 	errs := []error{err}
 	for i, text := range slices.Concat(o.Requirements, o.Editable) {
-		var line requirements.Line
+		var line typedLine
 		if editable := i >= len(o.Requirements); o.Conda && !editable {
 			line.Request, err = spec.ParseConda(text)
 		} else {
@@ -86,10 +121,15 @@ func (o AddOptions) read() (lines []requirements.Line, notes []string, err error
 		lines, errs = append(lines, line), append(errs, err)
 	}
 	for _, path := range o.Files {
-		file, err := requirements.Read(path)
-		if errs = append(errs, err); err == nil {
-			if lines = append(lines, file.Lines...); len(file.Unused) > 0 {
-				notes = append(notes, "These options were not used; packages come from the indexes in pip's own settings: "+strings.Join(file.Unused, ", ")+".")
+		file, err := project.ReadList(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		listed = cmp.Or(listed, &project.Project{Folder: file.Folder})
+		listed.Lines = append(listed.Lines, file.Lines...)
+		for _, line := range file.Lines {
+			if line.Kind == project.Unreadable {
+				errs = append(errs, fmt.Errorf("%s: %s", line.Where, line.Problem))
 			}
 		}
 	}
@@ -101,11 +141,11 @@ func (o AddOptions) read() (lines []requirements.Line, notes []string, err error
 	if err := errors.Join(errs...); err != nil {
 		return nil, nil, report.BadRequest(err.Error(), "Write a package like pandas or 'pandas>=2.2', or give a git address or a folder.")
 	}
-	return lines, notes, nil
+	return lines, listed, nil
 }
 
 // interpret turns lines into requests: those for this machine, by their real names, each package once.
-func (ed *edit) interpret(lines []requirements.Line) (requests []spec.Request) {
+func (ed *edit) interpret(lines []typedLine) (requests []spec.Request) {
 	lock := ed.seen.Sealed.Lock
 	target := pep508.NewTarget(lock.Platform, lock.Version("python"))
 	for _, line := range lines {

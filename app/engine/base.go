@@ -24,6 +24,7 @@ type basePlan struct {
 	miniforge.Base
 	installer     *miniforge.Installer // nil if it already works
 	rebuilds      bool                 // it is ours, and broken
+	temporary     bool                 // it is there only while a dry run is planned
 	step          string
 	leftAlone     []string // why each other installation is not used
 	warnings      []string // what becomes of the user's things in one that is rebuilt

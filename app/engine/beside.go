@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -34,7 +33,7 @@ func (e *Engine) planBeside(ctx context.Context, t inspect.Target, noCheck bool)
 		return nil, err
 	}
 	id, warning := e.nearestStack(theirs, framework)
-	s, err := e.chooseSetup(SetupOptions{Stack: id, Name: e.nameBeside(t.Path), NoCheck: noCheck}, e.Inspect.Machine())
+	s, err := e.chooseSetup(SetupOptions{Stack: id, Name: e.nameFrom(filepath.Base(t.Path), "-ready"), NoCheck: noCheck}, e.Inspect.Machine())
 	if err != nil {
 		return nil, err
 	}
@@ -111,11 +110,6 @@ func (e *Engine) nearestStack(theirs *pyenv.Env, framework *workload.Framework) 
 		}
 	}
 	return framework.ID, fmt.Sprintf("No stack for this machine has %s %s, so your code may need changes.", framework.KeepMajor, have)
-}
-
-func (e *Engine) nameBeside(path string) string {
-	stem := strings.Trim(regexp.MustCompile(`[^A-Za-z0-9._-]+`).ReplaceAllString(filepath.Base(path), "-"), "._-")
-	return e.unusedName(cmp.Or(stem[:min(len(stem), 30)], "env") + "-ready")
 }
 
 // worthCarrying lists the packages that the user's own work needs: those that nothing there

@@ -40,6 +40,8 @@ type Change struct {
 	Ask bool
 	// Stages lists the ids of the stages that Apply will go through.
 	Stages []string
+	// Then, if set, plans the change that this one only prepares for. Call it after Apply.
+	Then func(context.Context, progress.Sink) (*Change, error)
 
 	operation string
 	apply     func(context.Context, *job.Job) (*report.Report, error) // nil if Report is the answer

@@ -8,7 +8,6 @@ import (
 	"testing/fstest"
 
 	"metalready/app/inspect"
-	"metalready/app/state"
 	"metalready/installer/stack"
 	"metalready/probes/base/stored"
 	"metalready/probes/model/manifest"
@@ -66,16 +65,5 @@ func TestWhatIsBuiltBesideHasTheirFrameworks(t *testing.T) {
 	}
 	if also := w.companionsIn(lock, "tensorflow"); !slices.Equal(also, []manifest.Companion{{Framework: "pytorch", Device: report.CPU}}) {
 		t.Errorf("got %v", also)
-	}
-}
-
-func TestNewPinsKeepTheFurtherFrameworks(t *testing.T) {
-	w := newWork(t)
-	ed, err := w.beginEdit(t.Context(), state.Upgrade, PackageOptions{})
-	w.must(err)
-	also := []manifest.Companion{{Framework: "pytorch", Device: report.CPU}}
-	ed.seen.Sealed.Also = also
-	if w.must(w.movePins(ed)); !slices.Equal(ed.next.Also, also) {
-		t.Errorf("got %v", ed.next.Also)
 	}
 }

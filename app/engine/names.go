@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
+	"metalready/app/state"
 	"metalready/probes/model/report"
 )
 
@@ -42,4 +44,13 @@ func (e *Engine) unusedName(stem string) string {
 		name = fmt.Sprintf("%s-%d", stem, n)
 	}
 	return name
+}
+
+// nameFrom makes an unused name out of any text.
+func (e *Engine) nameFrom(text, suffix string) string {
+	stem := strings.Trim(regexp.MustCompile(`[^A-Za-z0-9._-]+`).ReplaceAllString(text, "-"), "._-")
+	if stem = stem[:min(len(stem), 30)]; state.CheckName(stem) != nil {
+		stem = strings.TrimSuffix("env-"+stem, "-")
+	}
+	return e.unusedName(stem + suffix)
 }

@@ -26,7 +26,7 @@ const (
 // OpenOptions says what to open, and where.
 type OpenOptions struct {
 	Env, Program string
-	Folder       string // the home folder by default
+	Folder       string // by default its project's, else the home folder
 }
 
 // PlanOpen gives the change that must come before Open, or nil if there is none.
@@ -43,6 +43,9 @@ func (e *Engine) Launcher(options OpenOptions) (string, error) {
 	record, err := e.Inspect.FindOurs(options.Env)
 	if err != nil {
 		return "", err
+	}
+	if options.Folder == "" && record.Project != nil && present(record.Project.Folder) {
+		options.Folder = record.Project.Folder
 	}
 	folder, err := filepath.Abs(cmp.Or(options.Folder, e.Inspect.UserHome))
 	if info, statErr := os.Stat(folder); err != nil || statErr != nil || !info.IsDir() {

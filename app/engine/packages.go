@@ -33,6 +33,7 @@ type edit struct {
 	input resolve.Input
 	// lenient leaves out the changed requests that cannot be met, with a note.
 	lenient     bool
+	prepare     func(*job.Job) error // completes input, where that takes the index; may be nil
 	title, done string
 	unchanged   string // the summary if there turns out to be nothing to do
 }
@@ -69,14 +70,12 @@ func (e *Engine) planEdit(ctx context.Context, ed *edit, sink progress.Sink, che
 	if !present(ed.base.Python()) {
 		return nil, &report.Problem{Finding: brokenBase(ed.record)}
 	}
-	if sink == nil {
-		sink = progress.Discard
-	}
-	_, err := e.Inspect.Hold(sink, func(j *job.Job) error {
-		if err := j.UseStore(ctx, "search for packages"); err != nil {
-			return err
+	err := e.resolving(ctx, sink, func(j *job.Job) error {
+		if ed.prepare != nil {
+			if err := ed.prepare(j); err != nil {
+				return err
+			}
 		}
-		j.Sink(progress.Stage{ID: progress.StageResolve, Title: "Work out the change"})
 		if !ed.lenient {
 			return e.resolveSpec(ctx, j, ed.revision, ed.input)
 		}
@@ -97,19 +96,29 @@ func (e *Engine) planEdit(ctx context.Context, ed *edit, sink progress.Sink, che
 	if ed.changesNothing() {
 		change := e.answer(ed.record, report.Judge(nil, ed.heldBack), ed.unchanged, ed.heldBack...)
 		change.Report.Notes = ed.notes
+		if ed.translated != nil {
+			change.Report.Plan = &report.Plan{Title: ed.title}
+			change.Report.Findings = ed.translated.account(ed.revision, change.Report.Plan)
+			change.Report.Verdict = report.Judge(nil, change.Report.Findings)
+		}
 		return change, nil
 	}
 	return e.propose(ctx, ed.revision, ed.title, ed.done, check), nil
 }
 
-func (ed *edit) changesNothing() bool {
-	was, is := ed.seen.Sealed, ed.next
+func (r *revision) changesNothing() bool {
+	if r.translated != nil {
+		if elsewhere, _ := r.translated.Elsewhere(); len(elsewhere) > 0 {
+			return false
+		}
+	}
+	was, is := r.seen.Sealed, r.next
 	asked := func(a, b spec.Request) bool { return a.Manager == b.Manager && a.String() == b.String() }
 	lacks := func(request spec.Request) bool {
 		return !slices.ContainsFunc(was.Spec.Asked, func(old spec.Request) bool { return asked(old, request) })
 	}
-	return len(ed.plan.Install)+len(ed.plan.Remove)+len(ed.builds) == 0 && len(was.Spec.Asked) == len(is.Spec.Asked) && !slices.ContainsFunc(is.Spec.Asked, lacks) &&
-		slices.Equal(was.Spec.Protected, is.Spec.Protected) && was.Edition() == is.Edition()
+	return len(r.plan.Install)+len(r.plan.Remove)+len(r.builds) == 0 && len(was.Spec.Asked) == len(is.Spec.Asked) && !slices.ContainsFunc(is.Spec.Asked, lacks) &&
+		slices.Equal(was.Spec.Protected, is.Spec.Protected) && was.Edition() == is.Edition() && slices.Equal(was.Also, is.Also) && slices.Equal(was.Variables, is.Variables)
 }
 
 func wordRequests(requests []spec.Request) string {

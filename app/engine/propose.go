@@ -44,8 +44,11 @@ func (e *Engine) propose(ctx context.Context, r *revision, title, done string, c
 	}
 	plan.Steps = append(plan.Steps, report.DescribeMoves(r.plan.Moves)...)
 	plan.Warnings = slices.Concat(plan.Warnings, r.base.warnings, r.warnings())
-	change.Report.Findings, change.Report.Notes = r.heldBack, slices.Concat(r.base.leftAlone, r.notes)
-	change.Report.Verdict = report.Judge(nil, r.heldBack)
+	if r.translated != nil {
+		plan.Warnings = append(plan.Warnings, r.translated.warnings(r)...)
+	}
+	change.Report.Findings, change.Report.Notes = r.caveats(plan), slices.Concat(r.base.leftAlone, r.notes)
+	change.Report.Verdict = report.Judge(nil, change.Report.Findings)
 	if check {
 		change.Stages = append(change.Stages, progress.StageCheck)
 	}
@@ -56,10 +59,20 @@ func (e *Engine) propose(ctx context.Context, r *revision, title, done string, c
 		} else if err != nil {
 			return nil, err
 		}
-		plan.Packages, plan.Moves = packagesOf(r.plan.Lock), r.plan.Moves // a build may have added to them
-		return e.conclude(ctx, j, record, ending{summary: done, check: check, notes: r.notes, findings: slices.Concat(r.heldBack, r.conflicts)})
+		if plan.Packages = packagesOf(r.plan.Lock); !r.plan.Fresh { // a build may have added to them
+			plan.Moves = r.plan.Moves
+		}
+		return e.conclude(ctx, j, record, ending{summary: done, check: check, notes: r.notes, findings: slices.Concat(r.caveats(plan), r.conflicts)})
 	}
 	return change
+}
+
+// caveats gives what falls short of the request, and accounts in the plan for a project's lines.
+func (r *revision) caveats(plan *report.Plan) []report.Finding {
+	if r.translated == nil {
+		return r.heldBack
+	}
+	return r.translated.account(r, plan)
 }
 
 func describeBuilds(requests []spec.Request) (steps []string) {

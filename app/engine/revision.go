@@ -15,6 +15,7 @@ import (
 	"metalready/installer/reconcile"
 	"metalready/installer/resolve"
 	"metalready/installer/txn"
+	"metalready/probes/base/progress"
 	"metalready/probes/base/stored"
 	"metalready/probes/drift"
 	"metalready/probes/model/lockfile"
@@ -39,13 +40,16 @@ type revision struct {
 
 	// input gave the lock. It is resolved again once sources have been built, since only
 	// that shows all that they need.
-	input     *resolve.Input
-	builds    []spec.Request  // direct requests to build
-	unwanted  []pyenv.Package // installed by hand, and to go
-	imports   importPolicy
-	heldBack  []report.Finding
-	conflicts []report.Finding // that remain once it is made
-	notes     []string
+	input    *resolve.Input
+	builds   []spec.Request  // direct requests to build
+	unwanted []pyenv.Package // installed by hand, and to go
+	// translated is set where the change comes from a project's lines.
+	translated *translated
+	elsewhere  bool // it is for a recorded machine
+	imports    importPolicy
+	heldBack   []report.Finding
+	conflicts  []report.Finding // that remain once it is made
+	notes      []string
 }
 
 // importPolicy says what becomes of a change whose packages cannot be imported.
@@ -64,7 +68,31 @@ func revise(kind state.Kind, seen *inspect.Examined) *revision {
 	return r
 }
 
-func (r *revision) supply() Supply { return Supply{Base: r.base.Base, Pip: r.pip} }
+func (r *revision) supply() Supply {
+	supply := Supply{Base: r.base.Base, Pip: r.pip, Elsewhere: r.elsewhere}
+	if r.next.Spec != nil {
+		supply.Indexes = r.next.Spec.Indexes
+	}
+	if r.translated != nil && r.translated.agreed != nil {
+		supply.Indexes = r.translated.agreed
+	}
+	return supply
+}
+
+// resolving runs work that plans with the resolver. It changes no environment, so it takes no turn.
+func (e *Engine) resolving(ctx context.Context, sink progress.Sink, work func(*job.Job) error) error {
+	if sink == nil {
+		sink = progress.Discard
+	}
+	_, err := e.Inspect.Hold(sink, func(j *job.Job) error {
+		if err := j.UseStore(ctx, "search for packages"); err != nil {
+			return err
+		}
+		j.Sink(progress.Stage{ID: progress.StageResolve, Title: "Work out the change"})
+		return work(j)
+	})
+	return err
+}
 
 // aim plans the way to a lock.
 func (r *revision) aim(lock *lockfile.Lock) {
@@ -83,7 +111,11 @@ func (e *Engine) resolveSpec(ctx context.Context, j *job.Job, r *revision, input
 	if err != nil {
 		return err
 	}
-	r.input, r.next.Spec, r.heldBack = &input, &input.Spec, result.HeldBack
+	wanted := input.Spec
+	if r.translated != nil {
+		wanted, input = r.translated.settle(input, result)
+	}
+	r.input, r.next.Spec, r.heldBack = &input, &wanted, result.HeldBack
 	for _, note := range result.Notes {
 		if !slices.Contains(r.notes, note) {
 			r.notes = append(r.notes, note)
@@ -127,6 +159,11 @@ func (e *Engine) commit(ctx context.Context, j *job.Job, r *revision) (record *s
 		return nil, err
 	}
 	r.base.installer = nil
+	if r.translated != nil {
+		if err := e.askProjectsIndexes(ctx, j, r); err != nil {
+			return nil, err
+		}
+	}
 	if err := e.buildSources(ctx, j, r); err != nil {
 		return nil, err
 	}
@@ -162,7 +199,8 @@ func (e *Engine) newState(r *revision, t *txn.Txn, record *state.Record) (txn.Ef
 		record.Note(r.kind, r.summary, r.plan.Moves)
 		record.Kept = append(record.Kept, keep(r.seen, t, r.kind))
 	}
-	record.Base, record.Guard, record.State = r.base.Prefix, r.next.Guard, state.State{ID: t.ID, History: state.HistoryHead(record.Path)}
+	record.Follow(&r.next)
+	record.Base, record.State = r.base.Prefix, state.State{ID: t.ID, History: state.HistoryHead(record.Path)}
 	sealed, err := os.ReadFile(filepath.Join(record.Path, manifest.OwnCopy))
 	if err != nil {
 		return txn.Effects{}, err

@@ -104,7 +104,7 @@ func (s *setup) locate(ctx context.Context, e *Engine) (err error) {
 func (s *setup) change(e *Engine, m machine.Machine) *Change {
 	plan := &report.Plan{
 		Title: s.choice.Title, Stack: s.choice.ID, Why: s.choice.Why, Device: s.choice.Device, Experimental: s.choice.Experimental,
-		Pins: s.choice.Pins(s.lock), Packages: packagesOf(s.lock), Warnings: s.warnings(m),
+		Pins: s.choice.Pins(s.lock), Packages: packagesOf(s.lock), Warnings: stackWarnings(s.choice, s.lock, m),
 	}
 	if advice := e.Inspect.Stacks.UnlockAdvice(s.choice.Framework, m); advice != "" {
 		plan.Warnings = append(plan.Warnings, advice)
@@ -179,18 +179,18 @@ func (e *Engine) manifestOf(choice stack.Choice, framework *workload.Framework, 
 	return m
 }
 
-func (s *setup) warnings(m machine.Machine) []string {
+func stackWarnings(choice stack.Choice, lock *lockfile.Lock, m machine.Machine) []string {
 	var warnings []string
-	if s.choice.Device == report.CPU {
+	if choice.Device == report.CPU {
 		warnings = append(warnings, "CPU only: this environment will not use a GPU.")
 	} else if machine.Is(m.Virtual) {
 		warnings = append(warnings, "A virtual machine's GPU is not dependable, so the check may fail.")
 	}
-	if s.choice.Experimental {
+	if choice.Experimental {
 		warnings = append(warnings, "Experimental: few people have reported on this stack, and its makers no longer update it.")
 	}
 	if m.OS == machine.MacOS && m.OSVersion == "" {
-		warnings = append(warnings, "The macOS version is unknown. This stack needs "+s.choice.MinOS+" or later.")
+		warnings = append(warnings, "The macOS version is unknown. This stack needs "+lock.MinOS+" or later.")
 	}
 	return warnings
 }

@@ -71,7 +71,7 @@ func (e *Engine) adoptable(path, base string) *state.Record {
 	if err != nil {
 		return nil
 	}
-	record.Stack, record.Guard = sealed.Lock.Stack, sealed.Guard
+	record.Follow(sealed)
 	record.History = []report.Event{{Time: record.SetUp, Kind: string(state.Setup), Summary: "Taken back, after its record was lost"}}
 	record.Kept = keptBefore(path, id)
 	return record

@@ -2,7 +2,10 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"regexp"
 	"slices"
+	"strings"
 
 	"metalready/app/job"
 	"metalready/installer/resolve"
@@ -36,13 +39,21 @@ func (e *Engine) buildSources(ctx context.Context, j *job.Job, r *revision) erro
 	var built []lockfile.File
 	for requests := e.unbuilt(r); len(requests) > 0; requests = e.unbuilt(r) {
 		linker, lock, wanted := e.Tools.Linker(ctx, j, r.supply()), r.plan.Lock.Clone(), *r.next.Spec
+		if r.input != nil {
+			wanted = r.input.Spec
+		}
 		for _, request := range requests {
 			j.Sink(progress.Stage{ID: progress.StageBuild, Title: "Build " + request.String() + " from its source"})
 			file, err := linker.BuildWheel(ctx, lock, request, r.soundPython())
-			if err != nil {
-				return err
+			if err == nil {
+				err = requireAsNamed(request, file, wanted, built)
 			}
-			if err := requireAsNamed(request, file, wanted, built); err != nil {
+			if r.doesWithout(request, err) {
+				if request.Direct {
+					wanted = wanted.Without(request)
+				}
+				continue
+			} else if err != nil {
 				return err
 			}
 			if built = append(built, file); request.Direct {
@@ -58,10 +69,10 @@ func (e *Engine) buildSources(ctx context.Context, j *job.Job, r *revision) erro
 			return nil
 		}
 		input := *r.input
-		input.Spec, input.Built, input.Changed = wanted, built, slices.Clone(input.Changed)
-		for i, changed := range input.Changed {
+		input.Spec, input.Built, input.Changed = wanted, built, nil
+		for _, changed := range r.input.Changed {
 			if at := slices.IndexFunc(wanted.Asked, changed.Same); at >= 0 {
-				input.Changed[i] = wanted.Asked[at]
+				input.Changed = append(input.Changed, wanted.Asked[at])
 			}
 		}
 		if err := e.resolveSpec(ctx, j, r, input); err != nil {
@@ -70,6 +81,40 @@ func (e *Engine) buildSources(ctx context.Context, j *job.Job, r *revision) erro
 	}
 	return nil
 }
+
+// doesWithout reports whether a project goes on after a build that failed, and arranges for that.
+func (r *revision) doesWithout(request spec.Request, failure error) bool {
+	problem, known := errors.AsType[*report.Problem](failure)
+	conflicts, refused := errors.AsType[resolve.Conflicts](failure)
+	switch {
+	case r.translated == nil || !known && !refused:
+		return false
+	case refused:
+		r.translated.fitted.Left = append(r.translated.fitted.Left, conflicts...)
+	case request.Direct:
+		r.translated.fitted.Left = append(r.translated.fitted.Left, resolve.Conflict{Kind: resolve.Unbuilt, Request: request.String(), Facts: []string{lastWords(problem)}})
+	case slices.Contains(r.input.Unbuildable, request.Name):
+		return false
+	default:
+		r.input.Unbuildable = append(r.input.Unbuildable, request.Name)
+		r.notes = append(r.notes, problem.Title+", so the plan was changed to do without that: "+lastWords(problem))
+	}
+	return true
+}
+
+// lastWords gives the line of a failed build that says the most.
+func lastWords(problem *report.Problem) string {
+	if problem.ID != report.BuildFailed {
+		return problem.Title
+	}
+	lines := strings.Split(problem.Evidence, "\n")
+	if at := slices.IndexFunc(lines, telling.MatchString); at >= 0 {
+		return strings.TrimSpace(lines[at])
+	}
+	return "the log has its output"
+}
+
+var telling = regexp.MustCompile(`^\s*(\w+Error: |fatal: |error: [^sm])`)
 
 // requireAsNamed refuses a wheel that turns out to be something that it may not be.
 func requireAsNamed(request spec.Request, file lockfile.File, wanted spec.Spec, built []lockfile.File) error {

@@ -43,6 +43,11 @@ type Supply struct {
 	Base  miniforge.Base
 	Pip   func() (network.PipSettings, error) // nil if pip has not been asked yet
 	Donor *build.Donor                        // may be nil
+	// Indexes are a project's own. They come after the user's, or with NoOthers in their place.
+	Indexes  []string
+	NoOthers bool
+	// Elsewhere says that the change is for another machine, and is only planned.
+	Elsewhere bool
 }
 
 func (s Supply) sources(ctx context.Context, j *job.Job) *sources.Sources {
@@ -50,12 +55,22 @@ func (s Supply) sources(ctx context.Context, j *job.Job) *sources.Sources {
 	if s.Pip != nil {
 		from.Pip = s.Pip
 	}
+	if own := from.Pip; len(s.Indexes) > 0 {
+		from.Pip = func() (network.PipSettings, error) {
+			settings, err := own()
+			if s.NoOthers {
+				settings.Indexes, settings.FindLinks = nil, nil
+			}
+			return settings.With(s.Indexes), err
+		}
+	}
 	return from
 }
 
 // Resolver turns a spec into a lock.
 type Resolver interface {
 	Resolve(context.Context, resolve.Input) (*resolve.Result, error)
+	Releases(ctx context.Context, names []string) (map[string][]sources.Release, error)
 }
 
 // Linker builds and installs files.
@@ -85,7 +100,11 @@ func realTools(in *inspect.Inspector) Tools {
 			return sources.New(ctx, in.Runner(), base.Tool, base.Python()).Pip()
 		},
 		Resolver: func(ctx context.Context, j *job.Job, s Supply) Resolver {
-			return resolve.Resolver{Run: j.Run, Base: s.Base, Store: in.Store(), Sources: s.sources(ctx, j), Sink: j.Sink, OSVersion: in.Machine().OSVersion}
+			resolver := resolve.Resolver{Run: j.Run, Base: s.Base, Store: in.Store(), Sources: s.sources(ctx, j), Sink: j.Sink, OSVersion: in.Machine().OSVersion}
+			if s.Elsewhere {
+				resolver.OSVersion, resolver.UV = "", in.Stacks.UVFor(in.Machine().Platform())
+			}
+			return resolver
 		},
 		Linker: func(ctx context.Context, j *job.Job, s Supply) Linker {
 			return build.Builder{Run: j.Run, Base: s.Base, Store: in.Store(), Sources: s.sources(ctx, j), Sink: j.Sink, Donor: s.Donor}

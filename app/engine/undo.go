@@ -21,10 +21,10 @@ import (
 
 // undoing is a planned Undo.
 type undoing struct {
-	now   *inspect.Examined
-	kept  state.Kept
-	plan  *report.Plan
-	guard bool // the earlier state has one
+	now  *inspect.Examined
+	kept state.Kept
+	plan *report.Plan
+	then *manifest.Manifest // of the earlier state
 }
 
 // PlanUndo plans to swap an environment with the state before its last change.
@@ -85,7 +85,7 @@ func (e *Engine) planPatchBack(u *undoing, last report.Event) error {
 	if err != nil {
 		return err
 	}
-	u.guard, u.plan.Packages = sealed.Guard, packagesOf(sealed.Lock)
+	u.then, u.plan.Packages = sealed, packagesOf(sealed.Lock)
 	for _, move := range last.Moves {
 		u.plan.Moves = append(u.plan.Moves, move.Reversed())
 	}
@@ -111,7 +111,7 @@ func (e *Engine) planFolderBack(ctx context.Context, u *undoing) error {
 	if then.Drift.Digest() != u.kept.Faults {
 		return keptStateDamaged(u.kept.Path + ": " + report.Few(then.Drift.Lines()))
 	}
-	u.guard, u.plan.Packages = then.Sealed.Guard, packagesOf(then.Sealed.Lock)
+	u.then, u.plan.Packages = then.Sealed, packagesOf(then.Sealed.Lock)
 	u.plan.Steps = append(u.plan.Steps, "Put the whole folder back exactly as it was")
 	u.plan.Moves = reconcile.Compare(then.Sealed.Lock, u.now.Sealed, &drift.Drift{}).Moves
 	if added := u.now.AdditionsBeyond(then); added != "" {
@@ -150,7 +150,8 @@ func (e *Engine) undo(ctx context.Context, j *job.Job, u *undoing) (*report.Repo
 		}
 		record.Note(state.Undo, "Took back the "+string(u.kept.Before), u.plan.Moves)
 		record.Kept[len(record.Kept)-1] = keep(u.now, t, state.Undo)
-		record.State, record.Guard = u.kept.State, u.guard
+		record.State = u.kept.State
+		record.Follow(u.then)
 		effects, err := e.saving(record)
 		if effects.Prune = emptied; emptied != nil {
 			effects.Delete = []string{filepath.Join(u.kept.Path, manifest.PatchFile)}

@@ -61,7 +61,9 @@ func (e *Engine) verify(ctx context.Context, j *job.Job, r *revision) error {
 	group.Go(func() error { return r.requireMatch(ctx, env) })
 	r.conflicts = diagnose.Unmet(env, r.plan.Lock.Platform)
 	if r.kind != state.Repair {
-		gather(&broken, func() ([]report.Finding, error) { return r.unmet(env), nil })
+		if r.translated == nil { // for a project it stays a warning, which sinks no other line
+			gather(&broken, func() ([]report.Finding, error) { return r.unmet(env), nil })
+		}
 		framework, packages := r.affected(env)
 		if framework {
 			gather(&broken, importFramework)

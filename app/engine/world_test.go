@@ -20,6 +20,7 @@ import (
 	"metalready/app/state"
 	"metalready/installer/miniforge"
 	"metalready/installer/resolve"
+	"metalready/installer/sources"
 	"metalready/installer/stack"
 	"metalready/installer/tree"
 	"metalready/probes/base/child"
@@ -45,7 +46,7 @@ var universe = [][]string{
 	{"numpy 2.1.0"}, {"numpy 2.0.2"}, {"numpy 2.0.1"}, {"six 1.17.0"}, {"six 1.16.0"},
 	{"pandas 3.0.0", "numpy", "dateutil"}, {"pandas 2.3.0", "numpy", "pytz"}, {"dateutil 2.9"}, {"pytz 2025.1"},
 	{"humanize 4.9.0"}, {"unimportable 1.0"}, {"scikit-learn 1.7", "numpy"}, {"zarr 3.0", "numpy>=2.1"},
-	{"sourceonly 1.0"}, {"tensorflow-cpu 2.18.1"}, {"cv-full 1.0"}, {"cv-headless 1.0"}, {"certifi 2.0"}, {"certifi 1.0"},
+	{"sourceonly 1.0"}, {"tensorflow-cpu 2.18.1"}, {"cv-full 1.0"}, {"cv-headless 1.0"}, {"keras 3.0"}, {"ipykernel 7.0"}, {"certifi 2.0"}, {"certifi 1.0"},
 }
 
 func fileOf(name, version string) lockfile.File {
@@ -139,7 +140,7 @@ func (w *world) release(tensorflow string, others ...string) {
 // Resolve takes for each package the version that is there if that fits, else the newest that does.
 func (w *world) Resolve(_ context.Context, input resolve.Input) (*resolve.Result, error) {
 	lock, installed := input.Previous.Clone(), cmp.Or(input.Installed, &pyenv.Env{})
-	lock.Wheels, lock.Conda = nil, slices.Clone(lock.Conda[:2])
+	lock.Wheels, lock.Conda = nil, slices.DeleteFunc(lock.Conda, func(f lockfile.File) bool { return f.Name == "ffmpeg" || f.Name == "sox" })
 	var conflicts resolve.Conflicts
 	var meet func(line string) bool
 	meet = func(line string) bool {
@@ -179,10 +180,13 @@ func (w *world) Resolve(_ context.Context, input resolve.Input) (*resolve.Result
 			conflicts = append(conflicts, resolve.Conflict{Kind: resolve.Incompatible, Name: request.Name, Request: request.Line})
 		}
 	}
-	if conflicts != nil {
+	if conflicts != nil && !input.Loose {
 		return nil, conflicts
 	}
-	return &resolve.Result{Lock: lock}, nil
+	for _, conflict := range conflicts {
+		input.Spec = input.Spec.Without(spec.Named(pyenv.Pip, conflict.Name))
+	}
+	return &resolve.Result{Lock: lock, Spec: input.Spec, Fitted: resolve.Fitted{Left: conflicts}}, nil
 }
 
 func (w *world) Fetch(context.Context, []lockfile.File) error { return nil }
@@ -205,7 +209,9 @@ func linkConda(prefix string, file lockfile.File) error {
 	record["paths_data"] = map[string]any{"paths": []map[string]any{{"_path": "bin/" + file.Name, "path_type": "hardlink", "sha256": fmt.Sprintf("%x", sha256.Sum256([]byte(content)))}}}
 	switch file.Name {
 	case "python":
-		record["depends"] = []string{"libz >=1.2"}
+		if file.Version == "3.12.4" { // the real locks have no such library
+			record["depends"] = []string{"libz >=1.2"}
+		}
 	case "ffmpeg": // its script leaves a file that no package owns
 		files["bin/.ffmpeg-post-link.sh"], files["share/ffmpeg.cache"], files[".messages.txt"] = "", "generated", "done"
 		record["files"] = []string{"bin/ffmpeg", "bin/.ffmpeg-post-link.sh"}
@@ -256,6 +262,9 @@ func installWheel(prefix, name, version string) error {
 
 // BuildWheel gives another file each time, as real builds do.
 func (w *world) BuildWheel(_ context.Context, _ *lockfile.Lock, request spec.Request, _ string) (lockfile.File, error) {
+	if strings.Contains(request.Line, "unbuildable") {
+		return lockfile.File{}, report.NewProblem(report.BuildFailed, "It could not be built", "fatal: no such repository", "")
+	}
 	file, path := fileOf(cmp.Or(request.Name, filepath.Base(request.Line)), "1.0"), w.home+"/built.whl"
 	err := os.WriteFile(path, fmt.Append(nil, w.built.Add(1)), 0o644)
 	if file.Built = true; err == nil {
@@ -282,4 +291,15 @@ func (python) ImportFramework(_ context.Context, prefix string, _ *manifest.Mani
 
 func (p python) Check(ctx context.Context, _ *state.Record) (*report.Report, error) {
 	return report.New(report.Pass, "It trains."), p.check(ctx)
+}
+
+// Releases offers the universe, with a wheel of each for any machine.
+func (w *world) Releases(_ context.Context, names []string) (map[string][]sources.Release, error) {
+	offers := map[string][]sources.Release{}
+	for _, wheel := range universe {
+		if name, version, _ := strings.Cut(wheel[0], " "); slices.Contains(names, name) {
+			offers[name] = append(offers[name], sources.Release{Version: version, Wheels: []string{"x-1-py312-none-any.whl"}})
+		}
+	}
+	return offers, nil
 }

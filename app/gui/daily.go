@@ -31,6 +31,10 @@ func (u *ui) openItems(env report.Env) []*fyne.MenuItem {
 		fyne.NewMenuItem("Terminal", func() { u.openIn(options(engine.Terminal)) }),
 		fyne.NewMenuItem("JupyterLab", func() { u.openIn(options(engine.Jupyter)) }),
 		fyne.NewMenuItem("VS Code", func() { // on the home folder, it would search all of it
+			if env.Project != nil {
+				u.openIn(options(engine.VSCode))
+				return
+			}
 			u.pickFolder(func(folder string) {
 				u.openIn(engine.OpenOptions{Env: env.Path, Program: engine.VSCode, Folder: folder})
 			})
@@ -43,10 +47,13 @@ func (u *ui) moreItems(env report.Env) []*fyne.MenuItem {
 	undo.Disabled = !env.CanUndo
 	guard := fyne.NewMenuItem("Guard Against Wrong Results", func() { u.switchGuard(env.Path, !*env.Guard) })
 	guard.Disabled, guard.Checked = env.Guard == nil, env.Guard != nil && *env.Guard
+	sync := fyne.NewMenuItem("Apply the Project's Changes…", func() { u.sync(env.Path) })
+	sync.Disabled = env.Project == nil
 	return []*fyne.MenuItem{
 		fyne.NewMenuItem("Packages", func() { u.showPackages(env.Path) }),
 		fyne.NewMenuItem("Add Packages…", func() { u.askForPackages(env.Path) }),
 		fyne.NewMenuItem("History", func() { u.showHistory(env.Path) }),
+		sync,
 		undo,
 		guard,
 		fyne.NewMenuItemSeparator(),

@@ -2,7 +2,6 @@ package gui
 
 import (
 	"context"
-	"os"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -41,13 +40,3 @@ func (u *ui) explainFile(path string) {
 }
 
 // dropped takes a folder for an environment, and a file for a log.
-func (u *ui) dropped(_ fyne.Position, items []fyne.URI) {
-	if len(items) == 0 || u.working {
-		return
-	}
-	if info, err := os.Stat(items[0].Path()); err == nil && info.IsDir() {
-		u.diagnose(items[0].Path())
-	} else {
-		u.explainFile(items[0].Path())
-	}
-}

@@ -107,6 +107,8 @@ func (r *envRow) set(env report.Env) {
 	switch last := env.LastCheck; {
 	case !env.Managed:
 		standing = "Found through " + env.Source + ". MetalReady never changes it."
+	case env.Project != nil && env.Project.Changed:
+		status, standing = "warn", "What its project needs has changed. Apply that from More."
 	case last != nil && last.OutOfDate != "":
 		status = "warn"
 	case last != nil:

@@ -45,7 +45,7 @@ func (u *ui) machinePage(survey *report.Report, frameworks []*workload.Framework
 	}
 	if len(survey.Findings) == 0 {
 		chosen := frameworks[0].ID
-		body = append(body, frameworkPicker(survey.Stacks, frameworks, &chosen))
+		body = append(body, u.projectCard(), frameworkPicker(survey.Stacks, frameworks, &chosen))
 		p.primary = primary("Continue", func() { u.planSetup(engine.SetupOptions{Stack: chosen}) })
 	}
 	p.body = scrolling(body...)

@@ -61,6 +61,13 @@ func (u *ui) applyChange(f flow, change *engine.Change) {
 func (u *ui) planPage(f flow, change *engine.Change, above ...fyne.CanvasObject) page {
 	plan := change.Report.Plan
 	body := above
+	for _, finding := range change.Report.Findings {
+		words := tight(strong(finding.Title), muted(finding.Evidence))
+		if finding.Kind == report.Limitation {
+			words.Add(paragraph(finding.Fix))
+		}
+		body = append(body, card(marked(string(finding.Severity), words)))
+	}
 	for _, warning := range plan.Warnings {
 		body = append(body, notice("warn", warning))
 	}
@@ -71,10 +78,9 @@ func (u *ui) planPage(f flow, change *engine.Change, above ...fyne.CanvasObject)
 		}
 		body = append(body, notice("fail", text))
 	}
-	for _, finding := range change.Report.Findings {
-		body = append(body, card(marked(string(finding.Severity), tight(strong(finding.Title), muted(finding.Evidence)))))
+	if body = append(body, planCard(plan, change.Report.Env)); len(plan.Requirements) > 0 {
+		body = append(body, requirementsCard(plan.Requirements))
 	}
-	body = append(body, planCard(plan, change.Report.Env))
 	for _, note := range change.Report.Notes {
 		body = append(body, notice("note", note))
 	}
@@ -126,10 +132,7 @@ func (u *ui) showSetupPlan(f flow, options engine.SetupOptions, change *engine.C
 		p.body = scrolling(form, u.findingCard(job.Failure(err).Findings[0]))
 	} else {
 		p = u.planPage(f, change, form)
-		name.OnChanged = func(string) { // the plan on show is no longer the one asked for
-			p.primary.OnTapped = func() { name.OnSubmitted(name.Text) }
-			p.primary.SetText("Update Plan")
-		}
+		replanOnEdit(p, name)
 	}
 	p.back = widget.NewButton("Back", u.showMachine)
 	u.show(p)
@@ -152,8 +155,17 @@ func (u *ui) setupForm(options engine.SetupOptions, stacks []report.Stack) (*wid
 		}
 	}
 	picker.OnChanged = func(title string) { u.planSetup(engine.SetupOptions{Stack: ids[title]}) }
-	labelled := func(label string, field fyne.CanvasObject) fyne.CanvasObject {
-		return container.NewBorder(nil, nil, unwrapped(muted(label)), nil, field)
-	}
 	return name, container.NewGridWithColumns(2, labelled("Stack", picker), labelled("Name", name))
+}
+
+// replanOnEdit keeps a plan from being applied once it is no longer the one asked for.
+func replanOnEdit(p page, name *widget.Entry) {
+	name.OnChanged = func(string) {
+		p.primary.OnTapped = func() { name.OnSubmitted(name.Text) }
+		p.primary.SetText("Update Plan")
+	}
+}
+
+func labelled(label string, field fyne.CanvasObject) fyne.CanvasObject {
+	return container.NewBorder(nil, nil, unwrapped(muted(label)), nil, field)
 }

@@ -85,8 +85,13 @@ func (u *ui) addNextSteps(p *page, result *report.Report, f flow) {
 			buttons = append(buttons, widget.NewButton(action.Label, func() { u.switchGuard(env, true) }))
 		case report.ActionUpdateGuard:
 			buttons = append(buttons, widget.NewButton(action.Label, func() { u.updateGuard(env) }))
+		case report.ActionSync:
+			buttons = append(buttons, widget.NewButton(action.Label, func() { u.sync(env) }))
+		case report.ActionAdd:
+			options := engine.AddOptions{PackageOptions: engine.PackageOptions{Env: env}, Requirements: action.Packages}
+			buttons = append(buttons, widget.NewButton(action.Label, func() { u.add(options) }))
 		case report.ActionSetup:
-			if action == stacksToTry(result)[0] { // the others are in a card
+			if action.Stack == stacksToTry(result)[0].Stack { // the others are in a card
 				buttons = append(buttons, u.setupButton(action))
 			}
 		}

@@ -84,6 +84,8 @@ func (c checker) check(ctx context.Context, t Target, options CheckOptions) (*re
 		if err := c.blameFiles(ctx, t, result, trials); err != nil {
 			return nil, err
 		}
+	} else if err := c.proveProject(ctx, t, result); err != nil {
+		return nil, err
 	}
 	if slices.ContainsFunc(trials, (*trial).elsewhere) {
 		result.Env = c.DescribeTarget(t)

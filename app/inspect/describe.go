@@ -19,6 +19,9 @@ func (e *Inspector) Describe(record *state.Record) *report.Env {
 		Name: record.Name, Path: record.Path, Stack: record.Stack, Managed: true, Source: "MetalReady", CanUndo: len(record.Kept) > 0,
 		Activate: "source " + shellescape.Quote(filepath.Join(record.Base, "bin", "activate")) + " " + shellescape.Quote(record.Path),
 	}
+	if record.Project != nil {
+		env.Project = &report.Project{Folder: record.Project.Folder, Files: record.Project.Files}
+	}
 	if record.Guard {
 		env.Guard = new(!present(GuardSwitch(record)))
 		if hasFullCure(record.Path) {

@@ -81,6 +81,7 @@ func (e *Inspector) Diagnose(ctx context.Context, t Target, options DoctorOption
 		result.Notes = append(result.Notes, seen.Drift.DescribeByHand())
 	}
 	guard.offer(result)
+	noticeProject(t.Record, result)
 	return result, seen, nil
 }
 
@@ -124,6 +125,9 @@ func (e *Inspector) Envs() *report.Report {
 		if env := &result.Envs[i]; !pyenv.IsProtected(e.System, env.Path, e.UserHome) {
 			python, versions := pyenv.Glance(env.Path)
 			env.Python, env.Packages = python, headline(versions)
+			if env.Project != nil {
+				env.Project.Changed = e.projectChanged(env)
+			}
 		}
 	}
 	if len(result.Envs) == 0 {

@@ -19,6 +19,7 @@ const (
 	PinsUpgrade Kind = "upgrade of the pins"
 	Adoption    Kind = "adoption"
 	GuardUpdate Kind = "update of the guard"
+	Sync        Kind = "update from the project"
 	Undo        Kind = "undo"
 	Unknown     Kind = "change" // its record was lost
 )
@@ -26,7 +27,7 @@ const (
 // VoidsCheck reports whether the last check says nothing after such a change. After the
 // others it only goes out of date.
 func (k Kind) VoidsCheck() bool {
-	return k == Repair || k == PinsUpgrade || k == GuardUpdate || k == Undo
+	return k == Repair || k == PinsUpgrade || k == GuardUpdate || k == Sync || k == Undo
 }
 
 // Events gives the history. For a record of format 1 that is what its kept states show.

@@ -19,6 +19,7 @@ import (
 	"metalready/probes/base/stored"
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
 )
 
 // Dir is the app's folder.
@@ -77,6 +78,8 @@ type Record struct {
 	Guard bool      `json:"guard,omitempty"` // its stack has one
 	SetUp time.Time `json:"set_up"`
 	State State     `json:"state"`
+	// Project is what it was built from, if anything.
+	Project *spec.Project `json:"project,omitempty"`
 	// Kept holds earlier states, the oldest first. Undo restores the last.
 	Kept      []Kept  `json:"kept,omitempty"`
 	Kernel    string  `json:"kernel,omitempty"` // the Jupyter kernel's folder
@@ -154,6 +157,13 @@ func (d Dir) Record(name string) (*Record, error) {
 			"Run `metalready setup --name "+name+"`, which takes the environment back as it is.")
 	}
 	return &record, nil
+}
+
+// Follow repeats in the record what has to be known of a state without reading its manifest.
+func (r *Record) Follow(sealed *manifest.Manifest) {
+	if r.Stack, r.Guard, r.Project = sealed.Lock.Stack, sealed.Guard, nil; sealed.Spec != nil {
+		r.Project = sealed.Spec.Project
+	}
 }
 
 // SameAs reports whether no change lies between two readings of a record.

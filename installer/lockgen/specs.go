@@ -12,7 +12,7 @@ import (
 // oldestMacOS is the oldest system that the app itself runs on.
 const oldestMacOS = "12.0"
 
-// Specs lists every lock: Miniforge's bases, then each variant of each stack.
+// Specs lists every lock: Miniforge's bases and the bare Pythons, then each variant of each stack.
 func Specs() ([]Spec, error) {
 	release, err := miniforge.LoadRelease()
 	if err != nil {
@@ -25,6 +25,10 @@ func Specs() ([]Spec, error) {
 			spec.MinOS = oldestMacOS
 		}
 		specs = append(specs, spec)
+		for _, python := range stack.Pythons() {
+			spec.Name, spec.Stack, spec.Conda = stack.PythonLockName(python, platform), "python", stack.PythonPins(python)
+			specs = append(specs, spec)
+		}
 	}
 	catalogue, err := stack.Load()
 	for _, c := range catalogue.Choices() {

@@ -3,6 +3,7 @@ package resolve
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -19,12 +20,17 @@ import (
 func (s *solver) attempt(ctx context.Context, lines []string, frozen bool, freed ...string) ([]lockfile.File, error) {
 	present, provided := s.present(), s.fromConda()
 	request := wheels.Request{
-		Target: s.target, Requirements: lines, Prefer: present, Stubs: s.sourceStubs(), Python: s.Base.Python(),
+		Target: s.target, Requirements: lines, Lowest: s.lowest, Constraints: slices.Clone(s.refused), Prefer: maps.Clone(present), Stubs: s.sourceStubs(), Python: s.Base.Python(),
 		Known: func(name, version string) bool {
 			_, fromConda := provided[name]
 			have := s.wheel(name)
 			return fromConda || s.metadata[name].Direct || have != nil && sameVersion(have.Version, version) || s.isSourceOnly(name, version)
 		},
+	}
+	for _, l := range s.loose {
+		if l.slack == upwards { // any preference would outrank the lowest
+			delete(request.Prefer, l.Name)
+		}
 	}
 	held := map[string]pyenv.Package{}
 	for name, version := range present {

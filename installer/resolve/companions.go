@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"metalready/installer/wheels"
 	"metalready/probes/known"
@@ -19,11 +18,10 @@ import (
 // known packages. It says whether the wheels have to be solved again.
 func (s *solver) addCompanions(ctx context.Context, files []lockfile.File) (again bool, err error) {
 	lock := &lockfile.Lock{Wheels: files}
-	var missing []string
+	var missing, notes []string
 	imply := func(name, note string) {
 		if s.implied = append(s.implied, name); !s.hasConda(spec.Named(pyenv.Conda, name)) && !slices.Contains(missing, name) {
-			missing = append(missing, name)
-			s.note("%s", note)
+			missing, notes = append(missing, name), append(notes, note)
 		}
 	}
 	for _, file := range files {
@@ -37,13 +35,13 @@ func (s *solver) addCompanions(ctx context.Context, files []lockfile.File) (agai
 			}
 		}
 		if pkg.Runs != "" && !s.declined(file.Name, pkg.Runs) {
-			imply(pkg.Runs, fmt.Sprintf("%s needs conda-forge's %s for %s, so that comes too.", file.Name, pkg.Runs, pkg.For))
+			imply(pkg.Runs, fmt.Sprintf("%s needs conda-forge's %s for %s", file.Name, pkg.Runs, pkg.For))
 		}
 		if pkg.OpenMP && machine.OfPlatform(s.Previous.Platform).OS == machine.MacOS {
 			if lacks, err := s.lacksOpenMP(ctx, s.fileOf(file)); err != nil {
 				return false, err
 			} else if lacks {
-				imply(openMP, fmt.Sprintf("%s's wheel expects a libomp that it does not bring, so conda-forge's %s comes too.", file.Name, openMP))
+				imply(openMP, fmt.Sprintf("%s's wheel expects a libomp that it does not bring, and needs conda-forge's %s", file.Name, openMP))
 			}
 		}
 	}
@@ -51,8 +49,8 @@ func (s *solver) addCompanions(ctx context.Context, files []lockfile.File) (agai
 		return again, nil
 	}
 	solved, err := s.tryConda(ctx, missing...)
-	if err == nil && !solved {
-		s.note("conda-forge has no %s that fits this environment, so it is left out after all.", strings.Join(missing, " and "))
+	for _, note := range notes {
+		s.note("%s, %s.", note, map[bool]string{true: "so that comes too", false: "but none fits this environment"}[solved])
 	}
 	return false, err
 }

@@ -28,12 +28,14 @@ const (
 	NeedsCompiler             // only its source is, and that needs a compiler
 	Protected                 // it would move what the stack's proof rests on
 	Incompatible              // it does not fit with the other requests
+	Unbuilt                   // building it failed
 )
 
 // Conflict is one request that cannot be met.
 type Conflict struct {
 	Kind    Kind
 	Name    string // the request's package, or "" if no one request is to blame
+	Conda   bool   // that is one of conda's, whose names may be pip's too
 	Request string
 	Culprit string   // the package without a build, or the limit that is in the way
 	Facts   []string // in our words
@@ -75,6 +77,8 @@ func (c Conflict) Finding() report.Finding {
 	case NeedsCompiler:
 		id, title = report.NeedsCompiler, c.Request+" needs a compiler to build "+c.Culprit+", and conda-forge has no build that fits"
 		fix = "Ask for a version that comes ready-built. Or install a compiler, and run `pip install` in the environment yourself."
+	case Unbuilt:
+		id, title, fix = report.BuildFailed, "It could not be fetched and built", "The log has the whole output."
 	case Protected:
 		id, title = report.WouldMoveAPin, c.Request+" would move the pin "+c.Culprit
 		fix = "The stack's proof rests on that pin. Ask for a version that suits it, or use an environment with another stack."
@@ -193,6 +197,9 @@ func requirementsIn(failure wheels.NoSolution) (lines []string) {
 func (s *solver) factsIn(failure wheels.NoSolution) (facts []string) {
 	said := map[string]int{}
 	for _, match := range dependency.FindAllStringSubmatch(premises(failure), -1) {
+		if match[1] == wheels.TheRest {
+			continue
+		}
 		who := strings.TrimSpace(match[1] + strings.Replace(match[2], "==", " ", 1) + match[3])
 		fact := who + " needs " + match[4]
 		// uv goes through the versions from old to new, and the newest says the most.
@@ -232,7 +239,7 @@ var unknownToConda = regexp.MustCompile(`does not exist|nothing provides request
 
 func (s *solver) condaConflict(line string, reason conda.Unsolvable) Conflict {
 	request, _ := spec.ParseConda(line)
-	conflict := Conflict{Kind: Incompatible, Name: request.Name, Request: line, Facts: []string{"conda says: " + strings.Join(strings.Fields(string(reason)), " ")}}
+	conflict := Conflict{Kind: Incompatible, Name: request.Name, Conda: true, Request: line, Facts: []string{"conda says: " + strings.Join(strings.Fields(string(reason)), " ")}}
 	if limit, protected := s.Spec.Limit(request.Name); protected {
 		conflict.Kind, conflict.Culprit, conflict.Facts = Protected, limit.String(), []string{"the stack holds " + limit.String()}
 	} else if unknownToConda.MatchString(string(reason)) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -40,6 +41,14 @@ type Input struct {
 	Built   []lockfile.File   // stored wheels that were just built from source
 	// AdoptConda takes conda's packages as they are installed, not as they were locked.
 	AdoptConda bool
+
+	// Loose lets the changed requests, but for those in Firm, move to other versions or be left out.
+	Loose bool
+	Firm  []spec.Request
+	// Era, with Loose, is the time whose versions the packages that are left open should have.
+	Era         time.Time
+	Unbuildable []string                     // packages whose source has failed to build
+	Offers      map[string][]sources.Release // what has been looked up already
 }
 
 // Result is a lock, with what the user should know of it. Wheels that are still to be built
@@ -48,6 +57,8 @@ type Result struct {
 	Lock     *lockfile.Lock
 	HeldBack []report.Finding
 	Notes    []string
+	Spec     spec.Spec // that the lock meets, which with Loose may not be the one asked for
+	Fitted
 }
 
 // Resolver has the tools of one resolution.
@@ -59,6 +70,8 @@ type Resolver struct {
 	Sink    progress.Sink
 	// OSVersion is this Mac's: additions are for it, not for the oldest that the stack supports.
 	OSVersion string
+	// UV is this machine's, for a lock that is for another. It may be nil.
+	UV *lockfile.File
 }
 
 // solver is one resolution under way.
@@ -78,6 +91,9 @@ type solver struct {
 	extra    []string // requirements that packages' metadata lacks
 	// triedToMove names the packages that conda-forge has been asked for, so that no search goes in circles.
 	triedToMove map[string]bool
+	loose       []*loose
+	lowest      []string // lines to meet by their lowest versions
+	refused     []string // constraints that keep out releases for other Pythons
 	result      Result
 }
 
@@ -107,6 +123,13 @@ func (r Resolver) resolve(ctx context.Context, input Input) (*Result, error) {
 	if err := s.prepare(ctx); err != nil {
 		return nil, err
 	}
+	if s.Loose {
+		files, err := s.fit(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return s.finish(files), nil
+	}
 	conflicts, err := asConflicts(s.solveCondaRequests(ctx))
 	if err != nil {
 		return nil, err
@@ -123,9 +146,14 @@ func (r Resolver) resolve(ctx context.Context, input Input) (*Result, error) {
 
 // prepare does at once the things that each take a moment.
 func (s *solver) prepare(ctx context.Context) error {
-	s.index = newIndex(ctx, s.Sources)
+	s.index = newIndex(ctx, s.Sources, s.Offers)
+	var names []string
 	for _, request := range s.wantNewest() {
-		go func() { _, _ = s.index.releases(request.Name) }()
+		names = append(names, request.Name)
+	}
+	go func() { _, _ = s.index.all(names) }()
+	for _, name := range s.Unbuildable {
+		s.sources[name] = &sourceOnly{compiled: true}
 	}
 	var group errgroup.Group
 	group.Go(func() error {
@@ -133,10 +161,11 @@ func (s *solver) prepare(ctx context.Context) error {
 		return err
 	})
 	group.Go(func() (err error) {
-		if err := s.Store.Ensure(ctx, s.Sources.Item(*s.Previous.UV), func(int64) {}); err != nil {
+		uv := *cmp.Or(s.UV, s.Previous.UV)
+		if err := s.Store.Ensure(ctx, s.Sources.Item(uv), func(int64) {}); err != nil {
 			return err
 		}
-		s.uv, err = wheels.Unpack(s.Run, s.Store, *s.Previous.UV, s.scratch)
+		s.uv, err = wheels.Unpack(s.Run, s.Store, uv, s.scratch)
 		return err
 	})
 	s.readMetadata()
@@ -169,7 +198,7 @@ func (s *solver) finish(files []lockfile.File) *Result {
 			lock.Added = append(lock.Added, request.Requirement())
 		}
 	}
-	s.result.Lock = lock
+	s.result.Lock, s.result.Spec = lock, s.Spec
 	return &s.result
 }
 

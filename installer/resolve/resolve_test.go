@@ -2,10 +2,12 @@ package resolve
 
 import (
 	"errors"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,6 +32,9 @@ var published = map[string][]string{
 	"mover-1.0": nil, "mover-2.0": {"wrapt>=1.5,<2"},
 	"held-1.0": nil, "held-2.0": {"numpy>=2.1"},
 	"hydra-0.11": nil, "hydra-1.3": {"antlr==4.9.*"}, "antlr-4.9.3.tar.gz": {"plain"}, "antlr-4.13": nil,
+	"old-1.0": {"wrapt<1.5"}, "old-1.1": {"wrapt<2"}, "old-1.2": {"wrapt"}, "old-9.0": {"wrapt"},
+	"young-1.0": {"numpy"}, "young-2.0": {"numpy"}, "young-3.0": {"numpy>=2.1"}, "young-4.0": {"numpy>=2.1"},
+	"never-1.0": {"numpy>=2.1"}, "late-1.0.tar.gz": {"COMPILED"}, "late-1.1": nil, "late-2.0": nil,
 	"fast-1.0": nil, "fast-2.0.tar.gz": {"COMPILED"},
 }
 
@@ -117,6 +122,53 @@ func TestWhatMovesAndWhatIsSaid(t *testing.T) {
 		}
 		input.Spec = stack.With(input.Changed...)
 		if got := describe(resolver.Resolve(t.Context(), input)); got != want {
+			t.Errorf("%q gave\n%s\nwant\n%s", asked, got, want)
+		}
+	}
+}
+
+func TestLooseRequestsMoveTheFewestByTheLeast(t *testing.T) {
+	resolver, lock := realResolver(t)
+	stack := spec.Spec{
+		Stack:     []spec.Request{spec.Named(pyenv.Conda, "python"), spec.Named(pyenv.Pip, "framework")},
+		Protected: []spec.Limit{{Name: "framework", Specifier: "==1.0"}},
+	}
+	for asked, want := range map[string]string{
+		"numpy==2.0 wrapt==1.0 old==1.0":   "numpy==2.0 old==1.0 wrapt==1.0",
+		"old==1.0 wrapt==1.5 numpy==2.0":   "numpy==2.0 old==1.1 wrapt==1.5 | old: It has to fit the rest: old<=1.0 needs wrapt<1.5.",
+		"numpy==2.1 plain":                 "numpy==2.0.5 plain | numpy: It has to fit the rest: framework<=1.0 needs numpy<2.1.",
+		"young==3.0 numpy==2.0":            "numpy==2.0 young==2.0 | young: It has to fit the rest: young 3.0 needs numpy>=2.1.",
+		"young":                            "young | young: 4.0 is held back: framework<=1.0 needs numpy<2.1; young>=4.0 needs numpy>=2.1; the stack holds framework==1.0.",
+		"late==1.0":                        "late==1.1 | late: That version is not built for this machine and Python 3.12.",
+		"old==1.0.5":                       "old==1.1 | old: The index has no such version, or it was withdrawn.",
+		"hydra==1.3 mover==1.0":            "hydra==1.3 mover==1.0",
+		"never absent plain==7 wrapt==1.5": "wrapt==1.5 | left: absent | left: plain | left: never",
+	} {
+		input := Input{Previous: lock, Loose: true}
+		for _, line := range strings.Fields(asked) {
+			request, _, _ := spec.ParsePip(line, "", false)
+			input.Changed = append(input.Changed, request)
+		}
+		input.Spec = stack.With(input.Changed...)
+		result, err := resolver.Resolve(t.Context(), input)
+		if err != nil {
+			t.Fatalf("%q: %v", asked, err)
+		}
+		var lines []string
+		for _, request := range result.Spec.Asked {
+			if lines = append(lines, request.Line); !request.Admits(&pyenv.Package{Version: result.Lock.Version(request.Name)}) {
+				t.Errorf("%q: the lock does not meet %s", asked, request)
+			}
+		}
+		slices.Sort(lines)
+		got := strings.Join(lines, " ")
+		for _, name := range slices.Sorted(maps.Keys(result.Why)) {
+			got += " | " + name + ": " + result.Why[name]
+		}
+		for _, conflict := range result.Left {
+			got += " | left: " + conflict.Name
+		}
+		if got != want {
 			t.Errorf("%q gave\n%s\nwant\n%s", asked, got, want)
 		}
 	}

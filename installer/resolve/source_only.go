@@ -9,7 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"metalready/installer/sources"
 	"metalready/installer/wheels"
@@ -18,21 +19,6 @@ import (
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
 )
-
-// index remembers what the user's indexes offer. It is safe for concurrent use.
-type index struct {
-	fetch func(name string) ([]sources.Release, error)
-	known sync.Map
-}
-
-func newIndex(ctx context.Context, from *sources.Sources) *index {
-	return &index{fetch: func(name string) ([]sources.Release, error) { return from.Releases(ctx, name) }}
-}
-
-func (x *index) releases(name string) ([]sources.Release, error) {
-	once, _ := x.known.LoadOrStore(name, sync.OnceValues(func() ([]sources.Release, error) { return x.fetch(name) }))
-	return once.(func() ([]sources.Release, error))()
-}
 
 // sourceOnly is a package for whose versions without a wheel uv has been given stubs. uv
 // would have to run such a version to learn its requirements, so they are read from its
@@ -64,50 +50,68 @@ func withoutWheels(failure wheels.NoSolution) (names []string) {
 // offerSources gives uv stubs for the packages that it found no wheel of, and says whether any are new.
 func (s *solver) offerSources(failure wheels.NoSolution) (offered bool, err error) {
 	for _, name := range withoutWheels(failure) {
-		if s.sources[name] != nil {
-			continue
-		}
-		releases, err := s.index.releases(name)
+		isNew, err := s.offerSource(name)
 		if err != nil {
 			return false, err
 		}
-		source := &sourceOnly{releases: map[string]sources.Release{}, read: map[string]bool{}}
-		s.sources[name] = source
-		for _, release := range releases {
-			have := s.wheel(name)
-			if !release.SourceOnly() || !s.runsOnThisPython(release) || have != nil && have.Version == release.Version {
-				continue
-			}
-			source.releases[release.Version], offered = release, true
-			if _, err := wheels.Stub(s.sourceStubs(), pyenv.Package{Name: name, Version: release.Version}); err != nil {
-				return false, err
-			}
+		offered = offered || isNew
+	}
+	return offered, nil
+}
+
+func (s *solver) offerSource(name string) (offered bool, err error) {
+	if s.sources[name] != nil {
+		return false, nil
+	}
+	releases, err := s.index.releases(name)
+	if err != nil {
+		return false, err
+	}
+	source := &sourceOnly{releases: map[string]sources.Release{}, read: map[string]bool{}}
+	s.sources[name] = source
+	for _, release := range releases {
+		have := s.wheel(name)
+		if !release.SourceOnly() || !s.runsOnThisPython(release) || have != nil && have.Version == release.Version {
+			continue
+		}
+		source.releases[release.Version], offered = release, true
+		if _, err := wheels.Stub(s.sourceStubs(), pyenv.Package{Name: name, Version: release.Version}); err != nil {
+			return false, err
 		}
 	}
 	return offered, nil
 }
 
 func (s *solver) runsOnThisPython(release sources.Release) bool {
-	allowed, err := pep508.Allows(release.RequiresPython, s.Previous.Version("python"))
-	return allowed || err != nil
+	return sources.TargetOf(s.target).Allows(release)
 }
 
 // readSources gives the stubs that uv chose their true requirements, and says whether that is news.
 func (s *solver) readSources(ctx context.Context, files []lockfile.File) (news bool, err error) {
-	for _, file := range files {
-		source := s.sources[file.Name]
-		if !s.isSourceOnly(file.Name, file.Version) || source.read[file.Version] {
-			continue
-		}
+	files = slices.DeleteFunc(slices.Clone(files), func(f lockfile.File) bool {
+		return !s.isSourceOnly(f.Name, f.Version) || s.sources[f.Name].read[f.Version]
+	})
+	read := make([]wheels.Source, len(files))
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for i, file := range files {
 		s.Sink(progress.Activity("reading the source of " + file.Name))
-		path, err := s.Sources.FetchSource(ctx, source.releases[file.Version], s.scratch)
-		if err != nil {
-			return false, err
-		}
-		found, err := wheels.ReadSource(path)
-		if err != nil {
-			return false, fmt.Errorf("cannot read the source of %s %s: %w", file.Name, file.Version, err)
-		}
+		group.Go(func() error {
+			path, err := s.Sources.FetchSource(ctx, s.sources[file.Name].releases[file.Version], s.scratch)
+			if err != nil {
+				return err
+			}
+			if read[i], err = wheels.ReadSource(path); err != nil {
+				return fmt.Errorf("cannot read the source of %s %s: %w", file.Name, file.Version, err)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return false, err
+	}
+	for i, file := range files {
+		source, found := s.sources[file.Name], read[i]
 		source.read[file.Version], news = true, news || found.Compiled || len(found.Requires) > 0
 		if _, err := wheels.Stub(s.sourceStubs(), pyenv.Package{Name: file.Name, Version: file.Version, Requires: found.Requires}); err != nil {
 			return false, err

@@ -2,7 +2,6 @@ package sources
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -13,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goccy/go-json"
 	"golang.org/x/net/html"
 
 	"metalready/installer/store"
@@ -21,7 +21,8 @@ import (
 const (
 	pageDeadline = time.Minute
 	maxPageBytes = 256 << 20
-	pageTypes    = "text/html, application/vnd.pypi.simple.v1+html, application/vnd.pypi.simple.v1+json;q=0.5"
+	// As pip asks. Only the first has dates.
+	pageTypes = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.1, text/html;q=0.01"
 )
 
 // link is a file on a page.
@@ -29,6 +30,7 @@ type link struct {
 	address        *url.URL
 	requiresPython string
 	yanked         bool
+	uploaded       string
 	hash           string // such as sha256=..., if the page gives one
 }
 
@@ -78,7 +80,8 @@ func readJSON(page io.Reader, base *url.URL) (links []link, err error) {
 			URL            string
 			RequiresPython string `json:"requires-python"`
 			Hashes         struct{ SHA256 string }
-			Yanked         any // true, or the reason
+			Uploaded       string `json:"upload-time"`
+			Yanked         any    // true, or the reason
 		}
 	}
 	if err := json.NewDecoder(page).Decode(&listed); err != nil {
@@ -86,7 +89,7 @@ func readJSON(page io.Reader, base *url.URL) (links []link, err error) {
 	}
 	for _, file := range listed.Files {
 		if address, err := base.Parse(file.URL); err == nil {
-			found := link{address: address, requiresPython: file.RequiresPython, yanked: file.Yanked != nil && file.Yanked != false}
+			found := link{address: address, requiresPython: file.RequiresPython, yanked: file.Yanked != nil && file.Yanked != false, uploaded: file.Uploaded}
 			if file.Hashes.SHA256 != "" {
 				found.hash = "sha256=" + file.Hashes.SHA256
 			}
@@ -110,6 +113,8 @@ func readHTML(page io.Reader, base *url.URL) (links []link, err error) {
 				found.address, _ = base.Parse(string(value))
 			case "data-requires-python":
 				found.requiresPython = string(value)
+			case "data-upload-time":
+				found.uploaded = string(value)
 			case "data-yanked":
 				found.yanked = true
 			}

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	pep440 "github.com/aquasecurity/go-pep440-version"
 
@@ -25,7 +26,8 @@ type Release struct {
 	Version        string
 	Pre            bool
 	RequiresPython string
-	HasWheels      bool // for any machine
+	Wheels         []string  // their file names, for any machine
+	Uploaded       time.Time // zero if the index does not say
 	source         *link
 }
 
@@ -33,7 +35,7 @@ type Release struct {
 func (r Release) HasSource() bool { return r.source != nil }
 
 // SourceOnly reports whether the release has a source archive and no wheel at all.
-func (r Release) SourceOnly() bool { return r.HasSource() && !r.HasWheels }
+func (r Release) SourceOnly() bool { return r.HasSource() && len(r.Wheels) == 0 }
 
 var sourceName = regexp.MustCompile(`^(.+)-(\d[^-]*)\.(?:tar\.gz|zip)$`)
 
@@ -64,8 +66,11 @@ func releasesOf(name string, links []link) []Release {
 		}
 		release := byVersion[version.String()]
 		release.Version, release.Pre, release.RequiresPython = version.String(), version.IsPreRelease(), cmp.Or(link.requiresPython, release.RequiresPython)
+		if uploaded, err := time.Parse(time.RFC3339, link.uploaded); err == nil && (release.Uploaded.IsZero() || uploaded.Before(release.Uploaded)) {
+			release.Uploaded = uploaded
+		}
 		if isWheel {
-			release.HasWheels = true
+			release.Wheels = append(release.Wheels, file)
 		} else {
 			release.source = &link
 		}

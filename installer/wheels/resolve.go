@@ -23,12 +23,14 @@ import (
 	"metalready/probes/base/child"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/network"
+	"metalready/probes/pyenv"
 )
 
 // Request is what to resolve, and for which machine.
 type Request struct {
 	Target       *lockfile.Lock // gives the platform, the oldest system and Python
 	Requirements []string       // earlier ones get their way first
+	Lowest       []string       // more of them, which get the lowest version that fits and not the highest
 	Constraints  []string
 	Prefer       map[string]string // versions to keep where they fit
 	Stubs        string            // a folder of wheels to choose from besides the indexes'
@@ -40,6 +42,9 @@ type Request struct {
 	Relayed bool
 	Python  string // any Python that runs here
 }
+
+// TheRest stands in uv's accounts for the requirements that are not among Lowest.
+const TheRest = "metalready-request"
 
 // NoSolution is uv's account of why a request cannot be met.
 type NoSolution string
@@ -63,12 +68,24 @@ func (u UV) Resolve(ctx context.Context, request Request) ([]lockfile.File, erro
 	if len(request.Prefer) == 0 {
 		preferred = append(preferred, "packages = []")
 	}
+	args, env := targetOf(request.Target)
+	if len(request.Lowest) > 0 { // uv tells only direct requirements from the rest, so the others go into a stub
+		folder, err := os.MkdirTemp(u.Scratch, "wanted") // uv remembers a stub by its path
+		if err != nil {
+			return nil, err
+		}
+		path, err := Stub(folder, pyenv.Package{Name: TheRest, Version: "1", Requires: request.Requirements})
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, "--resolution", "lowest-direct")
+		request.Requirements = append([]string{TheRest + " @ " + (&url.URL{Scheme: "file", Path: path}).String()}, request.Lowest...)
+	}
 	for name, lines := range map[string][]string{"wanted.in": request.Requirements, "held.txt": request.Constraints, "pylock.toml": preferred} {
 		if err := os.WriteFile(filepath.Join(u.Scratch, name), []byte(strings.Join(lines, "\n")+"\n"), 0o644); err != nil {
 			return nil, err
 		}
 	}
-	args, env := targetOf(request.Target)
 	args = append([]string{
 		"pip", "compile", "wanted.in", "--quiet", "--constraint", "held.txt", "--only-binary", ":all:",
 		"--output-file", "pylock.toml", "--python", request.Python,
@@ -109,6 +126,9 @@ func (u UV) readAnswer(ctx context.Context, request Request) ([]lockfile.File, e
 	var files []lockfile.File
 	client := sync.OnceValue(request.Settings.Client)
 	for _, pkg := range resolved.Packages {
+		if pkg.Name == TheRest {
+			continue
+		}
 		file := lockfile.File{Name: pkg.Name, Version: pkg.Version}
 		if !request.Known(pkg.Name, pkg.Version) {
 			if len(pkg.Wheels) == 0 {

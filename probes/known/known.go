@@ -3,33 +3,80 @@ package known
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"metalready/assets"
 	"metalready/probes/pep508"
 )
 
-// Package is one entry. The file's header describes the fields.
+// Package is one entry. The file's comments describe the fields of all these types.
 type Package struct {
 	Aliases         []string
 	Conda           string
 	Program, OpenMP bool
 	Runs, For       string
 	Import          string
+	Caveat          string
+	NotExtras       Names  `toml:"not_extras"`
 	Needs           []Need `toml:"need"`
 }
 
 // Need is a requirement that a package's metadata lacks.
 type Need struct{ Line, When, Why string }
 
-// All gives every entry by name. The file is built in, and a test reads it.
-var All = sync.OnceValue(func() (packages map[string]Package) {
-	if err := assets.DecodeTOML("packages.toml", &packages); err != nil {
-		panic(err)
+// Foreign is a group of packages that are only for other machines.
+type Foreign struct {
+	Names      Names
+	Conda      bool
+	For, Loses string
+}
+
+// Counterpart is a package that takes the place of others.
+type Counterpart struct {
+	Names        Names
+	Conda        bool
+	Instead, Why string
+	SameVersions bool `toml:"same_versions"`
+}
+
+// Names is a list of names and patterns.
+type Names []string
+
+// Has reports whether a name is among them.
+func (n Names) Has(name string) bool {
+	return slices.ContainsFunc(n, func(pattern string) bool {
+		matches, _ := path.Match(pattern, name)
+		return matches
+	})
+}
+
+type contents struct {
+	Vague        Names
+	RestsOn      map[string]Names `toml:"rests_on"`
+	Keras2       struct{ Names Names }
+	Foreign      []Foreign
+	Counterparts []Counterpart `toml:"counterpart"`
+	Conda        struct {
+		Programs, Plumbing, Same Names
+		Names                    map[string]string
 	}
-	return packages
+	Modules  map[string]string
+	Packages map[string]Package `toml:"package"`
+}
+
+var table = sync.OnceValue(func() *contents {
+	var all contents
+	if err := assets.DecodeTOML("packages.toml", &all); err != nil {
+		panic(err) // it is built in, and a test reads it
+	}
+	return &all
 })
+
+// All gives every package's entry by name.
+func All() map[string]Package { return table().Packages }
 
 // RealName gives the package that people mean by a normalised name.
 func RealName(typed string) string {
@@ -41,19 +88,97 @@ func RealName(typed string) string {
 	return typed
 }
 
+// ForeignAs gives the group of a package that is only for other machines, or nil.
+func ForeignAs(name string, conda bool) *Foreign {
+	for i, group := range table().Foreign {
+		if (conda || !group.Conda) && group.Names.Has(name) {
+			return &table().Foreign[i]
+		}
+	}
+	return nil
+}
+
+// CounterpartOf gives what takes a package's place, or nil.
+func CounterpartOf(name string, conda bool) *Counterpart {
+	for i, group := range table().Counterparts {
+		if (conda || !group.Conda) && group.Names.Has(name) {
+			return &table().Counterparts[i]
+		}
+	}
+	return nil
+}
+
+// RestsOn reports whether a package cannot be used without that framework.
+func RestsOn(name, framework string) bool { return table().RestsOn[framework].Has(name) }
+
+// NeedsKeras2 reports whether a package works only with Keras 2.
+func NeedsKeras2(name string) bool { return table().Keras2.Names.Has(name) }
+
+// Provider gives the package that holds a dotted module. Without sure, that is a guess from
+// its name, and "" where the name is too common to guess from.
+func Provider(module string) (name string, sure bool) {
+	top, _, _ := strings.Cut(module, ".")
+	for prefix := module; prefix != ""; prefix = prefix[:max(0, strings.LastIndex(prefix, "."))] {
+		if name, listed := table().Modules[prefix]; listed {
+			return name, true
+		}
+	}
+	name = RealName(pep508.Normalize(top))
+	if table().Vague.Has(name) || top == "google" {
+		return "", false
+	}
+	_, listed := All()[name]
+	return name, listed || table().Conda.Same.Has(name) || ForeignAs(name, false) != nil
+}
+
 // CondaName gives conda-forge's name for a Python distribution.
 func CondaName(distribution string) string { return cmp.Or(All()[distribution].Conda, distribution) }
 
 // DistributionName is the reverse of CondaName. It gives "" for a namesake that is something
 // else, such as the program graphviz.
 func DistributionName(conda string) string {
+	name := pep508.Normalize(conda)
+	if listed := listedDistribution(name); listed != "" {
+		return listed
+	}
+	if All()[name].Conda == "" {
+		return name
+	}
+	return ""
+}
+
+func listedDistribution(conda string) string {
 	for name, pkg := range All() {
 		if pkg.Conda == conda {
 			return name
 		}
 	}
-	if name := pep508.Normalize(conda); All()[name].Conda == "" {
-		return name
+	if table().Conda.Same.Has(conda) {
+		return conda
 	}
-	return ""
+	return table().Conda.Names[conda]
+}
+
+// CondaKind is what a package of conda's is.
+type CondaKind int
+
+// Kinds.
+const (
+	Unlisted CondaKind = iota
+	Python             // DistributionName gives its name for pip
+	Program
+	Plumbing
+)
+
+// KindOf tells what a package of conda's is.
+func KindOf(conda string) CondaKind {
+	switch name := pep508.Normalize(conda); {
+	case table().Conda.Programs.Has(name):
+		return Program
+	case listedDistribution(name) != "":
+		return Python
+	case table().Conda.Plumbing.Has(name) || strings.HasPrefix(conda, "_"):
+		return Plumbing
+	}
+	return Unlisted
 }

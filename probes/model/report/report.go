@@ -98,6 +98,9 @@ type Plan struct {
 	DiskBytes     int64     `json:"disk_bytes,omitempty"`
 	FreesBytes    int64     `json:"frees_bytes,omitempty"`
 	InUseBy       []Process `json:"in_use_by,omitempty"`
+	Project       *Project  `json:"project,omitempty"`
+	// Requirements accounts for every line of the project, in their order.
+	Requirements []Requirement `json:"requirements,omitempty"`
 	// Deletes lists all of the user's own things that would be deleted. Warnings words them.
 	Deletes []Belonging `json:"deletes,omitempty"`
 }
@@ -142,6 +145,7 @@ type Env struct {
 	Activate  string     `json:"activate,omitempty"`   // a shell command
 	Guard     *bool      `json:"guard,omitempty"`      // absent where the stack has none
 	GuardCure string     `json:"guard_cure,omitempty"` // "full" once a check has found that it must be
+	Project   *Project   `json:"project,omitempty"`
 	CanUndo   bool       `json:"can_undo,omitempty"`
 	LastCheck *LastCheck `json:"last_check,omitempty"`
 }
@@ -157,16 +161,19 @@ type LastCheck struct {
 
 // Action is a next step that the window shows as a button and the terminal as a command.
 type Action struct {
-	ID      string `json:"id"`
-	Label   string `json:"label"`
-	Stack   string `json:"stack,omitempty"`
-	Command string `json:"command,omitempty"`
+	ID       string   `json:"id"`
+	Label    string   `json:"label"`
+	Stack    string   `json:"stack,omitempty"`
+	Packages []string `json:"packages,omitempty"`
+	Command  string   `json:"command,omitempty"`
 }
 
 // Action ids.
 const (
 	ActionRepair      = "repair"
 	ActionSetup       = "setup"
+	ActionAdd         = "add"
+	ActionSync        = "sync"
 	ActionBundle      = "bundle"
 	ActionCheckCPU    = "check-cpu"
 	ActionGuardOn     = "guard-on"

@@ -16,6 +16,19 @@ type Spec struct {
 	// Protected holds what the stack's proof rests on. Everything else may move.
 	Protected []Limit   `json:"protected"`
 	Asked     []Request `json:"asked,omitempty"`
+	Project   *Project  `json:"project,omitempty"`
+	// Indexes are a project's own, which the user has agreed to. They come after the user's.
+	Indexes []string `json:"indexes,omitempty"`
+}
+
+// Project is what a spec was made from.
+type Project struct {
+	Folder string   `json:"folder"`
+	Paths  []string `json:"paths"`           // what the user gave: the folder, or files
+	Files  []string `json:"files,omitempty"` // what was chosen
+	Stack  string   `json:"stack,omitempty"` // if the user chose one
+	Digest string   `json:"digest"`          // of what it needed
+	Asked  []string `json:"asked,omitempty"` // the lines of Asked that are the project's
 }
 
 // Request is one wanted package.

@@ -1,0 +1,147 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"metalready/app/job"
+	"metalready/installer/resolve"
+	"metalready/installer/sources"
+	"metalready/installer/translate"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
+	"metalready/probes/network"
+	"metalready/probes/pep508"
+)
+
+// translated is the part of a revision that comes from a project's lines.
+type translated struct {
+	*translate.Translation
+	fitted resolve.Fitted // over all resolutions, since each starts from the last one's spec
+	agreed []string       // its indexes, with the logins that are never stored
+}
+
+// lookUp tells a translation what the index offers.
+func (e *Engine) lookUp(ctx context.Context, j *job.Job, r *revision, in *translate.Input) (map[string][]sources.Release, error) {
+	j.Sink(progress.Activity("looking the packages up"))
+	offers, err := e.Tools.Resolver(ctx, j, r.supply()).Releases(ctx, translate.Names(*in))
+	in.Offers = func(name string) []sources.Release { return offers[name] }
+	return offers, err
+}
+
+// translate makes a revision that of a project's lines, which input asks for.
+func (r *revision) translate(t *translate.Translation, input resolve.Input) {
+	r.translated = &translated{Translation: t, fitted: resolve.Fitted{Why: map[string]string{}}}
+	r.builds = nil
+	for _, request := range input.Spec.Asked {
+		if request.Direct && (request.Name == "" || input.Previous.Version(request.Name) == "" || len(t.Frameworks) == 0 && slices.ContainsFunc(input.Changed, request.Same)) {
+			r.builds = append(r.builds, request)
+		}
+	}
+}
+
+// settle takes in a resolution, and gives the spec to store and the input for any later one.
+func (t *translated) settle(input resolve.Input, result *resolve.Result) (spec.Spec, resolve.Input) {
+	maps.Copy(t.fitted.Why, result.Why)
+	t.fitted.Left = append(t.fitted.Left, result.Left...)
+	changed := input.Changed
+	input.Spec, input.Changed, input.Prefer = result.Spec, nil, map[string]string{}
+	for _, request := range result.Spec.Asked {
+		if slices.ContainsFunc(changed, request.Same) {
+			input.Changed = append(input.Changed, request)
+		}
+	}
+	for _, wheel := range result.Lock.Wheels {
+		input.Prefer[wheel.Name] = wheel.Version
+	}
+	stored := result.Spec
+	if len(t.Frameworks) > 0 {
+		from := *stored.Project
+		from.Asked = nil
+		for _, request := range input.Changed {
+			from.Asked = append(from.Asked, request.Line)
+		}
+		stored.Protected, stored.Project = t.Protect(result.Lock, stored.Protected), &from
+	}
+	return stored, input
+}
+
+// account puts the fate of every line into a plan, and gives what the user must know first.
+func (t *translated) account(r *revision, plan *report.Plan) []report.Finding {
+	plan.Requirements = t.Account(r.plan.Lock, t.fitted)
+	var left []string
+	for _, line := range plan.Requirements {
+		if line.Outcome == report.Manual && line.Where != "" {
+			left = append(left, line.Line)
+		}
+	}
+	findings := slices.Clone(t.Findings)
+	if len(left) > 0 {
+		finding := report.Risky(report.LinesLeftOut, report.Count(len(left), "line")+" cannot be installed", report.Few(left),
+			"The table of lines says why. The rest is installed, but code that imports such a package will stop there.")
+		finding.Details = left
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+// warnings names what the user is asked to trust.
+func (t *translated) warnings(r *revision) (warnings []string) {
+	var places []string
+	_, indexes := t.Elsewhere()
+	for _, address := range indexes {
+		places = append(places, network.WithoutLogin(address))
+	}
+	for _, request := range r.builds {
+		if strings.Contains(request.Line, "://") {
+			places = append(places, network.WithoutLogin(request.Line))
+		}
+	}
+	if len(places) > 0 {
+		warnings = append(warnings, "The project names these addresses, which are contacted only if you go ahead: "+strings.Join(places, ", ")+".")
+	}
+	if guessed := t.Guessed(r.plan.Lock); len(guessed) > 0 {
+		warnings = append(warnings, "These packages are guessed from the names that its code imports. Make sure that they are the ones meant: "+strings.Join(guessed, ", ")+".")
+	}
+	return warnings
+}
+
+// askProjectsIndexes adds what only the project's own indexes have. It is for after consent.
+func (e *Engine) askProjectsIndexes(ctx context.Context, j *job.Job, r *revision) error {
+	requests, indexes := r.translated.Elsewhere()
+	if len(requests) == 0 {
+		return nil
+	}
+	j.Sink(progress.Stage{ID: progress.StageResolve, Title: "Ask the project's own index"})
+	var names []string
+	for _, request := range requests {
+		names = append(names, request.Name)
+	}
+	only := r.supply()
+	only.Indexes, only.NoOthers = indexes, true
+	offers, err := e.Tools.Resolver(ctx, j, only).Releases(ctx, names)
+	if err != nil {
+		return err
+	}
+	input := *r.input
+	// Anyone can put a later version of a private name on a public index, so each is held to what is offered there.
+	for _, request := range requests {
+		requirement, _ := pep508.Parse(request.Line)
+		admitted := sources.Admitted(offers[request.Name], requirement.Specifier)
+		if len(admitted) == 0 {
+			r.translated.fitted.Left = append(r.translated.fitted.Left, resolve.Conflict{Kind: resolve.Unknown, Name: request.Name, Culprit: request.Line + " on the project's index"})
+			continue
+		}
+		requirement.Specifier = "==" + admitted[0].Version
+		request.Line = requirement.String()
+		input.Changed, input.Spec = append(slices.Clone(input.Changed), request), input.Spec.With(request)
+	}
+	for _, address := range indexes {
+		input.Spec.Indexes = append(slices.Clone(input.Spec.Indexes), network.WithoutLogin(address))
+	}
+	input.Offers, r.translated.agreed = offers, indexes
+	return e.resolveSpec(ctx, j, r, input)
+}

@@ -1,0 +1,200 @@
+package translate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"metalready/installer/resolve"
+	"metalready/installer/sources"
+	"metalready/installer/stack"
+	"metalready/probes/known"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/report"
+	"metalready/probes/pep508"
+	"metalready/probes/project"
+	"metalready/probes/pyenv"
+)
+
+// Account says what became of every line. It goes by the lock, so that it cannot differ from it.
+func (t *Translation) Account(lock *lockfile.Lock, fitted resolve.Fitted) (lines []report.Requirement) {
+	for _, r := range t.rows {
+		line := report.Requirement{Line: r.Text, Where: r.Where, Name: r.name, Outcome: r.fate}
+		reasons := slices.Clone(r.reasons)
+		switch r.role {
+		case settled:
+			if version := versionIn(lock, r); version != "" && r.fate == report.Dropped && r.Marker == "" {
+				line.Version, line.Outcome, reasons = version, report.Kept, []string{"It comes with Python, or with another package."}
+			}
+		case index:
+			reasons = []string{"It has packages that your own indexes lack, and is contacted once you agree."}
+		default:
+			more := t.accountFor(r, &line, lock, fitted)
+			if line.Outcome == report.Manual || r.fate == report.Replaced && line.Outcome == report.Kept {
+				reasons = nil // what was meant to happen did not
+			}
+			reasons = append(reasons, more...)
+		}
+		if line.Outcome == report.Kept && line.Version != "" && !r.request.Direct && !pep508.Meets(line.Version, localPart.ReplaceAllString(r.wanted, "")) {
+			line.Outcome = report.Moved
+		} else if line.Outcome == report.Kept && r.Build != "" {
+			line.Outcome, reasons = report.Replaced, append(reasons, "That build is conda's for another machine.")
+		}
+		if caveat := known.All()[r.name].Caveat; caveat != "" && line.Version != "" {
+			reasons = append(reasons, caveat)
+		}
+		line.Reason = cmp.Or(strings.Join(reasons, " "), report.AsAsked)
+		lines = append(lines, line)
+	}
+	if t.in.Project.Packaged {
+		lines = append(lines, report.Requirement{
+			Line: "the project itself", Name: t.in.Project.Name, Outcome: report.Manual,
+			Reason: "Building it would run its code and write into its folder. If it has to be installed, run `metalready add -e " + t.in.Project.Folder + "`.",
+		})
+	}
+	return lines
+}
+
+func versionIn(lock *lockfile.Lock, r *row) string {
+	if file := lock.Find(pyenv.Conda, r.name); file != nil && (r.Kind == project.Conda && r.role == settled || r.request.Manager == pyenv.Conda) {
+		return file.Version
+	}
+	if file := cmp.Or(lock.Find(pyenv.Pip, r.name), lock.Find(pyenv.Conda, known.CondaName(r.name))); file != nil && r.request.Manager != pyenv.Conda {
+		return file.Version
+	}
+	return ""
+}
+
+// accountFor fills in a line that asks for something, and gives the reasons.
+func (t *Translation) accountFor(r *row, line *report.Requirement, lock *lockfile.Lock, fitted resolve.Fitted) []string {
+	if at := slices.IndexFunc(fitted.Left, func(c resolve.Conflict) bool {
+		return c.Name == r.name && c.Name != "" && c.Conda == (r.request.Manager == pyenv.Conda || t.comesFromConda(r)) || r.request.Direct && c.Request == r.request.String()
+	}); at >= 0 {
+		line.Outcome = report.Manual
+		return []string{leftBecause(fitted.Left[at])}
+	}
+	line.Version = versionIn(lock, r)
+	admitted := line.Version != "" && pep508.Meets(line.Version, r.wanted)
+	switch {
+	case r.request.Direct:
+		return nil
+	case r.role == ofFramework:
+		return t.accountForFramework(r, line, lock)
+	case r.role == elsewhere && line.Version == "":
+		return []string{"It is looked for on the project's own index, once you agree."}
+	case r.role == limiting && line.Version == "":
+		return []string{"Nothing needs that package."}
+	case line.Version == "":
+		line.Outcome = report.Manual
+		return []string{"It could not be installed."}
+	case r.request.Manager == pyenv.Conda && !admitted:
+		return []string{"conda-forge has no build of that version that fits this machine and Python."}
+	case admitted && (fitted.Why[r.name] == "" || r.request.Manager == pyenv.Conda):
+		return t.ageOf(r, line.Version)
+	case r.name == "python":
+		return []string{t.whyThisPython(r)}
+	case r.role == ofPython:
+		return []string{"The environment's own installer is kept."}
+	}
+	return []string{cmp.Or(fitted.Why[r.name], "It has to match the other packages.")}
+}
+
+func leftBecause(conflict resolve.Conflict) string {
+	if name, ok := strings.CutSuffix(conflict.Culprit, "<0"); ok {
+		return "It needs the distribution " + name + ", which would overwrite the one that uses this GPU."
+	}
+	finding := conflict.Finding()
+	switch conflict.Kind {
+	case resolve.Unknown:
+		if conflict.Conda {
+			return "conda-forge has no such package for this machine. Other channels are not used."
+		}
+	case resolve.Protected:
+		finding.Title = "No version of it fits this machine's framework and Python"
+	case resolve.NeedsCompiler:
+		return "It needs a compiler to build " + conflict.Culprit + ", and conda-forge has no build that fits."
+	case resolve.NoVersion:
+		finding.Title = "The index has neither that version nor a later one"
+	}
+	if finding.Evidence == "" {
+		return finding.Title + "."
+	}
+	return finding.Title + ": " + strings.TrimSuffix(finding.Evidence, ".") + "."
+}
+
+// ageOf explains an older version than a line that leaves it open would get today.
+func (t *Translation) ageOf(r *row, version string) []string {
+	admitted := sources.Admitted(t.in.Offers(r.name), t.wants(r.name))
+	if t.Era.IsZero() || r.request.Manager != pyenv.Pip || r.role != asked || len(admitted) == 0 || pyenv.MinorVersion(version) == pyenv.MinorVersion(admitted[0].Version) {
+		return nil
+	}
+	return []string{"This version is of the project's own time; later ones may not work with the rest."}
+}
+
+func (t *Translation) whyThisPython(r *row) string {
+	switch {
+	case admitsMinor(r.wanted, pyenv.MinorVersion(t.Target.Python)):
+		return "It gets that Python's latest fixes."
+	case len(t.Frameworks) == 0:
+		return "The environment keeps its own Python."
+	case slices.ContainsFunc(stack.Pythons(), func(python string) bool { return admitsMinor(r.wanted, python) }):
+		return "The framework has no release that suits both that Python and this machine."
+	}
+	return fmt.Sprintf("MetalReady installs Python %s to %s, and this one suits the most lines.", stack.Pythons()[0], stack.Pythons()[len(stack.Pythons())-1])
+}
+
+func (t *Translation) accountForFramework(r *row, line *report.Requirement, lock *lockfile.Lock) []string {
+	framework := frameworkNaming(r.name)
+	if r.name == framework.GPUPackage {
+		if line.Version == "" {
+			line.Outcome = report.Dropped
+			return []string{"It cannot be used on this machine, or with this release."}
+		}
+		return []string{"This is the release of it that loads beside the framework."}
+	}
+	var reasons []string
+	for _, name := range framework.Distributions {
+		if line.Version == "" && lock.Version(name) != "" {
+			line.Name, line.Version, line.Outcome = name, lock.Version(name), report.Replaced
+			reasons = []string{"Apple names this build " + name + "."}
+		}
+	}
+	if line.Name == r.Name && line.Outcome == report.Replaced && !localPart.MatchString(r.Specifier) && r.Kind != project.Direct {
+		line.Outcome, reasons = report.Kept, nil // it was that very build
+	}
+	if pep508.Meets(line.Version, r.wanted) {
+		return reasons
+	}
+	for _, f := range t.Frameworks {
+		if own, _ := f.Release.Limits(); slices.Contains(framework.Distributions, own.Name) {
+			return append([]string{t.whyNotKept(f)}, reasons...)
+		}
+	}
+	return append(reasons, "The environment keeps its own release, on which its check rests. `metalready setup --project` builds one around the project's.")
+}
+
+// Guessed lists the packages that were taken for a module by its name alone.
+func (t *Translation) Guessed(lock *lockfile.Lock) (names []string) {
+	for _, r := range t.rows {
+		if r.guessed && r.role == asked && versionIn(lock, r) != "" {
+			names = append(names, r.name)
+		}
+	}
+	return names
+}
+
+// Pins gives the versions of Python and the frameworks.
+func (t *Translation) Pins(lock *lockfile.Lock) []report.Package {
+	var pins []report.Package
+	for _, f := range t.Frameworks {
+		own, _ := f.Release.Limits()
+		for _, name := range []string{"python", own.Name, f.GPUPackage, "keras"} {
+			pin := report.Package{Name: name, Version: cmp.Or(lock.Version(name), lock.Version(known.CondaName(name)))}
+			if pin.Version != "" && !slices.Contains(pins, pin) {
+				pins = append(pins, pin)
+			}
+		}
+	}
+	return pins
+}

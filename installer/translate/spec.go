@@ -1,0 +1,160 @@
+package translate
+
+import (
+	"slices"
+	"strings"
+
+	"metalready/installer/resolve"
+	"metalready/installer/sources"
+	"metalready/probes/known"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/spec"
+	"metalready/probes/pep508"
+	"metalready/probes/pyenv"
+)
+
+// Start gives the resolver's input for a new environment.
+func (t *Translation) Start() (input resolve.Input, err error) {
+	main := t.Frameworks[0]
+	if input.Previous, err = main.Choice.BareLock(pyenv.MinorVersion(t.Target.Python)); err != nil {
+		return input, err
+	}
+	if input.Previous.MinOS != "" {
+		input.Previous.MinOS = t.Target.System
+		if pep508.Meets(main.lock.MinOS, ">"+t.Target.System) {
+			input.Previous.MinOS = main.lock.MinOS
+		}
+	}
+	input.Prefer, input.Era = map[string]string{}, t.Era
+	input.Spec.Protected = []spec.Limit{{Name: "python", Specifier: "==" + t.Target.Python}}
+	for _, f := range t.Frameworks {
+		t.addFramework(&input, f)
+	}
+	t.AddTo(&input)
+	return input, nil
+}
+
+func (t *Translation) addFramework(input *resolve.Input, f Framework) {
+	own, _ := f.Release.Limits()
+	recipe := f.Choice.SpecWith(f.Release, f.Framework)
+	// What the stack's lock has is known to work with its own release, but may be too new for another.
+	if f.lock.Version(own.Name) == f.Version.Version && t.Era.IsZero() {
+		for _, wheel := range f.lock.Wheels {
+			input.Prefer[wheel.Name] = wheel.Version
+		}
+	}
+	if keras := f.lock.Version("keras"); keras != "" && f.Release.Keras == 0 {
+		input.Prefer["keras"] = keras // the last that this machine's back end can import
+	}
+	// Where the author leaves it open, the other packages may move it.
+	input.Prefer[own.Name], own.Specifier = f.Version.Version, strings.Trim(own.Specifier+","+f.wanted, ",")
+	if !f.kept || f.Release.Conda != nil {
+		own.Specifier = "==" + f.Version.Version
+	}
+	if f.Release.Conda != nil {
+		own.Name = known.CondaName(own.Name)
+	}
+	if !t.Era.IsZero() && f.Version.Uploaded.After(input.Era) {
+		input.Era = f.Version.Uploaded.Add(eraSlack)
+	}
+	input.Previous.MinGlibc = max(input.Previous.MinGlibc, f.lock.MinGlibc)
+	for _, limit := range append(recipe.Protected, own) {
+		if _, has := input.Spec.Limit(limit.Name); !has {
+			input.Spec.Protected = append(input.Spec.Protected, limit)
+		}
+	}
+	for _, request := range recipe.Stack {
+		if !slices.ContainsFunc(input.Spec.Stack, request.Same) {
+			input.Spec.Stack = append(input.Spec.Stack, request)
+		}
+	}
+}
+
+// AddTo asks for the project's packages, and lets the resolver move those that it must.
+func (t *Translation) AddTo(input *resolve.Input) {
+	if input.Prefer == nil {
+		input.Prefer = map[string]string{}
+	}
+	for _, r := range t.rows {
+		if admitted := sources.Admitted(t.in.Offers(r.name), r.wanted); r.role == limiting && len(admitted) > 0 {
+			input.Prefer[r.name] = sources.AsOf(admitted, input.Era).Version
+		}
+	}
+	// What the user has typed beside a list wins over the list's line for it.
+	requests := slices.DeleteFunc(t.requests(asked), func(r spec.Request) bool { return slices.ContainsFunc(input.Changed, r.Same) })
+	input.Firm, input.Changed = input.Changed, append(slices.Clone(input.Changed), requests...)
+	input.Spec, input.Loose = input.Spec.With(requests...), true
+}
+
+// Elsewhere gives the requests that only the project's own indexes can meet, and those indexes.
+func (t *Translation) Elsewhere() (requests []spec.Request, indexes []string) {
+	for _, r := range t.rows {
+		if (r.role == index || r.role == elsewhere) && r.Place != "" && !slices.Contains(indexes, r.Place) {
+			indexes = append(indexes, r.Place)
+		}
+	}
+	return t.requests(elsewhere), indexes
+}
+
+// requests asks for each package once, in the versions that all of its lines allow.
+func (t *Translation) requests(of role) (requests []spec.Request) {
+	for _, r := range t.rows {
+		if r.role != of {
+			continue
+		}
+		request := r.request
+		if request.Manager == pyenv.Pip && !request.Direct {
+			requirement, _ := pep508.Parse(request.Line)
+			requirement.Specifier = t.wants(r.name)
+			request.Line = requirement.String()
+		}
+		if t.comesFromConda(r) {
+			request = spec.Named(pyenv.Conda, r.name) // the framework's version decides its own
+		}
+		switch at := slices.IndexFunc(requests, request.Same); {
+		case at < 0:
+			requests = append(requests, request)
+		case request.Manager == pyenv.Pip && !request.Direct && !requests[at].Direct:
+			first, _ := pep508.Parse(requests[at].Line)
+			second, _ := pep508.Parse(request.Line)
+			first.Extras = slices.Compact(slices.Sorted(slices.Values(append(first.Extras, second.Extras...))))
+			requests[at].Line = first.String()
+		case request.Direct:
+			requests[at] = request
+		}
+	}
+	return requests
+}
+
+func (t *Translation) comesFromConda(r *row) bool {
+	return slices.ContainsFunc(t.Frameworks, func(f Framework) bool { return slices.Contains(f.Release.Companions, r.name) })
+}
+
+// Protect gives the limits of a resolved environment: its frameworks exactly, and what goes with them.
+func (t *Translation) Protect(lock *lockfile.Lock, earlier []spec.Limit) (limits []spec.Limit) {
+	var all []spec.Limit
+	for _, f := range t.Frameworks {
+		all = append(all, t.in.Stacks.SpecOf(lock, f.Framework).Protected...)
+	}
+	for _, limit := range append(all, earlier...) {
+		if !slices.ContainsFunc(limits, func(other spec.Limit) bool { return other.Name == limit.Name }) {
+			limits = append(limits, limit)
+		}
+	}
+	return limits
+}
+
+// Unplanned lists the frameworks that a lock has because the project's packages need them.
+func (t *Translation) Unplanned(lock *lockfile.Lock) (ids []string) {
+	for _, wheel := range lock.Wheels {
+		framework := frameworkNaming(wheel.Name)
+		planned := func(f Framework) bool {
+			own, _ := f.Release.Limits()
+			return slices.Contains(framework.Distributions, own.Name)
+		}
+		if framework != nil && !slices.ContainsFunc(t.Frameworks, planned) && !slices.Contains(ids, framework.ID) {
+			ids = append(ids, framework.ID)
+		}
+	}
+	return ids
+}

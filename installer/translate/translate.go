@@ -1,0 +1,206 @@
+// Package translate turns what a project asks for, on whatever machine it was written, into a
+// spec for this one, and accounts for each of its lines. It is pure: it is told what the
+// index offers, and the resolver then finds the versions that fit together.
+package translate
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"metalready/installer/sources"
+	"metalready/installer/stack"
+	"metalready/probes/machine"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/report"
+	"metalready/probes/pep508"
+	"metalready/probes/project"
+	"metalready/probes/pyenv"
+)
+
+// Input is a project, and where it has to run.
+type Input struct {
+	Project *project.Project
+	Machine machine.Machine
+	Stacks  stack.Catalogue
+	Stack   string   // the user's choice, or ""
+	Also    []string // frameworks that its packages turned out to need
+	// Offers gives a package's releases, the newest first. Names lists what it will be asked.
+	Offers  func(name string) []sources.Release
+	Current *lockfile.Lock // of the environment that is being brought up to date, or nil
+	Now     time.Time
+}
+
+// Translation is a project as it can be had.
+type Translation struct {
+	Frameworks []Framework // the main one first; none where the environment has its own
+	Target     sources.Target
+	// Era is when a project that pins old versions was written. Packages that it leaves open
+	// get their versions of that time, since newer ones may not work with the rest.
+	Era      time.Time
+	Findings []report.Finding // why it cannot work as a whole, if so
+	Notes    []string
+
+	in   Input
+	rows []*row
+}
+
+// Names lists the packages whose releases a translation asks for.
+func Names(in Input) (names []string) {
+	in.Offers = func(name string) []sources.Release {
+		names = append(names, name)
+		return nil
+	}
+	for _, python := range stack.Pythons() {
+		for _, r := range readRows(in, sources.Target{Platform: in.Machine.Platform(), Python: python + ".0"}) {
+			if r.request.Manager == pyenv.Pip && !r.request.Direct {
+				names = append(names, r.name)
+			}
+		}
+	}
+	for _, choice := range in.Stacks.Choices() {
+		for _, release := range choice.Releases() {
+			if own, others := release.Limits(); choice.Platform == in.Machine.Platform() {
+				if names = append(names, own.Name); release.Plugin != "" {
+					names = append(names, others[0].Name)
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Into translates a list of packages for an environment that keeps its Python and framework.
+func Into(in Input) *Translation {
+	t := &Translation{in: in, Target: targetOn(in.Machine, in.Current)}
+	t.rows = readRows(in, t.Target)
+	for _, r := range t.rows {
+		if r.role == ofFramework && in.Current.Version(r.name) == "" && !t.hasFrameworkOf(r) {
+			r.role = asked // a second framework is a package like any other here
+		}
+	}
+	return t
+}
+
+// Project translates a whole project, and chooses its frameworks and Python.
+func Project(in Input) (best *Translation, err error) {
+	var lowest []int
+	for _, python := range stack.Pythons() {
+		t, cost, failure := withPython(in, python)
+		if failure != nil {
+			err = failure
+		} else if best == nil || slices.Compare(cost, lowest) < 0 {
+			best, lowest = t, cost
+		}
+	}
+	if best != nil {
+		return best, nil
+	}
+	return nil, err
+}
+
+// withPython also gives what that Python costs, with what matters most first.
+func withPython(in Input, python string) (t *Translation, cost []int, err error) {
+	bare, err := stack.LoadLock(stack.PythonLockName(python, in.Machine.Platform()))
+	if err != nil {
+		_, err = in.Stacks.Choose("", in.Machine) // it says why this machine has none
+		return nil, nil, err
+	}
+	t = &Translation{in: in, Target: targetOn(in.Machine, bare)}
+	t.rows = readRows(in, t.Target)
+	t.Era = t.dateRows()
+	if cost, err = t.chooseFrameworks(); err != nil {
+		return nil, nil, err
+	}
+	usual := t.Frameworks[0].lock.Version("python")
+	if in.Current != nil {
+		usual = in.Current.Version("python")
+	}
+	distance := slices.Index(stack.Pythons(), python) - slices.Index(stack.Pythons(), pyenv.MinorVersion(usual))
+	exists := slices.ContainsFunc(stack.Pythons(), func(python string) bool { return admitsMinor(in.Project.Python, python) })
+	if (!exists || !t.Era.IsZero()) && in.Current == nil { // older code is likelier to run on an older Python
+		distance = slices.Index(stack.Pythons(), python) - slices.Index(stack.Pythons(), t.pythonOfItsTime())
+	}
+	stays := in.Current != nil && distance == 0
+	refused := exists && !admitsMinor(in.Project.Python, python)
+	return t, append(cost, count(refused && !in.Project.PythonIsHint), count(!stays), t.unavailable(), count(refused), max(distance, -distance)), nil
+}
+
+func count(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// admitsMinor reports whether a specifier allows any release of a Python such as 3.10.
+func admitsMinor(specifier, python string) bool {
+	for patch := range 30 {
+		if pep508.Meets(python+"."+strconv.Itoa(patch), specifier) {
+			return true
+		}
+	}
+	return false
+}
+
+// pythonOfItsTime goes by Python's yearly releases: 3.9 came late in 2020, and took a year to be usual.
+func (t *Translation) pythonOfItsTime() string {
+	pythons := stack.Pythons()
+	if t.Era.IsZero() {
+		return pythons[0]
+	}
+	return pythons[min(max(t.Era.Year()-2022, 0), len(pythons)-1)]
+}
+
+// assumedMacOS stands in for a version that a recording lacks.
+const assumedMacOS = "15.0"
+
+func targetOn(m machine.Machine, lock *lockfile.Lock) sources.Target {
+	target := sources.TargetOf(lock)
+	if m.OS == machine.MacOS {
+		target.System = pyenv.MinorVersion(cmp.Or(m.OSVersion, assumedMacOS))
+	}
+	return target
+}
+
+// unavailable counts the lines that would have to move for want of a wheel.
+func (t *Translation) unavailable() (n int) {
+	for _, r := range t.rows {
+		if r.role == asked && r.request.Manager == pyenv.Pip && !r.request.Direct {
+			usable := func(release sources.Release) bool {
+				return t.Target.Has(release) || release.SourceOnly() && t.Target.Allows(release)
+			}
+			n += count(!slices.ContainsFunc(sources.Admitted(t.in.Offers(r.name), r.wanted), usable))
+		}
+	}
+	return n
+}
+
+// An era needs this share of lines that the newest release no longer meets, and this age.
+const (
+	datedShare = 4
+	oldAfter   = 365 * 24 * time.Hour
+	eraSlack   = 180 * 24 * time.Hour // authors pin what they installed, and go on working
+)
+
+// dateRows gives the time by which every line could first be met, if that is long ago.
+func (t *Translation) dateRows() (era time.Time) {
+	lines, outdated := 0, 0
+	for _, r := range t.rows {
+		all := t.in.Offers(r.name)
+		admitted := sources.Admitted(all, r.wanted)
+		if r.role != asked && r.role != ofFramework || r.request.Manager != pyenv.Pip || r.request.Direct || len(admitted) == 0 {
+			continue
+		}
+		lines, outdated = lines+1, outdated+count(admitted[0].Version != sources.Admitted(all, "")[0].Version)
+		if first := admitted[len(admitted)-1].Uploaded; r.wanted != "" && first.After(era) {
+			era = first
+		}
+	}
+	if era.IsZero() || outdated*datedShare < lines || t.in.Now.Sub(era) < oldAfter {
+		return time.Time{}
+	}
+	return era.Add(eraSlack)
+}
