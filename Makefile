@@ -6,7 +6,7 @@ export PATH := $(PATH):$(TOOLS)/bin
 LOCKS = PATH="$(TOOLS)/python/bin:$$PATH" go run ./installer/cmd/locks -only "$(ONLY)"
 
 .PHONY: cli build run test test-slow test-quick lint cross locks verify-locks icons window-libraries compiler \
-	install dist app dmg bench stress plugin-pairs rehearse rehearse-window
+	install dist app dmg bench stress plugin-pairs verify-projects rehearse rehearse-window
 
 cli:
 	CGO_ENABLED=0 go build -o bin/metalready ./app/cmd/metalready
@@ -52,7 +52,7 @@ bench: build .tools/conda/ready .tools/python/ready
 	go test -p 1 -timeout 3h -run '^$$' -bench "$(or $(ONLY),.)" ./app/e2e ./app/gui ./probes/explain
 
 test-slow: .tools/conda/ready
-	go test ./app/e2e -v -timeout 2h -run Slowly -slow
+	go test ./app/e2e -v -timeout 3h -run Slowly -skip RealProjectsGetLocks -slow
 
 test-quick: window-libraries
 	go test -short ./...
@@ -76,6 +76,10 @@ locks: .tools/conda/ready .tools/python/ready
 
 verify-locks: .tools/conda/ready .tools/python/ready
 	$(LOCKS) verify
+
+# Plans public projects for two Macs, and proves their locks for an M4 in the same way.
+verify-projects: .tools/conda/ready .tools/python/ready
+	go test ./app/e2e -v -timeout 2h -run 'RealProjectsGetLocks' -slow
 
 PREFIX ?= $(HOME)/.local
 install: build

@@ -94,6 +94,14 @@ func (e *Engine) resolving(ctx context.Context, sink progress.Sink, work func(*j
 	return err
 }
 
+func (r *revision) note(notes ...string) {
+	for _, note := range notes {
+		if !slices.Contains(r.notes, note) {
+			r.notes = append(r.notes, note)
+		}
+	}
+}
+
 // aim plans the way to a lock.
 func (r *revision) aim(lock *lockfile.Lock) {
 	if r.seen == nil {
@@ -116,11 +124,7 @@ func (e *Engine) resolveSpec(ctx context.Context, j *job.Job, r *revision, input
 		wanted, input = r.translated.settle(input, result)
 	}
 	r.input, r.next.Spec, r.heldBack = &input, &wanted, result.HeldBack
-	for _, note := range result.Notes {
-		if !slices.Contains(r.notes, note) {
-			r.notes = append(r.notes, note)
-		}
-	}
+	r.note(result.Notes...)
 	r.aim(result.Lock)
 	return nil
 }
@@ -174,7 +178,9 @@ func (e *Engine) commit(ctx context.Context, j *job.Job, r *revision) (record *s
 	if r.plan.Fresh {
 		supply.Donor = e.donorFor(r.plan.Lock)
 	}
-	site := reconcile.Site{Linker: e.Tools.Linker(ctx, j, supply), Sink: j.Sink, Base: r.base.Prefix}
+	linker := e.Tools.Linker(ctx, j, supply)
+	defer func() { r.note(linker.Notes()...) }()
+	site := reconcile.Site{Linker: linker, Sink: j.Sink, Base: r.base.Prefix}
 	if r.seen != nil {
 		site.Before = r.seen.Sealed
 	}

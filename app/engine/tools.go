@@ -76,6 +76,7 @@ type Resolver interface {
 // Linker builds and installs files.
 type Linker interface {
 	reconcile.Linker
+	Notes() []string // for the user, once it has been used
 	BuildWheel(ctx context.Context, lock *lockfile.Lock, request spec.Request, python string) (lockfile.File, error)
 }
 

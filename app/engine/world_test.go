@@ -303,3 +303,5 @@ func (w *world) Releases(_ context.Context, names []string) (map[string][]source
 	}
 	return offers, nil
 }
+
+func (w *world) Notes() []string { return nil }

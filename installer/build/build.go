@@ -72,6 +72,9 @@ func (b Builder) Create(ctx context.Context, lock *lockfile.Lock, prefix, scratc
 	return b.InstallWheels(ctx, lock, rest, prefix, prefix, scratch)
 }
 
+// Notes says which of the user's sources were passed over.
+func (b Builder) Notes() []string { return b.Sources.Notes() }
+
 // LinkConda installs all of a lock's conda packages from the store.
 func (b Builder) LinkConda(ctx context.Context, lock *lockfile.Lock, prefix, scratch string) error {
 	b.Sink.Logf("Linking %d conda packages with %s", len(lock.Conda), b.Base.Tool)

@@ -14,6 +14,10 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"metalready/probes/pyenv"
+
+	"golang.org/x/sys/unix"
 )
 
 // download is one file from one address. Its part file survives, so a later try resumes.
@@ -35,6 +39,9 @@ func (d *download) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer d.part.Close()
+	if fetched, err := d.waitForOthers(ctx); fetched || err != nil {
+		return err
+	}
 	d.hash = sha256.New()
 	if d.size, err = io.Copy(d.hash, d.part); err != nil {
 		return err
@@ -49,6 +56,22 @@ func (d *download) run(ctx context.Context) (err error) {
 	}
 	// Not synced: a file that a power cut tears fails its hash, and is fetched again.
 	return os.Rename(d.part.Name(), d.path)
+}
+
+// waitForOthers takes the part for itself, and reports whether another instance has finished it meanwhile.
+func (d *download) waitForOthers(ctx context.Context) (fetched bool, err error) {
+	for errors.Is(unix.Flock(int(d.part.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK) {
+		select {
+		case <-ctx.Done():
+			return false, context.Cause(ctx)
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+	if sum, _ := pyenv.HashFile(d.path); sum != d.item.SHA256 {
+		return false, nil
+	}
+	_ = os.Remove(d.part.Name()) // ours, if it was opened after the other's had been renamed
+	return true, nil
 }
 
 func (d *download) sum() string { return hex.EncodeToString(d.hash.Sum(nil)) }

@@ -52,8 +52,13 @@ func (s Store) Ensure(ctx context.Context, item Item, onSize func(int64)) error 
 	if s.Holds(item.SHA256) {
 		return nil
 	}
-	if err := errors.Join(os.RemoveAll(path), os.MkdirAll(s.Dir, 0o755)); err != nil {
+	if err := os.MkdirAll(s.Dir, 0o755); err != nil {
 		return err
+	}
+	if info, err := os.Lstat(path); err == nil && info.IsDir() { // a file is simply replaced
+		if err := os.RemoveAll(path); err != nil {
+			return err
+		}
 	}
 	var location Location
 	err := Retry(ctx, func() (err error) {

@@ -226,7 +226,7 @@ func (r *row) isPythonsOwn() bool {
 func (r *row) readPackage(ofConda bool) {
 	if foreign := known.ForeignAs(r.name, ofConda); foreign != nil {
 		if r.settle(report.Dropped, "It is only for %s.", foreign.For); foreign.Loses != "" {
-			r.reasons = append(r.reasons, "You lose: "+foreign.Loses)
+			r.reasons = append(r.reasons, "You lose "+foreign.Loses)
 		}
 		return
 	}

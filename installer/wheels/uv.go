@@ -5,7 +5,6 @@ import (
 	"archive/zip"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -14,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/google/renameio/v2"
 
 	"metalready/installer/store"
 	"metalready/probes/base/child"
@@ -50,13 +51,16 @@ func Unpack(run child.Runner, from store.Store, wheel lockfile.File, scratch str
 		return uv, err
 	}
 	defer program.Close()
-	_ = os.Remove(uv.Path) // macOS kills a signed program that was rewritten in place
-	file, err := os.OpenFile(uv.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o755)
+	// By renaming: another instance may be running it, and macOS kills a signed program that is rewritten in place.
+	file, err := renameio.NewPendingFile(uv.Path, renameio.WithPermissions(0o755), renameio.WithTempDir(filepath.Dir(uv.Path)))
 	if err != nil {
 		return uv, err
 	}
-	_, err = io.Copy(file, program)
-	return uv, errors.Join(err, file.Close())
+	defer func() { _ = file.Cleanup() }()
+	if _, err := io.Copy(file, program); err != nil {
+		return uv, err
+	}
+	return uv, file.CloseAtomicallyReplace()
 }
 
 func checksumOf(path string) uint32 {

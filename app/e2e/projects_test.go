@@ -1,0 +1,152 @@
+package e2e
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"metalready/app/engine"
+	"metalready/app/job"
+	"metalready/installer/build"
+	"metalready/installer/lockgen"
+	"metalready/installer/resolve"
+	"metalready/installer/stack"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
+	"metalready/probes/pep508"
+	"metalready/probes/project"
+	"metalready/probes/pyenv"
+	"metalready/probes/sharedtest"
+)
+
+// keepingLock lets a test see the lock behind a plan.
+type keepingLock struct {
+	engine.Resolver
+	lock **lockfile.Lock
+}
+
+func (k keepingLock) Resolve(ctx context.Context, input resolve.Input) (*resolve.Result, error) {
+	result, err := k.Resolver.Resolve(ctx, input)
+	if err == nil {
+		*k.lock = result.Lock
+	}
+	return result, err
+}
+
+// planFor plans a project for a recorded Mac, and demands that the plan is true to its lock.
+func planFor(t *testing.T, e *engine.Engine, folder, mac string) (lock *lockfile.Lock, result *report.Report) {
+	real := e.Tools.Resolver
+	defer func() { e.Tools.Resolver = real }()
+	e.Tools.Resolver = func(ctx context.Context, j *job.Job, s engine.Supply) engine.Resolver {
+		if s.Indexes != nil {
+			t.Errorf("%q would be contacted", s.Indexes)
+		}
+		return keepingLock{real(ctx, j, s), &lock}
+	}
+	options := engine.ProjectOptions{Paths: []string{folder}, DryRun: true, SetupOptions: engine.SetupOptions{From: sharedtest.Path(t, "recordings", mac)}}
+	change, err := e.PlanProject(t.Context(), options)
+	read, readErr := project.Read(folder)
+	must(t, err, readErr)
+	lines := change.Report.Plan.Requirements
+	for i, line := range read.Lines {
+		fate := lines[i]
+		has := fate.Version == "" || slices.ContainsFunc(lock.Packages(), func(f lockfile.File) bool { return f.Name == fate.Name && f.Version == fate.Version })
+		met := fate.Version == "" || pep508.Meets(fate.Version, line.Specifier)
+		if fate.Line != line.Text || fate.Reason == "" || !has || fate.Outcome == report.Kept && !met || fate.Outcome == report.Moved && met {
+			t.Errorf("%q is accounted for as %+v", line.Text, fate)
+		}
+	}
+	if slices.ContainsFunc(lock.Packages(), func(f lockfile.File) bool { return strings.HasPrefix(f.Name, "nvidia-c") }) {
+		t.Error("it has CUDA")
+	}
+	t.Logf("%s: %s; %s", mac, report.List(change.Report.Plan.Pins), report.Tally(lines))
+	return lock, change.Report
+}
+
+func TestAProjectIsPlannedForAMacOnLinux(t *testing.T) {
+	u := sharedSetup(t).user
+	u.write(t, "paper/requirements.txt", "torch==2.1.0+cu118\ntorchvision==0.15.2\nxformers\nh5py==3.1.0\nnumpy\n")
+	lock, result := planFor(t, u.engine(t), u.home+"/paper", "m4-mbp-macos26")
+	var got []string
+	for _, line := range result.Plan.Requirements {
+		got = append(got, string(line.Outcome)+" "+pyenv.MinorVersion(line.Version))
+	}
+	if want := []string{"replaced 2.1", "moved 0.16", "dropped ", "moved 3.8", "kept 1.26"}; !slices.Equal(got, want) || !strings.Contains(lock.Find(pyenv.Pip, "torch").File, "arm64") {
+		t.Errorf("got %+v", result.Plan.Requirements)
+	}
+}
+
+// `make verify-projects` runs this. It gives the projects' locks for an M4 the proof of the shipped ones.
+func TestRealProjectsGetLocksThatHoldSlowly(t *testing.T) {
+	skipUnlessSlow(t)
+	resolver, e := realResolver(t)
+	tools := lockgen.Tools{
+		Micromamba: resolver.Base.Tool, UV: sharedtest.Root() + "/.tools/python/bin/uv", Python: resolver.Base.Python(), Store: resolver.Store, Sources: resolver.Sources,
+	}
+	builder, pythons := build.Builder{Base: resolver.Base, Store: resolver.Store, Sources: resolver.Sources, Sink: resolver.Sink}, t.TempDir()
+	entries, err := os.ReadDir(sharedtest.Path(t, "projects"))
+	must(t, err)
+	for _, entry := range slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return !entry.IsDir() }) {
+		t.Run(entry.Name(), func(t *testing.T) {
+			folder := sharedtest.Path(t, "projects", entry.Name())
+			planFor(t, e, folder, "intel-mbp16-5500m-4gb")
+			lock, _ := planFor(t, e, folder, "m4-mbp-macos26")
+			// What comes only as source is pure Python, so the same Python on Linux can build it.
+			minor := pyenv.MinorVersion(lock.Version("python"))
+			here, err := stack.LoadLock(stack.PythonLockName(minor, "linux-64"))
+			must(t, err)
+			if here.UV = e.Inspect.Stacks.UVFor("linux-64"); !exists(pythons + "/" + minor) {
+				must(t, builder.Fetch(t.Context(), here.Conda), builder.LinkConda(t.Context(), here, pythons+"/"+minor, t.TempDir()))
+			}
+			for i, wheel := range lock.Wheels {
+				if wheel.Built {
+					lock.Wheels[i], err = builder.BuildWheel(t.Context(), here, spec.Request{Line: wheel.Name + "==" + wheel.Version}, pyenv.Interpreter(pythons+"/"+minor))
+					must(t, err)
+				}
+			}
+			proof, err := tools.Verify(t.Context(), lockgen.Spec{DiskBytes: 1e10}, lock)
+			must(t, err)
+			t.Log(proof)
+		})
+	}
+}
+
+func TestRealProjectsInstallAndPassSlowly(t *testing.T) {
+	skipUnlessSlow(t)
+	u := newUser(t)
+	for _, name := range []string{"handson-ml3", "text2nerf"} {
+		result := u.run(t, 0, "setup", "--yes", "--name", name, "--project", sharedtest.Path(t, "projects", name))
+		for _, id := range []string{"resnet50", report.ProjectImportsID} {
+			if check := checkNamed(t, result, id); check.Status != report.Passed {
+				t.Errorf("%s: %+v %+v", name, check, result.Findings)
+			}
+		}
+		u.run(t, 0, "remove", "--yes", name)
+	}
+}
+
+// Both sides start with an empty cache. uv gets the wheels that the plan chose, as pins.
+func BenchmarkPlanAProject(b *testing.B) {
+	u, s := newUser(b), sides{}
+	u.run(b, 0, "setup", "--yes", "--no-check", "--stack", "mlx")
+	plan := []string{"setup", "--dry-run", "--project", sharedtest.Path(b, "projects", "absolute-zero"), "--from", sharedtest.Path(b, "recordings", "m4-mbp-macos26")}
+	first := u.run(b, 0, plan...).Plan
+	var pins string
+	for _, line := range first.Requirements {
+		if line.Version != "" && !strings.Contains(strings.Join(first.Steps, " "), " "+line.Name+"==") {
+			pins += line.Name + "==" + line.Version + "\n"
+		}
+	}
+	u.write(b, "translated.txt", pins)
+	for range benchRounds {
+		s.time("plan", func() { u.run(b, 0, plan...) })
+		s.time("uv", func() {
+			u.with("UV_NATIVE_TLS=true", "MACOSX_DEPLOYMENT_TARGET=26.0").exec(b, sharedtest.Root()+"/.tools/python/bin/uv", "pip", "compile", "translated.txt", "--quiet", "--no-cache",
+				"--python", u.home+"/miniforge3/bin/python", "--python-platform", "aarch64-apple-darwin", "--python-version", first.Pins[0].Version)
+		})
+	}
+	s.report(b, "plan", "uv")
+}
