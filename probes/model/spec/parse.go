@@ -24,7 +24,7 @@ var (
 func ParseConda(line string) (Request, error) {
 	match := condaSpec.FindStringSubmatch(strings.TrimSpace(line))
 	if match == nil {
-		return Request{}, fmt.Errorf("%q is not a conda-forge package with an optional version", line)
+		return Request{}, fmt.Errorf("%q is not a conda-forge package with an optional version", WithoutLogin(line))
 	}
 	name := strings.ToLower(match[1])
 	return Request{Manager: pyenv.Conda, Name: name, Line: name + match[2]}, nil
@@ -66,7 +66,7 @@ func locate(place, dir string, editable bool) (string, error) {
 		place = parsed.Path
 	} else if address.MatchString(place) {
 		if editable {
-			return "", fmt.Errorf("%s cannot be editable: clone it, and give its folder", place)
+			return "", fmt.Errorf("%s cannot be editable: clone it, and give its folder", WithoutLogin(place))
 		}
 		return place, nil
 	}
@@ -84,7 +84,7 @@ func locate(place, dir string, editable bool) (string, error) {
 	}
 	switch info, err := os.Stat(path); {
 	case err != nil || place == "":
-		return "", fmt.Errorf("%q is not a package name with an optional version, an address, or a path that exists", place)
+		return "", fmt.Errorf("%q is not a package name with an optional version, an address, or a path that exists", WithoutLogin(place))
 	case info.IsDir() && !has("pyproject.toml") && !has("setup.py"):
 		return "", fmt.Errorf("%s has no pyproject.toml or setup.py", path)
 	case !info.IsDir() && (editable || !archive.MatchString(path)):

@@ -58,7 +58,7 @@ func (l Limit) Exact() bool { return strings.HasPrefix(l.Specifier, "==") }
 func Named(manager, name string) Request { return Request{Manager: manager, Name: name, Line: name} }
 
 func (r Request) String() string {
-	text := r.Line
+	text := WithoutLogin(r.Line)
 	if len(r.Extras) > 0 {
 		text += "[" + strings.Join(r.Extras, ",") + "]"
 	}
