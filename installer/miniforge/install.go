@@ -18,7 +18,8 @@ import (
 	"metalready/probes/network"
 )
 
-// Installer makes a new base: with micromamba if it is set, else by the official installer.
+// Installer makes a new base: with micromamba if it is set or a pack has brought one, else by
+// the official installer.
 type Installer struct {
 	Release    Release
 	Platform   string
@@ -44,6 +45,9 @@ func (i Installer) Describe(prefix string) (step string, downloadBytes int64, er
 		}
 		return "Build Miniforge in " + prefix + ", using your micromamba", sources.MissingBytes(i.Store, lock.Conda), nil
 	}
+	if i.hasParts() {
+		return "Build Miniforge in " + prefix + ", from the files that are already here", 0, nil
+	}
 	if !i.Store.Has(i.Release.SHA256[i.Platform], 0) {
 		downloadBytes = i.Release.AboutBytes
 	}
@@ -53,7 +57,13 @@ func (i Installer) Describe(prefix string) (step string, downloadBytes int64, er
 // Install fills prefix, a folder that exists.
 func (i Installer) Install(ctx context.Context, run child.Runner, prefix, scratch string, sink progress.Sink) error {
 	if i.Micromamba == "" {
-		return i.runOfficial(ctx, run, prefix, scratch, sink)
+		if !i.hasParts() {
+			return i.runOfficial(ctx, run, prefix, scratch, sink)
+		}
+		i.Micromamba = filepath.Join(scratch, "micromamba")
+		if err := i.unpackMicromamba(); err != nil {
+			return err
+		}
 	}
 	lock, err := stack.LoadLock(LockName(i.Platform))
 	if err != nil {

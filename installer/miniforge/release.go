@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"metalready/assets"
+	"metalready/probes/model/lockfile"
 )
 
 // Release is the official installer, and the pins of the equivalent base.
@@ -17,6 +18,7 @@ type Release struct {
 	Conda      []string
 	SHA256     map[string]string // by platform
 	Installer  map[string]string
+	Micromamba map[string]lockfile.File // its conda package
 }
 
 // LoadRelease reads the built-in release. METALREADY_MINIFORGE_MIRROR names another place
