@@ -64,6 +64,7 @@ func (a *app) stacksCommand() *cobra.Command {
 func (a *app) setupCommand() *cobra.Command {
 	var options engine.SetupOptions
 	var project []string
+	var lock, pack string
 	command := &cobra.Command{
 		Use: "setup", Short: "Install a pinned environment, then check it", Args: cobra.NoArgs,
 		Example: "  metalready setup\n  metalready setup --project ~/course\n  metalready setup --stack tensorflow-cpu --name coursework --yes",
@@ -72,6 +73,9 @@ func (a *app) setupCommand() *cobra.Command {
 	command.Flags().StringVar(&options.Name, "name", "", "the environment's `NAME` (default: the stack's id, or the project's name)")
 	command.Flags().BoolVar(&options.NoCheck, "no-check", false, "install only")
 	command.Flags().StringArrayVar(&project, "project", nil, "build it for the folder, dependency file, notebook or script at `PATH`; repeat it for several files")
+	command.Flags().StringVar(&lock, "lock", "", "rebuild the environment that was exported as `FILE`")
+	command.Flags().StringVar(&pack, "pack", "", "install from the pack in `FILE`, with no network")
+	command.MarkFlagsMutuallyExclusive("project", "lock", "pack")
 	fromFlag(command, &options.From)
 	_ = command.RegisterFlagCompletionFunc("stack", completion(func(e *engine.Engine) (ids []string) {
 		for _, stack := range e.Inspect.Stacks {
@@ -87,11 +91,17 @@ func (a *app) setupCommand() *cobra.Command {
 		if command.Flags().Changed("name") && options.Name == "" {
 			return nil, report.BadRequest("The name is empty", "Give a name, or leave --name out.")
 		}
-		if project == nil {
+		if lock+pack == "" && (command.Flags().Changed("lock") || command.Flags().Changed("pack")) {
+			return nil, report.BadRequest("The file's name is empty", "Give the file that `metalready export` wrote.")
+		}
+		if project == nil && lock+pack == "" {
 			return a.engine.PlanSetup(ctx, options)
 		}
 		meter := newMeter(a.Err, a.ErrTerminal)
 		defer meter.stop()
+		if project == nil {
+			return a.engine.PlanRebuild(ctx, engine.RebuildOptions{SetupOptions: options, Lock: lock, Pack: pack, DryRun: dryRun, Sink: meter.show})
+		}
 		return a.engine.PlanProject(ctx, engine.ProjectOptions{SetupOptions: options, Paths: project, DryRun: dryRun, Sink: meter.show})
 	})
 }

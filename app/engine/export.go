@@ -3,13 +3,18 @@ package engine
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"metalready/installer/exported"
 	"metalready/installer/handoff"
+	"metalready/probes/base/progress"
 	"metalready/probes/base/stored"
+	"metalready/probes/drift"
+	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
 	"metalready/probes/workload"
 )
@@ -18,9 +23,13 @@ import (
 type ExportOptions struct {
 	Env string
 	// Out is a folder, or the name of the .yml file, beside which the lock goes.
-	Out     string
-	Replace bool // files that exist
-	DryRun  bool
+	Out string
+	// Pack is the one file to write instead. For is a recorded machine, if it is not for this one.
+	Pack, For string
+	Sink      progress.Sink // may be nil
+	Replace   bool          // files that exist
+	Rebuild   bool          // for a pack, wheels that have been cleaned away
+	DryRun    bool
 }
 
 // WouldReplaceError names the files that an export does not replace unasked.
@@ -30,47 +39,58 @@ func (e *WouldReplaceError) Error() string { return e.Unwrap().Error() }
 
 func (e *WouldReplaceError) Unwrap() error {
 	if len(e.Paths) == 1 {
-		return report.BadRequest(e.Paths[0]+" exists", "Choose another folder, or add --yes to replace it.")
+		return report.BadRequest(e.Paths[0]+" exists", "Choose another place, or add --yes to replace it.")
 	}
 	return report.BadRequest(e.Paths[0]+" exists, and so does "+filepath.Base(e.Paths[1]), "Choose another folder, or add --yes to replace them.")
 }
 
-// Export writes an environment.yml and the exact lock.
+// Export writes an environment.yml and the exact lock, or else a pack.
 func (e *Engine) Export(ctx context.Context, options ExportOptions) (*report.Report, error) {
 	record, err := e.Inspect.FindOurs(options.Env)
 	if err != nil {
 		return nil, err
 	}
-	seen, err := e.Inspect.Examine(ctx, record, false)
+	seen, err := e.Inspect.Examine(ctx, record, true)
 	if err != nil {
 		return nil, err
 	}
 	result := report.New(report.Pass, "Exported "+record.Name+".")
 	result.Env = e.Inspect.Describe(record)
-	for _, pkg := range slices.Concat(seen.Drift.Added, seen.Drift.StandIns()) {
-		result.Notes = append(result.Notes, pkg.String()+" was installed by hand, so it is not in the lock or in this file. `metalready keep` takes it in.")
+	tellOfDrift(result, seen.Drift)
+	if options.Pack != "" {
+		return e.exportPack(ctx, seen, options, result)
 	}
 	if framework, err := workload.LoadFramework(seen.Sealed.Framework); err == nil && seen.Sealed.Guard {
-		result.Notes = append(result.Notes, "A recreated environment lacks the guard against wrong results on the GPU. Begin your code with: "+framework.Guard.ByHand,
+		result.Notes = append(result.Notes,
+			"A recreated environment lacks the guard against wrong results on the GPU. Begin your code with: "+framework.Guard.ByHand,
 			"It also lacks the guard against seeded random numbers that repeat. "+framework.WayRound["random"])
 	}
-	lock, err := stored.Encode(seen.Sealed.Lock)
+	lock, err := stored.Encode(exported.Of(record.Name, seen.Sealed, seen.Sealed.Lock))
 	if err != nil {
 		return nil, err
 	}
+	file, err := exported.Portable(seen.Sealed, seen.Env, e.Inspect.Stacks)
+	if err != nil {
+		return nil, err
+	}
+	file.Name, file.Remarks = record.Name, append([]string{
+		fmt.Sprintf("MetalReady's %s, from %s. Recreate it with: conda env create --file environment.yml", record.Stack, seen.Sealed.Lock.Platform),
+		"For the very same files, and any guard, use: metalready setup --lock " + exported.FileName,
+	}, result.Notes...)
 	yaml := filepath.Join(options.Out, "environment.yml")
 	if strings.HasSuffix(options.Out, ".yml") || strings.HasSuffix(options.Out, ".yaml") {
 		yaml = options.Out
 	}
-	paths := []string{yaml, filepath.Join(filepath.Dir(yaml), "metalready.lock.json")}
-	contents := [][]byte{handoff.EnvironmentFile(record.Name, seen.Sealed.Lock, seen.Sealed.Spec.Asked, result.Notes...), lock}
+	paths := []string{yaml, filepath.Join(filepath.Dir(yaml), exported.FileName)}
+	contents := [][]byte{file.Encode(), lock}
 	if options.DryRun {
 		result.Summary, result.Notes = "Nothing was saved.", []string{string(contents[0])}
 		return result, nil
 	}
 	var inTheWay []string
+	earlier := earlierExport(record.Name, seen.Sealed.Lock, result.Notes)
 	for i, path := range paths {
-		if old, err := os.ReadFile(path); err == nil && !bytes.Equal(old, contents[i]) {
+		if old, err := os.ReadFile(path); err == nil && !bytes.Equal(old, contents[i]) && !bytes.Equal(old, earlier[i]) {
 			inTheWay = append(inTheWay, path)
 		}
 	}
@@ -84,4 +104,44 @@ func (e *Engine) Export(ctx context.Context, options ExportOptions) (*report.Rep
 	}
 	result.Files = paths
 	return result, nil
+}
+
+// earlierExport gives the two files as earlier releases wrote them. Replacing those loses nothing.
+func earlierExport(name string, lock *lockfile.Lock, notes []string) [][]byte {
+	title := fmt.Sprintf("MetalReady's %s, for %s. Recreate it with: conda env create --file environment.yml", lock.Stack, lock.Platform)
+	file := handoff.EnvironmentFile{Name: name, Remarks: append([]string{title}, notes...)}
+	for _, pkg := range lock.Conda {
+		file.Conda = append(file.Conda, pkg.Name+"="+pkg.Version+"="+pkg.Build)
+	}
+	for _, wheel := range lock.Wheels {
+		file.Pip = append(file.Pip, wheel.Name+"=="+wheel.Version)
+	}
+	plain, _ := stored.Encode(lock) // it has just been encoded as part of the export
+	return [][]byte{file.Encode(), plain}
+}
+
+// tellOfDrift says how the environment differs from its lock, which is what gets exported.
+func tellOfDrift(result *report.Report, d *drift.Drift) {
+	var differences []string
+	for _, pkg := range slices.Concat(d.Added, d.StandIns()) {
+		result.Notes = append(result.Notes, pkg.String()+" was installed by hand, so it is not in the lock or in this file. `metalready keep` takes it in.")
+	}
+	for _, pkg := range d.Added {
+		differences = append(differences, pkg.String()+" was installed by hand")
+	}
+	for _, move := range d.ByHand {
+		differences = append(differences, move.String())
+	}
+	for _, edit := range d.Edits {
+		differences = append(differences, edit.Path+" was edited")
+	}
+	fix := "The export has the packages as they were locked. To hand on what you installed by hand, run `metalready keep`, and export again."
+	if !d.Healthy() {
+		differences = append(d.Lines(), differences...)
+		fix = "The export has the packages as they were locked, without the damage. `metalready repair` brings this environment back to that."
+	}
+	if len(differences) > 0 {
+		result.Verdict = report.Warn
+		result.Findings = []report.Finding{report.Risky(report.LockDrift, "The environment has drifted from what was exported", report.Few(differences), fix)}
+	}
 }

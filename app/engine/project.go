@@ -41,6 +41,7 @@ type projectSetup struct {
 	read    *project.Project
 	machine machine.Machine
 	seen    *inspect.Examined // the project's environment, if it has one already
+	locked  bool              // it names every version, so none is chosen by its date
 }
 
 // PlanProject plans an environment in which a project runs on this machine. If the project
@@ -143,7 +144,10 @@ func (p *projectSetup) plan(ctx context.Context, e *Engine, base *basePlan) (*Ch
 
 // resolve starts again if the project's packages turn out to need another framework.
 func (p *projectSetup) resolve(ctx context.Context, e *Engine, j *job.Job, r *revision) error {
-	in := translate.Input{Project: p.read, Machine: p.machine, Stacks: e.Inspect.Stacks, Stack: p.Stack, Now: time.Now()}
+	in := translate.Input{Project: p.read, Machine: p.machine, Stacks: e.Inspect.Stacks, Stack: p.Stack}
+	if !p.locked {
+		in.Now = time.Now()
+	}
 	if p.seen != nil {
 		in.Current = p.seen.Sealed.Lock
 		if p.seen.Sealed.Spec.Project != nil {

@@ -16,8 +16,6 @@ import (
 
 	"metalready/probes/base/stored"
 	"metalready/probes/machine"
-	"metalready/probes/model/lockfile"
-	"metalready/probes/model/spec"
 	"metalready/probes/plaintext"
 	"metalready/probes/pyenv"
 )
@@ -77,12 +75,10 @@ func TestAMacOpensTerminalWithoutAppleScript(t *testing.T) {
 
 func TestTheExportIsYAMLWhateverNamesHold(t *testing.T) {
 	for _, odd := range []string{"\x1b[2J", "\nprefix: /", "\u0085x", "\u2028x", "\u009b", "\x00", "\x7f", "\uffff", ": #\"'"} {
-		lock := &lockfile.Lock{
-			Stack:  "s" + odd,
-			Conda:  []lockfile.File{{Name: "a" + odd, Version: "1", Build: "0"}, {Name: "_plain", Version: "1!2", Build: "h_0"}},
-			Wheels: []lockfile.File{{Name: "b", Version: odd}, {Name: "c"}},
-		}
-		data := EnvironmentFile("n"+odd, lock, []spec.Request{{Name: "c", Line: "/c" + odd, Direct: true}}, "by hand: \xff"+odd)
+		data := EnvironmentFile{
+			Name: "n" + odd, Remarks: []string{"by hand: \xff" + odd},
+			Conda: []string{"a" + odd + "=1=0", "_plain=1!2=h_0"}, Pip: []string{"b==" + odd, "/c" + odd},
+		}.Encode()
 		var got map[string]any
 		want := map[string]any{
 			"name": "n" + odd, "channels": []any{"conda-forge", "nodefaults"},

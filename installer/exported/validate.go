@@ -1,0 +1,129 @@
+package exported
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"metalready/probes/machine"
+	"metalready/probes/model/lockfile"
+	"metalready/probes/model/spec"
+	"metalready/probes/pep508"
+	"metalready/probes/plaintext"
+	"metalready/probes/pyenv"
+)
+
+const (
+	maxPackages  = 3000
+	maxFileBytes = 16 << 30
+	maxLine      = 1000
+)
+
+var (
+	word          = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
+	systemVersion = regexp.MustCompile(`^(\d{1,3}(\.\d{1,3}){0,2})?$`)
+	pythonVersion = regexp.MustCompile(`^3\.\d{1,2}\.\d{1,3}\w*$`)
+	specifier     = regexp.MustCompile(`^[<>=!~][<>=!~\w.*+,]{1,200}$`)
+	// Neither the user nor the host can pass for an option of ssh's.
+	remote = regexp.MustCompile(`^((git\+)?https?://|git\+ssh://(\w[\w.-]*@)?)[\w\[][\w.:\[\]-]*(/[!-~]*)?$`)
+)
+
+// validate makes sure that all of it is safe in paths, settings, command lines and the terminal.
+func (e *Env) validate() error {
+	switch python := e.Find(pyenv.Conda, "python"); {
+	case len(e.Conda)+len(e.Wheels) > maxPackages || len(e.Added) > maxPackages:
+		return fmt.Errorf("it has more than %d packages", maxPackages)
+	case !word.MatchString(e.Stack) || slices.ContainsFunc(e.Also, notAWord):
+		return errors.New("the name of its stack or of a framework is malformed")
+	case machine.OfPlatform(e.Platform).OS == "":
+		return fmt.Errorf("it is for the unknown platform %q", e.Platform)
+	case !systemVersion.MatchString(e.MinOS) || !systemVersion.MatchString(e.MinGlibc):
+		return errors.New("the version of its oldest system is malformed")
+	case python == nil || !pythonVersion.MatchString(python.Version):
+		return errors.New("it has no Python 3")
+	}
+	if err := e.Validate(); err != nil {
+		return err
+	}
+	for _, file := range e.Packages() {
+		if !e.isAsNamed(file) || file.Size > maxFileBytes || len(file.File) > 255 {
+			return fmt.Errorf("its entry for %s does not go with the file %s", file.Name, file.File)
+		}
+	}
+	for _, line := range e.Added {
+		if _, sound := requirement(line); !sound {
+			return fmt.Errorf("%q is not a package with an optional version", line)
+		}
+	}
+	if e.Spec == nil {
+		return nil
+	}
+	e.Spec.Project = nil // an export has none, and it would name a folder of this machine
+	return e.validateSpec()
+}
+
+func notAWord(text string) bool { return !word.MatchString(text) }
+
+// isAsNamed keeps a plan that names one package from fetching another.
+func (e *Env) isAsNamed(file lockfile.File) bool {
+	named := func(start string) bool {
+		return strings.HasPrefix(pep508.Normalize(file.File), pep508.Normalize(start))
+	}
+	if file.Manager() == pyenv.Conda {
+		return named(file.Name+"-"+file.Version) && !file.Built && (file.Subdir == e.Platform || file.Subdir == "noarch")
+	}
+	distribution, _, _ := strings.Cut(file.File, "-")
+	return file.Name == pep508.Normalize(distribution) && strings.HasSuffix(file.File, ".whl")
+}
+
+func (e *Env) validateSpec() error {
+	if len(e.Spec.Requests())+len(e.Spec.Protected)+len(e.Spec.Indexes) > 2*maxPackages {
+		return errors.New("its spec is too long")
+	}
+	for i, request := range e.Spec.Requests() {
+		if !e.isSound(request) || request.Direct && i >= len(e.Spec.Asked) {
+			return fmt.Errorf("its spec has the malformed request %q", request)
+		}
+	}
+	for _, limit := range e.Spec.Protected {
+		if notAWord(limit.Name) || !specifier.MatchString(limit.Specifier) {
+			return fmt.Errorf("its spec has the malformed limit %q", limit)
+		}
+	}
+	for _, address := range e.Spec.Indexes {
+		if !isAddress(address) || !strings.HasPrefix(address, "http") {
+			return fmt.Errorf("its spec has the malformed index %q", address)
+		}
+	}
+	return nil
+}
+
+func (e *Env) isSound(request spec.Request) bool {
+	switch {
+	case notAWord(request.Name) || slices.ContainsFunc(request.Extras, notAWord) || request.Editable && !IsLocal(request):
+		return false
+	case request.Direct:
+		wheel := e.Wheel(request)
+		return request.Manager == pyenv.Pip && wheel != nil && wheel.Built && (IsLocal(request) || isAddress(request.Line))
+	case request.Manager == pyenv.Conda:
+		parsed, err := spec.ParseConda(request.Line)
+		return err == nil && isOneLine(request.Line) && parsed.Name == request.Name
+	}
+	name, sound := requirement(request.Line)
+	return sound && name == request.Name && request.Manager == pyenv.Pip
+}
+
+// requirement accepts a line that names a package on an index, and nothing else.
+func requirement(line string) (name string, sound bool) {
+	const nowhere = "/dev/null" // so that no line can be a path that exists
+	request, marker, err := spec.ParsePip(line, nowhere, false)
+	return request.Name, err == nil && !request.Direct && marker == "" && isOneLine(line)
+}
+
+func isAddress(text string) bool { return isOneLine(text) && remote.MatchString(text) }
+
+func isOneLine(text string) bool {
+	return len(text) <= maxLine && plaintext.OneLine(text) == text && !strings.ContainsAny(text, "\r\n\f\v")
+}
