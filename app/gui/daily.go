@@ -62,6 +62,7 @@ func (u *ui) moreItems(env report.Env) []*fyne.MenuItem {
 		fyne.NewMenuItem("Run Apple's Whole Sample", func() { u.check(inspect.CheckOptions{Env: env.Path, Full: true}) }),
 		fyne.NewMenuItemSeparator(),
 		fyne.NewMenuItem("Export environment.yml…", func() { u.export(env.Path) }),
+		fyne.NewMenuItem("Export Pack…", func() { u.exportPack(env) }),
 		fyne.NewMenuItem("Export Diagnostic Bundle…", func() { u.showBundle(env.Path, nil, u.showHome) }),
 		fyne.NewMenuItem("Remove…", func() { u.remove(env.Path) }),
 	}

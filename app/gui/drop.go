@@ -13,7 +13,7 @@ import (
 	"metalready/probes/pyenv"
 )
 
-// dropped diagnoses an environment, builds one for a project or its files, and explains anything else.
+// dropped diagnoses an environment, builds one for a project, a lock or a pack, and explains anything else.
 func (u *ui) dropped(_ fyne.Position, items []fyne.URI) {
 	if len(items) == 0 || u.working {
 		return
@@ -23,6 +23,7 @@ func (u *ui) dropped(_ fyne.Position, items []fyne.URI) {
 		paths = append(paths, item.Path())
 	}
 	switch info, err := os.Stat(paths[0]); {
+	case u.droppedHandOver(paths[0]):
 	case pyenv.IsEnv(paths[0]):
 		u.diagnose(paths[0])
 	case err == nil && info.IsDir():

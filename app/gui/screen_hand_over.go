@@ -1,0 +1,61 @@
+package gui
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"metalready/app/engine"
+	"metalready/app/job"
+	"metalready/installer/exported"
+	"metalready/installer/pack"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/report"
+)
+
+// droppedHandOver plans the environment of a lock or a pack, and reports whether the file is one.
+func (u *ui) droppedHandOver(path string) bool {
+	switch {
+	case pack.Looks(path), filepath.Ext(path) == pack.Extension:
+		u.planRebuild(engine.RebuildOptions{Pack: path})
+	case exported.Looks(path):
+		u.planRebuild(engine.RebuildOptions{Lock: path})
+	default:
+		return false
+	}
+	return true
+}
+
+func (u *ui) planRebuild(options engine.RebuildOptions) {
+	f := flow{guided: true, verb: "Install", title: "Installing", again: func() { u.planRebuild(options) }}
+	u.planSlowly(f, engine.ProjectOptions{}, func(ctx context.Context, sink progress.Sink) (*engine.Change, error) {
+		options.Sink = sink
+		return u.engine.PlanRebuild(ctx, options)
+	})
+}
+
+// exportPack asks for a folder, since the drawn Save dialog would empty a file before the pack is whole.
+func (u *ui) exportPack(env report.Env) {
+	u.pickFolder(func(folder string) { u.exportPackTo(env.Path, filepath.Join(folder, env.Name+pack.Extension)) })
+}
+
+func (u *ui) exportPackTo(env, path string) {
+	write := func(replace bool) {
+		u.work(flow{title: "Writing the pack"}, []string{progress.StageDownload, engine.StagePack}, func(ctx context.Context, sink progress.Sink) (*report.Report, error) {
+			result, err := u.worker.Export(ctx, engine.ExportOptions{Env: env, Pack: path, Replace: replace, Sink: sink})
+			if result == nil {
+				result = job.Failure(err)
+			}
+			return result, err
+		})
+	}
+	if _, err := os.Lstat(path); err == nil {
+		u.askToReplace([]string{path}, func() { write(true) })
+	} else {
+		write(false)
+	}
+}
+
+func init() {
+	stageTitles[engine.StagePack], stageTitles[engine.StageUnpack] = "Write the pack", "Check and copy the pack's files"
+}
