@@ -96,12 +96,7 @@ func (e *Engine) planEdit(ctx context.Context, ed *edit, sink progress.Sink, che
 	if ed.changesNothing() {
 		change := e.answer(ed.record, report.Judge(nil, ed.heldBack), ed.unchanged, ed.heldBack...)
 		change.Report.Notes = ed.notes
-		if ed.translated != nil {
-			change.Report.Plan = &report.Plan{Title: ed.title}
-			change.Report.Findings = ed.translated.account(ed.revision, change.Report.Plan)
-			change.Report.Verdict = report.Judge(nil, change.Report.Findings)
-		}
-		return change, nil
+		return ed.accounted(change), nil
 	}
 	return e.propose(ctx, ed.revision, ed.title, ed.done, check), nil
 }

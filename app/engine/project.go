@@ -222,7 +222,7 @@ func (p *projectSetup) keepWhatIsThere(input *resolve.Input) {
 func (p *projectSetup) propose(ctx context.Context, e *Engine, r *revision) *Change {
 	t := r.translated
 	if p.seen != nil && r.changesNothing() && p.seen.Record.Project.Digest == p.read.Digest() && slices.Equal(p.seen.Record.Project.Paths, p.Paths) {
-		return e.answer(r.record, report.Pass, r.record.Name+" is already as its project asks.")
+		return r.accounted(e.answer(r.record, report.Pass, r.record.Name+" is already as its project asks."))
 	}
 	title, done := "Set up "+p.Name+" for its project", p.Name+" is installed. It has not been checked yet."
 	if p.seen != nil {

@@ -173,7 +173,9 @@ func (e *Engine) conclude(ctx context.Context, j *job.Job, record *state.Record,
 	result.Env, result.Notes = e.Inspect.Describe(record), append(result.Notes, end.notes...)
 	result.Findings = report.Merge(result.Findings, end.findings)
 	if result.Verdict == report.Pass {
-		result.Verdict = report.Judge(nil, result.Findings)
+		if result.Verdict = report.Judge(nil, result.Findings); result.Verdict != report.Pass && end.check {
+			result.Summary += " " + result.Findings[0].Title + "."
+		}
 	}
 	return result, err
 }

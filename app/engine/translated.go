@@ -88,6 +88,16 @@ func (t *translated) account(r *revision, plan *report.Plan) []report.Finding {
 	return findings
 }
 
+// accounted adds the fate of a project's lines, if there are any, to an answer that changes nothing.
+func (r *revision) accounted(answer *Change) *Change {
+	if result := answer.Report; r.translated != nil {
+		result.Plan = &report.Plan{Title: result.Summary, Stack: r.record.Stack, Packages: packagesOf(r.plan.Lock)}
+		result.Findings = r.translated.account(r, result.Plan)
+		result.Verdict = report.Judge(nil, result.Findings)
+	}
+	return answer
+}
+
 // warnings names what the user is asked to trust.
 func (t *translated) warnings(r *revision) (warnings []string) {
 	var places []string

@@ -161,5 +161,5 @@ func addAdvice(packages []string) string {
 	if len(packages) == 0 {
 		return "No package can be told from such a name, so a file of the project's may be missing."
 	}
-	return "Add " + strings.Join(packages, ", ") + ", after making sure that this is what the project means."
+	return "Add " + strings.Join(packages, ", ") + ". Where that is only the module's own name, make sure that it is the package meant."
 }

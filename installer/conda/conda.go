@@ -9,12 +9,14 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"metalready/installer/store"
 	"metalready/probes/base/child"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/network"
+	"metalready/probes/pyenv"
 )
 
 // Linker links conda packages.
@@ -61,7 +63,7 @@ func (l Linker) Link(ctx context.Context, from store.Store, files []lockfile.Fil
 		return err
 	}
 	for _, file := range files {
-		if err := l.relabel(prefix, file); err != nil {
+		if err := l.relabel(prefix, file, files); err != nil {
 			return fmt.Errorf("%s was not linked: %w", file.File, err)
 		}
 	}
@@ -70,7 +72,7 @@ func (l Linker) Link(ctx context.Context, from store.Store, files []lockfile.Fil
 
 // relabel records the channel in place of the scratch folder, so that `conda list`,
 // `conda install` and `conda env export` see an ordinary conda-forge package.
-func (l Linker) relabel(prefix string, file lockfile.File) error {
+func (l Linker) relabel(prefix string, file lockfile.File, all []lockfile.File) error {
 	path := filepath.Join(prefix, "conda-meta", distName(file)+".json")
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -82,6 +84,10 @@ func (l Linker) relabel(prefix string, file lockfile.File) error {
 	}
 	record["channel"], _ = json.Marshal(network.Channel) // by name, which stands for the user's mirror too
 	record["url"], _ = json.Marshal(l.Channel + "/" + file.Subdir + "/" + file.File)
+	var depends []string
+	if json.Unmarshal(record["depends"], &depends) == nil && liftCeilings(depends, all) {
+		record["depends"], _ = json.Marshal(depends)
+	}
 	for _, key := range []string{"link", "extracted_package_dir", "package_tarball_full_path"} {
 		delete(record, key)
 	}
@@ -89,6 +95,23 @@ func (l Linker) relabel(prefix string, file lockfile.File) error {
 		return err
 	}
 	return os.WriteFile(path, data, 0o644)
+}
+
+// liftCeilings drops the upper limits that a lock exceeds, and reports whether there were any.
+// conda-forge lifts such limits in its index, which the solver read, but cannot in the archives.
+func liftCeilings(depends []string, all []lockfile.File) (lifted bool) {
+	for i, line := range depends {
+		name, versions, _ := strings.Cut(line, " ")
+		floor, ceiling, _ := strings.Cut(versions, ",<")
+		locked := (&lockfile.Lock{Conda: all}).Find(pyenv.Conda, name)
+		if locked == nil || name == "python" || ceiling == "" || strings.ContainsAny(versions, " |") {
+			continue
+		}
+		if pkg := (&pyenv.Package{Version: locked.Version}); pyenv.CondaRefuses([]string{versions}, pkg) && !pyenv.CondaRefuses([]string{floor}, pkg) {
+			depends[i], lifted = name+" "+floor, true
+		}
+	}
+	return lifted
 }
 
 func distName(file lockfile.File) string { return file.Name + "-" + file.Version + "-" + file.Build }
