@@ -96,7 +96,7 @@ func (s *solver) fit(ctx context.Context) (files []lockfile.File, err error) {
 
 // looseLines gives what uv is to meet, with pins first, and sets which of it by the lowest versions.
 func (s *solver) looseLines(pins ...string) []string {
-	lines := pins
+	lines := slices.Concat(pins, s.firmLines()) // the framework gets its way before what rests on it
 	s.lowest = nil
 	for _, l := range s.loose {
 		releases, _ := s.index.releases(l.Name)
@@ -107,7 +107,7 @@ func (s *solver) looseLines(pins ...string) []string {
 			lines = append(lines, l.line(releases))
 		}
 	}
-	return append(lines, s.firmLines()...)
+	return lines
 }
 
 func (s *solver) firmLines() []string {

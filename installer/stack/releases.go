@@ -17,6 +17,7 @@ import (
 type Release struct {
 	Stacks, Locks []string
 	Pin, Plugin   string
+	AtBestFrom    string `toml:"at_best_from"`
 	With          []string
 	Keras         int
 	Conda         []string

@@ -60,8 +60,14 @@ func versionIn(lock *lockfile.Lock, r *row) string {
 	if file := lock.Find(pyenv.Conda, r.name); file != nil && (r.Kind == project.Conda && r.role == settled || r.request.Manager == pyenv.Conda) {
 		return file.Version
 	}
-	if file := cmp.Or(lock.Find(pyenv.Pip, r.name), lock.Find(pyenv.Conda, known.CondaName(r.name))); file != nil && r.request.Manager != pyenv.Conda {
+	if r.request.Manager == pyenv.Conda {
+		return ""
+	}
+	if file := lock.Find(pyenv.Pip, r.name); file != nil {
 		return file.Version
+	}
+	if at := slices.IndexFunc(lock.Conda, func(f lockfile.File) bool { return known.DistributionName(f.Name) == r.name }); at >= 0 && r.name != "" {
+		return lock.Conda[at].Version
 	}
 	return ""
 }
@@ -110,6 +116,10 @@ func leftBecause(conflict resolve.Conflict) string {
 		if conflict.Conda {
 			return "conda-forge has no such package for this machine. Other channels are not used."
 		}
+	case resolve.Incompatible:
+		if conflict.Conda {
+			return "It has to come from conda-forge, which has no build of it that fits the rest."
+		}
 	case resolve.Protected:
 		finding.Title = "No version of it fits this machine's framework and Python"
 	case resolve.NeedsCompiler:
@@ -127,6 +137,9 @@ func leftBecause(conflict resolve.Conflict) string {
 func (t *Translation) ageOf(r *row, version string) []string {
 	admitted := sources.Admitted(t.in.Offers(r.name), t.wants(r.name))
 	if t.Era.IsZero() || r.request.Manager != pyenv.Pip || r.role != asked || len(admitted) == 0 || pyenv.MinorVersion(version) == pyenv.MinorVersion(admitted[0].Version) {
+		return nil
+	}
+	if then := sources.Admitted(admitted, "=="+version); len(then) == 0 || then[0].Uploaded.After(t.Era) {
 		return nil
 	}
 	return []string{"This version is of the project's own time; later ones may not work with the rest."}

@@ -232,7 +232,9 @@ func (t *Translation) distance(f Framework, keras int) int {
 	if offers := sources.Admitted(t.in.Offers(f.Module), f.wanted); !f.kept {
 		aim = sources.NamedIn(f.wanted)
 	} else if t.in.Current == nil && !t.Era.IsZero() && len(offers) > 0 {
-		aim = sources.AsOf(offers, t.Era).Version
+		if aim = sources.AsOf(offers, t.Era).Version; ordinal(aim) < ordinal(f.Release.AtBestFrom) {
+			aim = f.Release.AtBestFrom
+		}
 	}
 	gap := ordinal(f.Version.Version) - ordinal(aim)
 	return 2*max(gap, -gap) + count(gap < 0) + 1e9*count(f.Release.Keras > 0 && f.Release.Keras != keras)

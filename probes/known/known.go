@@ -124,11 +124,13 @@ func Provider(module string) (name string, sure bool) {
 		}
 	}
 	name = RealName(pep508.Normalize(top))
+	if _, listed := All()[name]; listed || table().Conda.Same.Has(name) || ForeignAs(name, false) != nil {
+		return name, true
+	}
 	if table().Vague.Has(name) || top == "google" {
 		return "", false
 	}
-	_, listed := All()[name]
-	return name, listed || table().Conda.Same.Has(name) || ForeignAs(name, false) != nil
+	return name, false
 }
 
 // CondaName gives conda-forge's name for a Python distribution.

@@ -1,6 +1,7 @@
 package known
 
 import (
+	"strconv"
 	"testing"
 
 	"metalready/probes/pep508"
@@ -24,5 +25,16 @@ func TestTheTableIsWhole(t *testing.T) {
 	}
 	if DistributionName("graphviz") != "" {
 		t.Error("the program passes for the Python package")
+	}
+}
+
+func TestAModulesPackageIsKnownGuessedOrLeftOpen(t *testing.T) {
+	for module, want := range map[string]string{
+		"cv2": "opencv-python true", "PIL.Image": "pillow true", "google.protobuf.json_format": "protobuf true", "numpy": "numpy true",
+		"lpips": "lpips false", "helper_functions": " false", "utils.io": " false", "google.unheard": " false",
+	} {
+		if name, sure := Provider(module); name+" "+strconv.FormatBool(sure) != want {
+			t.Errorf("%s gave %q, %v", module, name, sure)
+		}
 	}
 }
