@@ -9,6 +9,7 @@ import (
 
 	"metalready/app/job"
 	"metalready/installer/resolve"
+	"metalready/installer/stack"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
@@ -44,7 +45,7 @@ func (e *Engine) buildSources(ctx context.Context, j *job.Job, r *revision) erro
 		}
 		for _, request := range requests {
 			j.Sink(progress.Stage{ID: progress.StageBuild, Title: "Build " + request.String() + " from its source"})
-			file, err := linker.BuildWheel(ctx, lock, request, r.soundPython())
+			file, err := linker.BuildWheel(ctx, forBuilding(lock), request, r.soundPython())
 			if err == nil {
 				err = requireAsNamed(request, file, wanted, built)
 			}
@@ -126,6 +127,17 @@ func requireAsNamed(request spec.Request, file lockfile.File, wanted spec.Spec, 
 			"Nothing was changed. Give its address or folder once, without a name.")
 	}
 	return nil
+}
+
+// forBuilding gives the least of a lock that a build needs. Without a sound Python, all of
+// its conda packages are linked for each build.
+func forBuilding(lock *lockfile.Lock) *lockfile.Lock {
+	bare, err := stack.LoadLock(stack.PythonLockName(pyenv.MinorVersion(lock.Version("python")), lock.Platform))
+	if err != nil || lock.Find(pyenv.Conda, "git") != nil || bare.Version("python") != lock.Version("python") {
+		return lock
+	}
+	bare.UV = lock.UV
+	return bare
 }
 
 // soundPython gives the environment's Python if wheels can be built with it, or "".
