@@ -71,11 +71,19 @@ func (e *Engine) exportPack(ctx context.Context, seen *inspect.Examined, options
 		if err := e.writePack(ctx, j, b.supply(), env, files, options); err != nil {
 			return nil, err
 		}
-		result.Summary = fmt.Sprintf("Packed %s for %s, in %s.", env.Name, machine.PlatformName(env.Platform), size)
+		result.Summary = fmt.Sprintf("Packed %s for %s, in %s.", env.Name, audience(env), size)
 		result.Notes = append(result.Notes, differences(plan)...)
 		result.Files, result.Notes = []string{options.Pack}, append(result.Notes, "Drop it on MetalReady's window, or give it to `metalready setup --pack`. That needs no network.")
 		return result, nil
 	})
+}
+
+// audience names the macOS too: for a recording that lacks its version, the newest is assumed.
+func audience(env *exported.Env) string {
+	if env.MinOS == "" {
+		return machine.PlatformName(env.Platform)
+	}
+	return machine.PlatformName(env.Platform) + " with macOS " + env.MinOS + " or later"
 }
 
 // differences words how a pack for another machine differs from this environment.
