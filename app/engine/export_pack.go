@@ -195,7 +195,7 @@ func (e *Engine) writePack(ctx context.Context, j *job.Job, supply Supply, env *
 	if err := e.Tools.Linker(ctx, j, supply).Fetch(ctx, files); err != nil {
 		return err
 	}
-	j.Sink(progress.Stage{ID: StagePack, Title: "Write the pack"})
+	j.Sink(progress.Stage{ID: progress.StagePack, Title: "Write the pack"})
 	draft, err := renameio.NewPendingFile(options.Pack, renameio.WithTempDir(folder), renameio.WithPermissions(0o644))
 	if err != nil {
 		return err

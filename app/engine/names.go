@@ -6,8 +6,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"metalready/app/state"
+	"metalready/installer/handoff"
 	"metalready/probes/model/report"
 )
 
@@ -53,4 +55,12 @@ func (e *Engine) nameFrom(text, suffix string) string {
 		stem = strings.TrimSuffix("env-"+stem, "-")
 	}
 	return e.unusedName(stem + suffix)
+}
+
+// newRecord begins the record of an environment that is to be made with a Miniforge.
+func (e *Engine) newRecord(name string, base *basePlan) *state.Record {
+	return &state.Record{
+		Name: name, Path: filepath.Join(e.envsFolder(base.Prefix), name), Base: base.Prefix, SetUp: time.Now(),
+		Kernel: handoff.KernelFolder(e.Inspect.System, e.Inspect.UserHome, name),
+	}
 }

@@ -13,7 +13,6 @@ import (
 	"metalready/app/inspect"
 	"metalready/app/job"
 	"metalready/app/state"
-	"metalready/installer/handoff"
 	"metalready/installer/resolve"
 	"metalready/installer/translate"
 	"metalready/probes/base/progress"
@@ -48,9 +47,6 @@ type projectSetup struct {
 // has one, the plan brings that up to date.
 func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Change, err error) {
 	p := &projectSetup{ProjectOptions: options}
-	if p.Sink == nil {
-		p.Sink = progress.Discard
-	}
 	p.Paths = slices.Clone(p.Paths)
 	for i, path := range p.Paths {
 		if p.Paths[i], err = filepath.Abs(path); err != nil {
@@ -63,7 +59,7 @@ func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Ch
 	if p.machine, err = e.Inspect.MachineFrom(p.From); err != nil {
 		return nil, err
 	}
-	if _, err := e.Inspect.Stacks.Choose(cmp.Or(p.Stack, "pytorch"), p.machine); err != nil && p.Stack != "" {
+	if _, err := e.Inspect.Stacks.Choose(p.Stack, p.machine); err != nil && p.Stack != "" {
 		return nil, err
 	}
 	if err := p.findEnvironment(ctx, e); err != nil {
@@ -72,7 +68,7 @@ func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Ch
 	if p.seen != nil && !p.seen.Drift.Healthy() {
 		return e.repairFirst(p.seen), nil
 	}
-	return e.withBase(ctx, p.DryRun, p.Sink, func(ctx context.Context, base *basePlan, sink progress.Sink) (*Change, error) {
+	return e.withBase(ctx, p.DryRun, sinkOr(p.Sink), func(ctx context.Context, base *basePlan, sink progress.Sink) (*Change, error) {
 		p.Sink = sink
 		return p.plan(ctx, e, base)
 	})
@@ -119,10 +115,7 @@ func (p *projectSetup) findEnvironment(ctx context.Context, e *Engine) (err erro
 }
 
 func (p *projectSetup) plan(ctx context.Context, e *Engine, base *basePlan) (*Change, error) {
-	r := &revision{kind: state.Setup, base: base, record: &state.Record{
-		Name: p.Name, Path: filepath.Join(e.envsFolder(base.Prefix), p.Name), Base: base.Prefix, SetUp: time.Now(),
-		Kernel: handoff.KernelFolder(e.Inspect.System, e.Inspect.UserHome, p.Name),
-	}}
+	r := &revision{kind: state.Setup, base: base, record: e.newRecord(p.Name, base)}
 	if p.seen != nil {
 		r = revise(state.Sync, p.seen)
 	} else if p.From == "" {

@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/installer/exported"
-	"metalready/installer/handoff"
 	"metalready/installer/pack"
 	"metalready/probes/base/progress"
 	"metalready/probes/machine"
@@ -158,10 +156,7 @@ func (b *rebuild) settleName(e *Engine) (*state.Record, error) {
 
 func (b *rebuild) begin(e *Engine, base *basePlan) error {
 	// The check imports the frameworks. The rest was imported where it was added.
-	b.revision = &revision{kind: state.Setup, base: base, imports: importNothing, elsewhere: b.From != "", record: &state.Record{
-		Name: b.Name, Path: filepath.Join(e.envsFolder(base.Prefix), b.Name), Base: base.Prefix, SetUp: time.Now(),
-		Kernel: handoff.KernelFolder(e.Inspect.System, e.Inspect.UserHome, b.Name),
-	}}
+	b.revision = &revision{kind: state.Setup, base: base, imports: importNothing, elsewhere: b.From != "", record: e.newRecord(b.Name, base)}
 	if b.summary = "Built from " + filepath.Base(b.path()); b.elsewhere {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"metalready/installer/exported"
 	"metalready/installer/resolve"
 	"metalready/installer/stack"
+	"metalready/installer/translate"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
@@ -143,7 +144,7 @@ func (b *rebuild) finishLock(ctx context.Context, e *Engine, j *job.Job, plan *r
 // markUnneeded counts a locked package that nothing needs here as a difference. For a project, such a limit is kept.
 func markUnneeded(plan *report.Plan) {
 	for i, line := range plan.Requirements {
-		if line.Outcome == report.Kept && line.Version == "" && strings.HasPrefix(line.Reason, "Nothing needs") {
+		if line.Reason == translate.NotNeeded {
 			plan.Requirements[i].Outcome = report.Dropped
 		}
 	}

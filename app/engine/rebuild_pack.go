@@ -13,12 +13,6 @@ import (
 	"metalready/probes/model/report"
 )
 
-// The stages of packs.
-const (
-	StagePack   = "pack"
-	StageUnpack = "unpack"
-)
-
 // packFiles lists what a pack of a lock holds. uv and Miniforge are this release's own.
 func (e *Engine) packFiles(lock *lockfile.Lock) ([]lockfile.File, error) {
 	parts, err := e.Release.Parts(lock.Platform)
@@ -55,10 +49,10 @@ func (b *rebuild) unloadFirst(e *Engine, change *Change) error {
 		plan.Warnings = append(plan.Warnings, "The pack's maker built these, so no index vouches for them: "+strings.Join(built, ", ")+".")
 	}
 	plan.Steps = slices.Insert(plan.Steps, 0, "Copy the pack's files, checking each by SHA-256, and keep them for Repair")
-	change.Stages = slices.Insert(change.Stages, 0, StageUnpack)
+	change.Stages = slices.Insert(change.Stages, 0, progress.StageUnpack)
 	apply := change.apply
 	change.apply = func(ctx context.Context, j *job.Job) (*report.Report, error) {
-		j.Sink(progress.Stage{ID: StageUnpack, Title: "Check and copy the pack's files"})
+		j.Sink(progress.Stage{ID: progress.StageUnpack, Title: "Check and copy the pack's files"})
 		if err := b.pack.Unload(ctx, files, e.Inspect.Store(), j.Sink); err != nil {
 			return nil, err
 		}

@@ -81,10 +81,7 @@ func (r *revision) supply() Supply {
 
 // resolving runs work that plans with the resolver. It changes no environment, so it takes no turn.
 func (e *Engine) resolving(ctx context.Context, sink progress.Sink, work func(*job.Job) error) error {
-	if sink == nil {
-		sink = progress.Discard
-	}
-	_, err := e.Inspect.Hold(sink, func(j *job.Job) error {
+	_, err := e.Inspect.Hold(sinkOr(sink), func(j *job.Job) error {
 		if err := j.UseStore(ctx, "search for packages"); err != nil {
 			return err
 		}

@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"metalready/app/job"
 	"metalready/app/state"
-	"metalready/installer/handoff"
 	"metalready/installer/sources"
 	"metalready/installer/stack"
 	"metalready/probes/base/progress"
@@ -152,9 +150,8 @@ func (e *Engine) setUp(ctx context.Context, j *job.Job, s *setup, diskBytes int6
 		return nil, err
 	}
 	r := &revision{kind: state.Setup, summary: "Set up " + s.choice.ID, base: s.base, next: e.manifestOf(s.choice, s.framework, s.lock)}
-	r.record = &state.Record{
-		Name: s.Name, Path: s.path, Stack: s.choice.ID, SetUp: time.Now(), Kernel: handoff.KernelFolder(e.Inspect.System, e.Inspect.UserHome, s.Name),
-	}
+	r.record = e.newRecord(s.Name, s.base)
+	r.record.Path, r.record.Stack = s.path, s.choice.ID
 	if r.aim(s.lock); len(s.carried) > 0 {
 		if err := e.carry(ctx, j, r, s.carried); err != nil {
 			return nil, err

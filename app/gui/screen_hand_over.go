@@ -41,7 +41,7 @@ func (u *ui) exportPack(env report.Env) {
 
 func (u *ui) exportPackTo(env, path string) {
 	write := func(replace bool) {
-		u.work(flow{title: "Writing the pack"}, []string{progress.StageDownload, engine.StagePack}, func(ctx context.Context, sink progress.Sink) (*report.Report, error) {
+		u.work(flow{title: "Writing the pack"}, []string{progress.StageDownload, progress.StagePack}, func(ctx context.Context, sink progress.Sink) (*report.Report, error) {
 			result, err := u.worker.Export(ctx, engine.ExportOptions{Env: env, Pack: path, Replace: replace, Sink: sink})
 			if result == nil {
 				result = job.Failure(err)
@@ -54,8 +54,4 @@ func (u *ui) exportPackTo(env, path string) {
 	} else {
 		write(false)
 	}
-}
-
-func init() {
-	stageTitles[engine.StagePack], stageTitles[engine.StageUnpack] = "Write the pack", "Check and copy the pack's files"
 }

@@ -26,6 +26,8 @@ var stageTitles = map[string]string{
 	progress.StageVerify:    "Verify the environment",
 	progress.StageRestore:   "Put the earlier state back",
 	progress.StageDelete:    "Delete the files",
+	progress.StagePack:      "Write the pack",
+	progress.StageUnpack:    "Check and copy the pack's files",
 	progress.StageCheck:     "Train ResNet50 and compare the numbers",
 }
 

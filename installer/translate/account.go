@@ -17,6 +17,9 @@ import (
 	"metalready/probes/pyenv"
 )
 
+// NotNeeded is the reason of a limit on a package that is not installed.
+const NotNeeded = "Nothing needs that package."
+
 // Account says what became of every line. It goes by the lock, so that it cannot differ from it.
 func (t *Translation) Account(lock *lockfile.Lock, fitted resolve.Fitted) (lines []report.Requirement) {
 	for _, r := range t.rows {
@@ -90,7 +93,7 @@ func (t *Translation) accountFor(r *row, line *report.Requirement, lock *lockfil
 	case r.role == elsewhere && line.Version == "":
 		return []string{"It is looked for on the project's own index, once you agree."}
 	case r.role == limiting && line.Version == "":
-		return []string{"Nothing needs that package."}
+		return []string{NotNeeded}
 	case line.Version == "":
 		line.Outcome = report.Manual
 		return []string{"It could not be installed."}
@@ -148,7 +151,7 @@ func (t *Translation) ageOf(r *row, version string) []string {
 func (t *Translation) whyThisPython(r *row) string {
 	switch {
 	case admitsMinor(r.wanted, pyenv.MinorVersion(t.Target.Python)):
-		return "It gets that Python's latest fixes."
+		return "This is the release of that Python which MetalReady installs here."
 	case len(t.Frameworks) == 0:
 		return "The environment keeps its own Python."
 	case slices.ContainsFunc(stack.Pythons(), func(python string) bool { return admitsMinor(r.wanted, python) }):

@@ -54,7 +54,7 @@ func Names(in Input) (names []string) {
 	}
 	for _, python := range stack.Pythons() {
 		for _, r := range readRows(in, sources.Target{Platform: in.Machine.Platform(), Python: python + ".0"}) {
-			if r.request.Manager == pyenv.Pip && !r.request.Direct {
+			if r.request.Manager == pyenv.Pip && !r.request.Direct || r.role == limiting {
 				names = append(names, r.name)
 			}
 		}

@@ -63,8 +63,11 @@ func mac(name string) machine.Machine {
 }
 
 func translated(t *testing.T, on, wanted, file, content string) *Translation {
+	return translatedAt(t, on, wanted, filepath.Join(t.TempDir(), file), content)
+}
+
+func translatedAt(t *testing.T, on, wanted, path, content string) *Translation {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), file)
 	stacks, err := stack.Load()
 	if err != nil || os.WriteFile(path, []byte(content), 0o644) != nil {
 		t.Fatal(err)
@@ -199,5 +202,16 @@ func TestEveryStackHasReleasesThatAdmitItsOwn(t *testing.T) {
 		}) {
 			t.Errorf("assets/releases.toml lacks %s", choice.LockName())
 		}
+	}
+}
+
+func TestAConstraintIsPreferredAndAsksForNothing(t *testing.T) {
+	limits := filepath.Join(t.TempDir(), "limits.txt")
+	if err := os.WriteFile(limits, []byte("pandas==1.5.0\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	input, _ := translatedAt(t, "m4", "", filepath.Join(filepath.Dir(limits), "requirements.txt"), "-c limits.txt\ntorch\n").Start()
+	if input.Prefer["pandas"] != "1.5.0" || len(input.Changed) > 0 {
+		t.Errorf("it prefers %q, and asks for %v", input.Prefer["pandas"], input.Changed)
 	}
 }

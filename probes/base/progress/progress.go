@@ -28,6 +28,8 @@ const (
 	StageCheck     = "check"
 	StageRestore   = "restore"
 	StageDelete    = "delete"
+	StagePack      = "pack"
+	StageUnpack    = "unpack"
 )
 
 // Activity says what the current stage is busy with, or with "" that it no longer is.
