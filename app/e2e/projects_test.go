@@ -117,7 +117,7 @@ func TestRealProjectsGetLocksThatHoldSlowly(t *testing.T) {
 func TestRealProjectsInstallAndPassSlowly(t *testing.T) {
 	skipUnlessSlow(t)
 	u := newUser(t)
-	for _, name := range []string{"handson-ml3", "text2nerf"} {
+	for _, name := range []string{"handson-ml3", "dinov2"} {
 		result := u.run(t, 0, "setup", "--yes", "--name", name, "--project", sharedtest.Path(t, "projects", name))
 		for _, id := range []string{"resnet50", report.ProjectImportsID} {
 			if check := checkNamed(t, result, id); check.Status != report.Passed {

@@ -90,8 +90,8 @@ func headline(versions map[string]string) (packages []report.Package) {
 	frameworks, _ := workload.Frameworks()
 	for _, framework := range frameworks {
 		for _, name := range append(slices.Clone(framework.Distributions), framework.GPUPackage, framework.KeepMajor) {
-			if versions[name] != "" {
-				packages = append(packages, report.Package{Name: name, Version: versions[name]})
+			if pkg := (report.Package{Name: name, Version: versions[name]}); pkg.Version != "" && !slices.Contains(packages, pkg) {
+				packages = append(packages, pkg)
 			}
 		}
 	}
