@@ -13,7 +13,7 @@ import (
 	"metalready/probes/base/child"
 	"metalready/probes/model/report"
 	"metalready/probes/network"
-	"metalready/probes/sharedtest"
+	"metalready/probes/sharedtest/nettest"
 )
 
 func TestTheRealSolversUseAMirrorWithoutLearningItsSecrets(t *testing.T) {
@@ -23,16 +23,16 @@ func TestTheRealSolversUseAMirrorWithoutLearningItsSecrets(t *testing.T) {
 	}
 	tools := []string{micromamba}
 	if !testing.Short() {
-		tools = append(tools, sharedtest.Tool(t, "conda/bin/conda"))
+		tools = append(tools, nettest.Tool(t, "conda/bin/conda"))
 	}
 	const listed = `{"packages.conda": {"a-1-0.conda": {"name": "a", "version": "1", "build": "0", "build_number": 0, "depends": [],
 		"subdir": "noarch", "size": 5, "sha256": "0000000000000000000000000000000000000000000000000000000000000001"}}}`
-	channel := "/" + sharedtest.Secret + "/remote"
-	home := sharedtest.NewHome(t, map[string]string{
+	channel := "/" + nettest.Secret + "/remote"
+	home := nettest.NewHome(t, map[string]string{
 		".condarc": "a typo: [", channel + "/noarch/repodata.json": listed, channel + "/linux-64/repodata.json": "{}",
 	})
 	t.Setenv("NO_PROXY", "*")
-	server := sharedtest.Serve(t, sharedtest.NeedingLogin(http.FileServer(http.Dir(home))))
+	server := nettest.Serve(t, nettest.NeedingLogin(http.FileServer(http.Dir(home))))
 	for _, tool := range tools {
 		solve := func(mirrors ...string) ([]Record, error) {
 			location := store.Location{Client: network.Route{}.Client(), URLs: mirrors}
@@ -40,19 +40,19 @@ func TestTheRealSolversUseAMirrorWithoutLearningItsSecrets(t *testing.T) {
 			defer wantNoSecretIn(t, solver.Cache)
 			return solver.Solve(t.Context(), Task{Specs: []string{"a"}})
 		}
-		for _, mirror := range []string{sharedtest.WithLogin(server) + channel, "file://" + home + channel} {
+		for _, mirror := range []string{nettest.WithLogin(server) + channel, "file://" + home + channel} {
 			if got, err := solve(mirror); err != nil || len(got) != 1 || got[0].File.File != "a-1-0.conda" || got[0].Subdir != "noarch" {
 				t.Errorf("%s got %+v, %v", tool, got, err)
 			}
 		}
 		_, err := solve(server + channel)
-		sharedtest.WantProblem(t, err, report.LoginRefused, "401")
+		nettest.WantProblem(t, err, report.LoginRefused, "401")
 	}
 }
 
 func wantNoSecretIn(t *testing.T, dir string) {
 	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
-		if data, _ := os.ReadFile(path); strings.Contains(path+string(data), sharedtest.Secret) {
+		if data, _ := os.ReadFile(path); strings.Contains(path+string(data), nettest.Secret) {
 			t.Errorf("%s holds the secret", path)
 		}
 		return nil

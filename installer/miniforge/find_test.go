@@ -9,7 +9,7 @@ import (
 
 	"metalready/probes/base/child"
 	"metalready/probes/model/report"
-	"metalready/probes/sharedtest"
+	"metalready/probes/sharedtest/nettest"
 )
 
 // fakeBase writes a base whose programs end with the given status.
@@ -50,17 +50,17 @@ func TestOnlyANativeRecentWorkingMiniforgeIsUsed(t *testing.T) {
 
 func TestAMistakeInSettingsIsNotMiniforgesFault(t *testing.T) {
 	const typo = "channels:\n  - a\n b: c\n"
-	sharedtest.NewHome(t, map[string]string{".condarc": typo})
+	nettest.NewHome(t, map[string]string{".condarc": typo})
 	prefix := fakeBase(t, "osx-arm64", "conda-forge", "26.1.0", 0)
 	// As the real one, this conda does not start if it finds a bad file.
 	conda := "#!/bin/sh\n[ ! -e \"$HOME/.condarc\" -a ! -e " + prefix + "/.condarc ]\n"
-	sharedtest.WriteFiles(t, prefix, map[string]string{"bin/conda": conda})
+	nettest.WriteFiles(t, prefix, map[string]string{"bin/conda": conda})
 	if _, err := Inspect(t.Context(), child.Runner{}, prefix, "osx-arm64"); err != nil {
 		t.Errorf("the user's own file gave %v", err)
 	}
 	for text, line := range map[string]string{typo: "3", "quiet: true\nquiet: true\n": "2"} {
-		sharedtest.WriteFiles(t, prefix, map[string]string{".condarc": text})
+		nettest.WriteFiles(t, prefix, map[string]string{".condarc": text})
 		_, err := Inspect(t.Context(), child.Runner{}, prefix, "osx-arm64")
-		sharedtest.WantProblem(t, err, report.NetworkSettings, prefix+"/.condarc, line "+line)
+		nettest.WantProblem(t, err, report.NetworkSettings, prefix+"/.condarc, line "+line)
 	}
 }

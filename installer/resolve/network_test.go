@@ -25,7 +25,7 @@ import (
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
-	"metalready/probes/sharedtest"
+	"metalready/probes/sharedtest/nettest"
 )
 
 // indexWith lays out an index in a folder. "top" needs "lib", which only uv then asks about.
@@ -37,7 +37,7 @@ func indexWith(t *testing.T, version string) string {
 			t.Fatal(err)
 		}
 		link := fmt.Sprintf(`<a href="../../files%s">x</a>`, strings.TrimPrefix(path, dir+"/files"))
-		sharedtest.WriteFiles(t, dir, map[string]string{"simple/" + name + "/index.html": link})
+		nettest.WriteFiles(t, dir, map[string]string{"simple/" + name + "/index.html": link})
 	}
 	return dir
 }
@@ -75,10 +75,10 @@ func TestTheRealUVWorksOnEveryNetworkOfPips(t *testing.T) {
 	resolver, lock := realResolver(t)
 	folder := indexWith(t, "2")
 	files := http.FileServer(http.Dir(folder))
-	serve := func(handler http.Handler) string { return sharedtest.Serve(t, handler) + "/simple" }
+	serve := func(handler http.Handler) string { return nettest.Serve(t, handler) + "/simple" }
 	open, old := serve(files), serve(http.FileServer(http.Dir(indexWith(t, "1"))))
-	locked := sharedtest.Serve(t, sharedtest.NeedingLogin(http.StripPrefix("/"+sharedtest.Secret, files))) + "/" + sharedtest.Secret + "/simple"
-	redirecting := serve(sharedtest.NeedingLogin(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	locked := nettest.Serve(t, nettest.NeedingLogin(http.StripPrefix("/"+nettest.Secret, files))) + "/" + nettest.Secret + "/simple"
+	redirecting := serve(nettest.NeedingLogin(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasPrefix(r.URL.Path, "/moved") {
 			http.StripPrefix("/moved", files).ServeHTTP(w, r)
 		} else {
@@ -98,7 +98,7 @@ func TestTheRealUVWorksOnEveryNetworkOfPips(t *testing.T) {
 	defer secure.Close()
 	signed, root := serveSigned(t, files)
 	proxy := strings.TrimSuffix(open, "/simple") // a file server does not mind whose files it is asked for
-	strict := sharedtest.Serve(t, refusing("", http.StatusProxyAuthRequired, nil))
+	strict := nettest.Serve(t, refusing("", http.StatusProxyAuthRequired, nil))
 	closed := httptest.NewServer(nil)
 	closed.Close()
 
@@ -113,7 +113,7 @@ func TestTheRealUVWorksOnEveryNetworkOfPips(t *testing.T) {
 		"a page in a folder":            {conf: old + "\nfind-links = " + folder + "/simple/top " + folder + "/simple/lib/index.html", want: found},
 		"an index in a folder":          {conf: "file://" + folder + "/simple", want: found},
 		"a login in .netrc":             {conf: locked, env: "NETRC=~/netrc", want: found},
-		"a login and a redirect":        {conf: sharedtest.WithLogin(redirecting), want: found},
+		"a login and a redirect":        {conf: nettest.WithLogin(redirecting), want: found},
 		"no login":                      {conf: locked, want: report.LoginRefused},
 		"no login for what is needed":   {conf: serve(refusing("/lib/", 401, files)), want: report.LoginRefused},
 		"no login for the files":        {conf: serve(refusing("/files/", 403, files)), want: report.LoginRefused},
@@ -125,15 +125,15 @@ func TestTheRealUVWorksOnEveryNetworkOfPips(t *testing.T) {
 		"an exception from the proxy":   {conf: strings.Replace(open, "127.0.0.1", "localhost", 1) + "\nproxy = " + strict, env: "NO_PROXY=*.localhost", want: found},
 	} {
 		t.Run(name, func(t *testing.T) {
-			home := sharedtest.NewHome(t, map[string]string{
-				".config/pip/pip.conf": "[global]\nindex-url = " + c.conf, "netrc": "machine 127.0.0.1 login me password " + sharedtest.Secret,
+			home := nettest.NewHome(t, map[string]string{
+				".config/pip/pip.conf": "[global]\nindex-url = " + c.conf, "netrc": "machine 127.0.0.1 login me password " + nettest.Secret,
 				"ca.pem": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})), "root.pem": root,
 			})
 			if name, value, set := strings.Cut(c.env, "="); set {
 				t.Setenv(name, strings.Replace(value, "~", home, 1))
 			}
 			resolver.Run.Log = func(line string) {
-				if t.Log(line); strings.Contains(line, sharedtest.Secret) || strings.Contains(line, "deprecated") {
+				if t.Log(line); strings.Contains(line, nettest.Secret) || strings.Contains(line, "deprecated") {
 					t.Error("that should not be logged")
 				}
 			}
@@ -147,7 +147,7 @@ func TestTheRealUVWorksOnEveryNetworkOfPips(t *testing.T) {
 			input.Spec = spec.Spec{Stack: []spec.Request{spec.Named(pyenv.Conda, "python")}}.With(input.Changed...)
 			result, err := resolver.Resolve(t.Context(), input)
 			if _, isProblem := errors.AsType[*report.Problem](err); isProblem {
-				sharedtest.WantProblem(t, err, c.want, "")
+				nettest.WantProblem(t, err, c.want, "")
 			} else if got := describe(result, err); got != c.want {
 				t.Errorf("got %s", got)
 			}

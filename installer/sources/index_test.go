@@ -11,7 +11,7 @@ import (
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
 	"metalready/probes/network"
-	"metalready/probes/sharedtest"
+	"metalready/probes/sharedtest/nettest"
 )
 
 func withPip(t *testing.T, settings network.PipSettings) *Sources {
@@ -21,7 +21,7 @@ func withPip(t *testing.T, settings network.PipSettings) *Sources {
 }
 
 func page(t *testing.T, contentType, text string) string {
-	return sharedtest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	return nettest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", contentType)
 		fmt.Fprint(w, text)
 	}))
@@ -30,7 +30,7 @@ func page(t *testing.T, contentType, text string) string {
 func TestWheelsAreFoundOnMirrorsAndInFolders(t *testing.T) {
 	const name, escaped = "a-1+cpu-py3-none-any.whl", "a-1%2Bcpu-py3-none-any.whl"
 	const links = `<a href="../../f/a-0-py3-none-any.whl">x</a><a data-x="y" href="../../f/` + escaped + `#sha256=0">y</a>`
-	folder := "file://" + sharedtest.NewHome(t, map[string]string{"flat/" + name: "", "simple/a/index.html": links})
+	folder := "file://" + nettest.NewHome(t, map[string]string{"flat/" + name: "", "simple/a/index.html": links})
 	plain, asJSON := page(t, "text/html", links), page(t, "application/vnd.pypi.simple.v1+json", `{"files": [{"url": "/f/`+escaped+`"}]}`)
 	for want, settings := range map[string]network.PipSettings{
 		plain + "/f/" + escaped:           {Indexes: []string{page(t, "text/html", `<a href="`+folder+"/flat/"+name+`">`), plain + "/index"}},
@@ -45,23 +45,23 @@ func TestWheelsAreFoundOnMirrorsAndInFolders(t *testing.T) {
 			t.Errorf("got %s, %v, want %s", got.URLs, err, want)
 		}
 		_, err := s.locateWheel(t.Context(), lockfile.File{Name: "a", File: "b.whl"})
-		sharedtest.WantProblem(t, err, report.DownloadRefused, store.ErrNotOffered.Error())
+		nettest.WantProblem(t, err, report.DownloadRefused, store.ErrNotOffered.Error())
 	}
 }
 
 func TestAChannelWithAnotherNameIsAMirrorIfItHasTheFiles(t *testing.T) {
 	dir := t.TempDir()
-	sharedtest.WriteFiles(t, dir, map[string]string{sharedtest.Secret + "/remote/noarch/a.conda": ""})
-	server := sharedtest.Serve(t, sharedtest.NeedingLogin(http.FileServer(http.Dir(dir))))
-	stem := sharedtest.WithLogin(server) + "/" + sharedtest.Secret
-	home := sharedtest.NewHome(t, map[string]string{".condarc": "channels: [" + stem + "/private, " + stem + "/remote]"})
+	nettest.WriteFiles(t, dir, map[string]string{nettest.Secret + "/remote/noarch/a.conda": ""})
+	server := nettest.Serve(t, nettest.NeedingLogin(http.FileServer(http.Dir(dir))))
+	stem := nettest.WithLogin(server) + "/" + nettest.Secret
+	home := nettest.NewHome(t, map[string]string{".condarc": "channels: [" + stem + "/private, " + stem + "/remote]"})
 	s := New(t.Context(), child.Runner{}, home+"/base/bin/mamba", "")
 	s.public = func() (string, error) { return "https://public.test/conda-forge", nil }
 	got, err := s.locateConda(t.Context(), lockfile.File{Subdir: "noarch", File: "a.conda"})
 	if want := stem + "/remote/noarch/a.conda https://public.test/conda-forge/noarch/a.conda"; strings.Join(got.URLs, " ") != want {
 		t.Errorf("got %s, %v", got.URLs, err)
 	}
-	if notes := s.Notes(); len(notes) != 1 || !strings.Contains(notes[0], "404") || strings.Contains(notes[0]+s.ChannelAddress(), sharedtest.Secret) {
+	if notes := s.Notes(); len(notes) != 1 || !strings.Contains(notes[0], "404") || strings.Contains(notes[0]+s.ChannelAddress(), nettest.Secret) {
 		t.Errorf("got %q and %s", notes, s.ChannelAddress())
 	}
 }

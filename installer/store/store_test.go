@@ -17,7 +17,7 @@ import (
 
 	"metalready/probes/base/child"
 	"metalready/probes/model/report"
-	"metalready/probes/sharedtest"
+	"metalready/probes/sharedtest/nettest"
 )
 
 var content = bytes.Repeat([]byte("0123456789"), 1000)
@@ -178,9 +178,9 @@ func TestRetryAfterIsSecondsOrADate(t *testing.T) {
 
 func TestAProxyThatRefusesATunnelIsNamed(t *testing.T) {
 	for _, code := range []int{http.StatusProxyAuthRequired, http.StatusForbidden} {
-		sharedtest.NewHome(t, nil)
-		t.Setenv("HTTPS_PROXY", sharedtest.WithLogin(server(t, answering(code))))
+		nettest.NewHome(t, nil)
+		t.Setenv("HTTPS_PROXY", nettest.WithLogin(server(t, answering(code))))
 		err := Store{Dir: t.TempDir()}.Ensure(t.Context(), Direct(child.Runner{}, "x", "https://mirror.test/x", "0", 0), func(int64) {})
-		sharedtest.WantProblem(t, err, report.ProxyRefused, "mirror.test")
+		nettest.WantProblem(t, err, report.ProxyRefused, "mirror.test")
 	}
 }

@@ -8,12 +8,12 @@ import (
 	"testing"
 
 	"metalready/probes/model/report"
-	"metalready/probes/sharedtest"
+	"metalready/probes/sharedtest/nettest"
 )
 
 // readWith reads the settings of a user with that .condarc, and a Miniforge as its installer leaves it.
 func readWith(t *testing.T, condarc string, env ...string) (CondaSettings, error) {
-	home := sharedtest.NewHome(t, map[string]string{
+	home := nettest.NewHome(t, map[string]string{
 		".condarc":      condarc,
 		"base/.condarc": "channels: [conda-forge]\nmirrored_channels:\n  conda-forge: [https://public.test/conda-forge, https://second.test/conda-forge]\n",
 	})
@@ -58,21 +58,21 @@ func TestAVariableWinsUnlessAFileIsFinal(t *testing.T) {
 }
 
 func TestAMistakeInCondarcIsPlaced(t *testing.T) {
-	address := sharedtest.WithLogin("https://mine.test")
+	address := nettest.WithLogin("https://mine.test")
 	for condarc, line := range map[string]string{
-		"channels:\n  - a\n b: c\nquiet: true\n":                        "3",
-		"quiet: true\nchannels: [a, b\nssl_verify: true\n":              "2",
-		"quiet: true\n\nchannels:\n\t- a\n":                             "4",
-		"# mine\nchannel_alias " + address + "\nquiet: true\n":          "2",
-		"channel_alias " + address:                                      "1",
-		"quiet: true\nchannels: " + address:                             "2",
-		"proxy_servers: " + address:                                     "1",
-		"proxy_servers:\n  https: http://me:" + sharedtest.Secret + "/": "2",
-		"\nchannel_alias: https://mine.test/t/${UNSET}":                 "2",
-		"\n\nclient_ssl_cert: ~/absent.pem":                             "3",
+		"channels:\n  - a\n b: c\nquiet: true\n":                     "3",
+		"quiet: true\nchannels: [a, b\nssl_verify: true\n":           "2",
+		"quiet: true\n\nchannels:\n\t- a\n":                          "4",
+		"# mine\nchannel_alias " + address + "\nquiet: true\n":       "2",
+		"channel_alias " + address:                                   "1",
+		"quiet: true\nchannels: " + address:                          "2",
+		"proxy_servers: " + address:                                  "1",
+		"proxy_servers:\n  https: http://me:" + nettest.Secret + "/": "2",
+		"\nchannel_alias: https://mine.test/t/${UNSET}":              "2",
+		"\n\nclient_ssl_cert: ~/absent.pem":                          "3",
 	} {
 		_, err := readWith(t, condarc)
-		sharedtest.WantProblem(t, err, report.NetworkSettings, "/.condarc, line "+line)
+		nettest.WantProblem(t, err, report.NetworkSettings, "/.condarc, line "+line)
 	}
 }
 
@@ -80,7 +80,7 @@ func TestCABundleIsHonouredAndChecksStayOn(t *testing.T) {
 	server := httptest.NewTLSServer(http.NotFoundHandler())
 	defer server.Close()
 	dir := t.TempDir()
-	sharedtest.WriteFiles(t, dir, map[string]string{"ca.pem": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))})
+	nettest.WriteFiles(t, dir, map[string]string{"ca.pem": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))})
 	for verify, trusted := range map[string]bool{"false": false, "truststore": false, dir + "/ca.pem": true, dir: true} {
 		settings, _ := readWith(t, "ssl_verify: "+verify)
 		if got := statusOf(t, settings.Route, server.URL); (got != 0) != trusted {
@@ -91,7 +91,7 @@ func TestCABundleIsHonouredAndChecksStayOn(t *testing.T) {
 
 func TestAProxyForOneHost(t *testing.T) {
 	answering := func(code int) string {
-		return sharedtest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(code) }))
+		return nettest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(code) }))
 	}
 	settings, err := readWith(t, "proxy_servers:\n  http: "+answering(201)+"\n  http://mine.test: "+answering(202))
 	if other, mine := statusOf(t, settings.Route, "http://other.test"), statusOf(t, settings.Route, "http://mine.test"); other != 201 || mine != 202 {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"metalready/probes/sharedtest"
+	"metalready/probes/sharedtest/nettest"
 )
 
 // statusOf gives 0 if there is no answer.
@@ -22,13 +22,13 @@ func statusOf(t *testing.T, route Route, address string) int {
 }
 
 func TestALoginFollowsARedirectOnlyOnItsHost(t *testing.T) {
-	sharedtest.NewHome(t, nil)
-	elsewhere := sharedtest.Serve(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	nettest.NewHome(t, nil)
+	elsewhere := nettest.Serve(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization")+r.Referer() != "" {
 			t.Errorf("another host got %v", r.Header)
 		}
 	}))
-	mirror := sharedtest.WithLogin(sharedtest.Serve(t, sharedtest.NeedingLogin(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	mirror := nettest.WithLogin(nettest.Serve(t, nettest.NeedingLogin(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if to := map[string]string{"/here": "http://" + r.Host + "/file", "/away": elsewhere}[r.URL.Path]; to != "" {
 			http.Redirect(w, r, to, http.StatusFound)
 		}
@@ -57,14 +57,14 @@ func TestWhichLoginIsSent(t *testing.T) {
 }
 
 func TestAToolsOutputKeepsSecrets(t *testing.T) {
-	index := "https://mine.test/api/" + sharedtest.Secret + "/simple"
+	index := "https://mine.test/api/" + nettest.Secret + "/simple"
 	route := Route{}.Reaching(index)
 	for _, line := range []string{
 		"Looking in indexes: " + index, "Failed to fetch: `" + strings.Replace(index, "simple", "files/x.whl", 1) + "`",
-		fmt.Sprintf("Retrying after 'timeout': /api/%s/simple/x/", sharedtest.Secret), sharedtest.WithLogin("via http://proxy.test:1"),
-		"for url (https://bucket.test/x.whl?signature=" + sharedtest.Secret + ")",
+		fmt.Sprintf("Retrying after 'timeout': /api/%s/simple/x/", nettest.Secret), nettest.WithLogin("via http://proxy.test:1"),
+		"for url (https://bucket.test/x.whl?signature=" + nettest.Secret + ")",
 	} {
-		if got := route.hide(line); strings.Contains(got, sharedtest.Secret) {
+		if got := route.hide(line); strings.Contains(got, nettest.Secret) {
 			t.Error(got)
 		}
 	}

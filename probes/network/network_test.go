@@ -8,6 +8,7 @@ import (
 
 	"metalready/probes/base/system"
 	"metalready/probes/sharedtest"
+	"metalready/probes/sharedtest/nettest"
 )
 
 const officeProxy = `<dictionary> {
@@ -52,7 +53,7 @@ func FuzzScutil(f *testing.F) {
 }
 
 func TestOnlyAMacAsksSystemSettings(t *testing.T) {
-	sharedtest.NewHome(t, nil)
+	nettest.NewHome(t, nil)
 	t.Setenv("NO_PROXY", "own.test")
 	proxyOn := func(on system.System) httpproxy.Config {
 		route, _ := routeOn(on, func() string { return officeProxy }, nil)

@@ -7,14 +7,14 @@ import (
 
 	"metalready/probes/base/child"
 	"metalready/probes/model/report"
-	"metalready/probes/sharedtest"
+	"metalready/probes/sharedtest/nettest"
 )
 
 const pipConf, uvTOML = ".config/pip/pip.conf", ".config/uv/uv.toml"
 
 func TestTheRealPipsFoldersAreFound(t *testing.T) {
-	python := sharedtest.Tool(t, "python/bin/python")
-	home := sharedtest.NewHome(t, map[string]string{
+	python := nettest.Tool(t, "python/bin/python")
+	home := nettest.NewHome(t, map[string]string{
 		pipConf: "[global]\nfind-links = ~/wheels ~/absent\nextra-index-url = /srv/simple\n", "wheels/more.html": "", uvTOML: `index-url = "https://uv.test"`,
 	})
 	settings, err := AskPip(t.Context(), child.Runner{}, python, Route{})
@@ -25,16 +25,16 @@ func TestTheRealPipsFoldersAreFound(t *testing.T) {
 }
 
 func TestAMistakeInPipConfIsPlaced(t *testing.T) {
-	python := sharedtest.Tool(t, "python/bin/python")
+	python := nettest.Tool(t, "python/bin/python")
 	for text, line := range map[string]string{
-		"index-url = " + sharedtest.WithLogin("https://mine.test"):           "1",
-		"[global]\n\n" + sharedtest.Secret + "\n":                            "3",
-		"[global]\nretries = 1\ntimeout = long\n":                            "3",
-		"[global]\nindex-url = https://me:" + sharedtest.Secret + "#@a.test": "2",
+		"index-url = " + nettest.WithLogin("https://mine.test"):           "1",
+		"[global]\n\n" + nettest.Secret + "\n":                            "3",
+		"[global]\nretries = 1\ntimeout = long\n":                         "3",
+		"[global]\nindex-url = https://me:" + nettest.Secret + "#@a.test": "2",
 	} {
-		sharedtest.NewHome(t, map[string]string{pipConf: text})
+		nettest.NewHome(t, map[string]string{pipConf: text})
 		_, err := AskPip(t.Context(), child.Runner{}, python, Route{})
-		sharedtest.WantProblem(t, err, report.NetworkSettings, "pip.conf, line "+line)
+		nettest.WantProblem(t, err, report.NetworkSettings, "pip.conf, line "+line)
 	}
 }
 
@@ -47,11 +47,11 @@ func TestUVsMirrorIsUsedOrNamed(t *testing.T) {
 		{pip: public, toml: named + "default = true", variable: "x=https://variable.test", want: "https://variable.test"},
 		{pip: public, toml: named, want: public, unused: "uv.toml, line 3"},
 		{pip: public, toml: named + "explicit = true", want: public},
-		{pip: "https://pip.test", variable: "https://uv.test/" + sharedtest.Secret, want: "https://pip.test", unused: "uv.test (the variable UV_DEFAULT_INDEX)"},
+		{pip: "https://pip.test", variable: "https://uv.test/" + nettest.Secret, want: "https://pip.test", unused: "uv.test (the variable UV_DEFAULT_INDEX)"},
 		{pip: "https://pip.test", variable: "https://pip.test/", want: "https://pip.test"},
 		{pip: "https://pip.test", toml: "a typo", want: "https://pip.test"},
 	} {
-		sharedtest.NewHome(t, map[string]string{uvTOML: c.toml})
+		nettest.NewHome(t, map[string]string{uvTOML: c.toml})
 		t.Setenv("UV_DEFAULT_INDEX", c.variable)
 		t.Setenv("UV_INDEX_OUR_OWN_USERNAME", "me")
 		settings, err := pipAnswer{Indexes: []string{c.pip}, DefaultIndex: public}.settings(Route{})
@@ -60,7 +60,7 @@ func TestUVsMirrorIsUsedOrNamed(t *testing.T) {
 			t.Errorf("%+v gave %q, %q, %v", c, settings.Indexes, unused, err)
 		}
 	}
-	sharedtest.NewHome(t, map[string]string{uvTOML: "\nindex-url = " + sharedtest.WithLogin("https://uv.test")})
+	nettest.NewHome(t, map[string]string{uvTOML: "\nindex-url = " + nettest.WithLogin("https://uv.test")})
 	_, err := pipAnswer{Indexes: []string{public}, DefaultIndex: public}.settings(Route{})
-	sharedtest.WantProblem(t, err, report.NetworkSettings, "uv.toml, line 2")
+	nettest.WantProblem(t, err, report.NetworkSettings, "uv.toml, line 2")
 }

@@ -1,4 +1,5 @@
-package sharedtest
+// Package nettest gives tests a home folder of their own, and mirrors on loopback.
+package nettest
 
 import (
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"metalready/probes/model/report"
+	"metalready/probes/sharedtest"
 )
 
 // Secret is the made-up password and token of the tests' mirrors.
@@ -46,7 +48,7 @@ func WriteFiles(t *testing.T, dir string, files map[string]string) {
 // Tool gives a program that make installs, and skips the test where it has not.
 func Tool(t *testing.T, path string) string {
 	t.Helper()
-	path = filepath.Join(Root(), ".tools", path)
+	path = filepath.Join(sharedtest.Root(), ".tools", path)
 	if _, err := os.Stat(path); err != nil {
 		t.Skip(err)
 	}
