@@ -22,22 +22,31 @@ import (
 	"metalready/probes/sharedtest"
 )
 
+// planned is a plan's lock, and the way to the one that follows its builds.
+type planned struct {
+	*lockfile.Lock
+	afterBuilds func(built []lockfile.File) (*resolve.Result, error)
+}
+
 // keepingLock lets a test see the lock behind a plan.
 type keepingLock struct {
 	engine.Resolver
-	lock **lockfile.Lock
+	kept *planned
 }
 
 func (k keepingLock) Resolve(ctx context.Context, input resolve.Input) (*resolve.Result, error) {
 	result, err := k.Resolver.Resolve(ctx, input)
 	if err == nil {
-		*k.lock = result.Lock
+		*k.kept = planned{result.Lock, func(built []lockfile.File) (*resolve.Result, error) {
+			input.Built = built
+			return k.Resolver.Resolve(ctx, input)
+		}}
 	}
 	return result, err
 }
 
 // planFor plans a project for a recorded Mac, and demands that the plan is true to its lock.
-func planFor(t *testing.T, e *engine.Engine, folder, mac string) (lock *lockfile.Lock, result *report.Report) {
+func planFor(t *testing.T, e *engine.Engine, folder, mac string) (lock planned, result *report.Report) {
 	real := e.Tools.Resolver
 	defer func() { e.Tools.Resolver = real }()
 	e.Tools.Resolver = func(ctx context.Context, j *job.Job, s engine.Supply) engine.Resolver {
@@ -101,13 +110,20 @@ func TestRealProjectsGetLocksThatHoldSlowly(t *testing.T) {
 			if here.UV = e.Inspect.Stacks.UVFor("linux-64"); !exists(pythons + "/" + minor) {
 				must(t, builder.Fetch(t.Context(), here.Conda), builder.LinkConda(t.Context(), here, pythons+"/"+minor, t.TempDir()))
 			}
-			for i, wheel := range lock.Wheels {
-				if wheel.Built {
-					lock.Wheels[i], err = builder.BuildWheel(t.Context(), here, spec.Request{Line: wheel.Name + "==" + wheel.Version}, pyenv.Interpreter(pythons+"/"+minor))
-					must(t, err)
+			// Only a build shows all that a source needs, which may be more source.
+			for built := []lockfile.File{}; slices.ContainsFunc(lock.Wheels, func(f lockfile.File) bool { return f.SHA256 == "" }); {
+				for _, wheel := range lock.Wheels {
+					if wheel.SHA256 == "" {
+						file, err := builder.BuildWheel(t.Context(), here, spec.Request{Line: wheel.Name + "==" + wheel.Version}, pyenv.Interpreter(pythons+"/"+minor))
+						must(t, err)
+						built = append(built, file)
+					}
 				}
+				result, err := lock.afterBuilds(built)
+				must(t, err)
+				lock.Lock = result.Lock
 			}
-			proof, err := tools.Verify(t.Context(), lockgen.Spec{DiskBytes: 1e10}, lock)
+			proof, err := tools.Verify(t.Context(), lockgen.Spec{DiskBytes: 1e10}, lock.Lock)
 			must(t, err)
 			t.Log(proof)
 		})

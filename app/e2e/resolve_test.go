@@ -79,7 +79,8 @@ func TestXGBoostAndLightGBMGetTheirLibompOnAMac(t *testing.T) {
 	tools := lockgen.Tools{
 		Micromamba: resolver.Base.Tool, UV: sharedtest.Root() + "/.tools/python/bin/uv", Python: resolver.Base.Python(), Store: resolver.Store, Sources: resolver.Sources,
 	}
-	input := resolve.Input{Previous: lock, Changed: []spec.Request{spec.Named(pyenv.Pip, "xgboost"), spec.Named(pyenv.Pip, "lightgbm")}}
+	xgboost := spec.Request{Manager: pyenv.Pip, Name: "xgboost", Line: "xgboost<3.5"} // that one names no libomp
+	input := resolve.Input{Previous: lock, Changed: []spec.Request{xgboost, spec.Named(pyenv.Pip, "lightgbm")}}
 	input.Spec = e.Inspect.Stacks.SpecOf(lock, framework).With(input.Changed...)
 	result, err := resolver.Resolve(t.Context(), input)
 	must(t, err)

@@ -72,9 +72,10 @@ type binaries struct {
 }
 
 // NeverImported knows helpers that packages ship for other machines and occasions: what
-// debugpy injects to attach to a running process, and the launchers that menuinst copies.
+// debugpy injects to attach to a running process, the launchers that menuinst copies, and the
+// Intel _dl in PyTorch 1.12's wheels for Apple silicon, which only a system without dlopen's flags imports.
 func NeverImported(path string) bool {
-	return strings.Contains(path, "/pydevd_attach_to_process/") || strings.Contains(path, "/menuinst/data/")
+	return strings.Contains(path, "/pydevd_attach_to_process/") || strings.Contains(path, "/menuinst/data/") || strings.Contains(path, "/torch/_dl.cpython-")
 }
 
 func readBinaries(ctx context.Context, env *pyenv.Env, own machine.Machine) *binaries {
