@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"metalready/installer/wheels"
-	"metalready/probes/base/child"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
@@ -78,28 +77,6 @@ func (s *solver) attempt(ctx context.Context, lines []string, frozen bool, freed
 		}
 	}
 	return files, err
-}
-
-// askUV lets uv use the network by itself, which is quickest. Once that has failed, uv goes
-// through the relay, which either gets further or can say why not.
-func (s *solver) askUV(ctx context.Context, request wheels.Request) (files []lockfile.File, err error) {
-	if !s.relayed {
-		if request.Settings, err = s.Sources.Pip(); err != nil {
-			return nil, err
-		}
-		files, err = s.uv.Resolve(ctx, request)
-		if _, failed := errors.AsType[*child.Error](err); !failed {
-			return files, err
-		}
-		s.Sink.Logf("Asking again, with MetalReady fetching for uv")
-	}
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	if request.Settings, err = s.Sources.Relayed(ctx, stop); err != nil {
-		return nil, err
-	}
-	s.relayed, request.Relayed = true, true
-	return s.uv.Resolve(ctx, request)
 }
 
 func (s *solver) isDirect(name string) bool {

@@ -54,7 +54,6 @@ func (n Names) Has(name string) bool {
 }
 
 type contents struct {
-	Vague        Names
 	RestsOn      map[string]Names `toml:"rests_on"`
 	Keras2       struct{ Names Names }
 	Foreign      []Foreign
@@ -67,7 +66,6 @@ type contents struct {
 	LastIntel          map[string]string `toml:"last_intel"`
 	FirstAppleSilicon  map[string]string `toml:"first_apple_silicon"`
 	Programs, Commands map[string]string
-	Modules            map[string]string
 	Packages           map[string]Package `toml:"package"`
 }
 
@@ -117,25 +115,6 @@ func RestsOn(name, framework string) bool { return table().RestsOn[framework].Ha
 
 // NeedsKeras2 reports whether a package works only with Keras 2.
 func NeedsKeras2(name string) bool { return table().Keras2.Names.Has(name) }
-
-// Provider gives the package that holds a dotted module. Without sure, that is a guess from
-// its name, and "" where the name is too common to guess from.
-func Provider(module string) (name string, sure bool) {
-	top, _, _ := strings.Cut(module, ".")
-	for prefix := module; prefix != ""; prefix = prefix[:max(0, strings.LastIndex(prefix, "."))] {
-		if name, listed := table().Modules[prefix]; listed {
-			return name, true
-		}
-	}
-	name = RealName(pep508.Normalize(top))
-	if _, listed := All()[name]; listed || table().Conda.Same.Has(name) || ForeignAs(name, false) != nil {
-		return name, true
-	}
-	if table().Vague.Has(name) || top == "google" || strings.HasPrefix(top, "_") {
-		return "", false
-	}
-	return name, false
-}
 
 // CondaName gives conda-forge's name for a Python distribution.
 func CondaName(distribution string) string { return cmp.Or(All()[distribution].Conda, distribution) }
