@@ -3,32 +3,9 @@ package bundle
 import (
 	"regexp"
 	"strings"
-)
 
-var (
-	hostAndPort = regexp.MustCompile(`^(?:\[[\w:]*\]|[^:@]*)(?::\d*)?$`)
-	domain      = regexp.MustCompile(`^(?:[\w-]+\.)+[A-Za-z]{2,}(?:[:/'),;]|$)|^\d+(?:\.\d+){3}|^localhost`)
+	"metalready/probes/base/address"
 )
-
-// loginEnd gives the offset of the @ that ends the user and password in what follows an
-// address's "://", or -1. People paste passwords with / and @ unescaped, while a path may
-// hold an @ too, as in lib.git@v3.0.0.
-func loginEnd(address string) int {
-	authority := address[:strings.IndexAny(address+"/", "/?#")]
-	end := strings.LastIndex(authority, "@")
-	if !strings.Contains(authority, ":") || end < 0 && hostAndPort.MatchString(authority) && domain.MatchString(authority) {
-		return end
-	}
-	for at := len(authority); at < len(address); at++ {
-		if address[at] != '@' || strings.HasSuffix(address[:at], ".git") {
-			continue
-		}
-		if end < 0 && !hostAndPort.MatchString(authority) || domain.MatchString(address[at+1:min(len(address), at+glance)]) {
-			end = at
-		}
-	}
-	return end
-}
 
 // bareLogin is user:password@host with no scheme, as proxies are given.
 var bareLogin = rule{
@@ -43,8 +20,8 @@ var notLogin = regexp.MustCompile(`(?i)%0A|:%2[0F]`)
 func findLogins(text string, found mark) {
 	at := 0
 	for part := range strings.SplitAfterSeq(text, "://") {
-		address := part[:strings.IndexAny(part+" ", " \t\r\n\"")]
-		if end := loginEnd(address); at > 0 && end > 0 && address[:end] != "git" {
+		rest := part[:strings.IndexAny(part+" ", " \t\r\n\"")]
+		if end := address.LoginEnd(rest); at > 0 && end > 0 && rest[:end] != "git" {
 			found(at, at+end, "")
 		}
 		at += len(part)

@@ -13,7 +13,11 @@ import (
 func (a *app) changingPackages(command *cobra.Command, options *engine.PackageOptions, plan func(context.Context, []string) (*engine.Change, error)) *cobra.Command {
 	envFlag(command, &options.Env)
 	command.Flags().BoolVar(&options.NoCheck, "no-check", false, "keep the change even if a package cannot be imported")
-	return a.changing(command, plan)
+	myIndexFlag(command, &options.IndexChoices)
+	return a.changing(command, func(ctx context.Context, args []string) (*engine.Change, error) {
+		options.ContactAny, _ = command.Flags().GetBool("yes")
+		return plan(ctx, args)
+	})
 }
 
 func (a *app) addCommand() *cobra.Command {
@@ -73,12 +77,15 @@ func (a *app) keepCommand() *cobra.Command {
 }
 
 func (a *app) syncCommand() *cobra.Command {
-	var options engine.PackageOptions
+	var options engine.SyncOptions
 	command := &cobra.Command{
 		Use: "sync", Short: "Apply the changes in the files of an environment's project", Args: cobra.NoArgs,
 		Example: "  git pull && metalready sync",
 	}
-	return a.changingPackages(command, &options, func(ctx context.Context, _ []string) (*engine.Change, error) { return a.engine.PlanSync(ctx, options) })
+	guessFlag(command, &options.Guesses)
+	return a.changingPackages(command, &options.PackageOptions, func(ctx context.Context, _ []string) (*engine.Change, error) {
+		return a.engine.PlanSync(ctx, options)
+	})
 }
 
 func (a *app) packagesCommand() *cobra.Command {

@@ -29,6 +29,14 @@ func envFlag(command *cobra.Command, env *string) {
 	}))
 }
 
+func myIndexFlag(command *cobra.Command, choices *engine.IndexChoices) {
+	command.Flags().StringArrayVar(&choices.MyIndexFor, "my-index-for", nil, "take your own index in place of the project's at `HOST`, which you know to be only a mirror")
+}
+
+func guessFlag(command *cobra.Command, guesses *[]string) {
+	command.Flags().StringSliceVar(guesses, "guess", nil, "install the package `NAME`, which is only guessed from an import")
+}
+
 func completion(list func(*engine.Engine) []string) cobra.CompletionFunc {
 	return func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		e, err := engine.New()
@@ -75,6 +83,7 @@ func (a *app) setupCommand() *cobra.Command {
 	var options engine.SetupOptions
 	var project []string
 	var lock, pack string
+	var guesses []string
 	command := &cobra.Command{
 		Use: "setup", Short: "Install a framework at tested versions, then check it", Args: cobra.NoArgs,
 		Example: "  metalready setup\n  metalready setup --project ~/course\n  metalready setup --stack tensorflow-cpu --name coursework --yes",
@@ -87,6 +96,8 @@ func (a *app) setupCommand() *cobra.Command {
 	command.Flags().StringVar(&pack, "pack", "", "install from the pack in `FILE`, with no network")
 	command.MarkFlagsMutuallyExclusive("project", "lock", "pack")
 	fromFlag(command, &options.From)
+	guessFlag(command, &guesses)
+	myIndexFlag(command, &options.IndexChoices)
 	_ = command.RegisterFlagCompletionFunc("stack", completion(func(e *engine.Engine) (ids []string) {
 		for _, stack := range e.Inspect.Stacks {
 			ids = append(ids, stack.ID)
@@ -95,6 +106,7 @@ func (a *app) setupCommand() *cobra.Command {
 	}))
 	return a.changing(command, func(ctx context.Context, _ []string) (*engine.Change, error) {
 		dryRun, _ := command.Flags().GetBool("dry-run")
+		options.ContactAny, _ = command.Flags().GetBool("yes")
 		if options.From != "" && !dryRun {
 			return nil, report.BadRequest("A recorded machine cannot be set up", "Add --dry-run to see its plan.")
 		}
@@ -110,7 +122,7 @@ func (a *app) setupCommand() *cobra.Command {
 		if project == nil {
 			return a.engine.PlanRebuild(ctx, engine.RebuildOptions{SetupOptions: options, Lock: lock, Pack: pack, DryRun: dryRun})
 		}
-		return a.engine.PlanProject(ctx, engine.ProjectOptions{SetupOptions: options, Paths: project, DryRun: dryRun})
+		return a.engine.PlanProject(ctx, engine.ProjectOptions{SetupOptions: options, Paths: project, Guesses: guesses, DryRun: dryRun})
 	})
 }
 

@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -45,17 +46,26 @@ func (k keepingLock) Resolve(ctx context.Context, input resolve.Input) (*resolve
 	return result, err
 }
 
+// standInHosts names the made-up index that stands for NVIDIA's in a sample project.
+func standInHosts(folder string) []string {
+	if filepath.Base(folder) == "dinov2" {
+		return []string{"index.example"}
+	}
+	return nil
+}
+
 // planFor plans a project for a recorded Mac, and demands that the plan is true to its lock.
 func planFor(t *testing.T, e *engine.Engine, folder, mac string) (lock planned, result *report.Report) {
 	real := e.Tools.Resolver
 	defer func() { e.Tools.Resolver = real }()
 	e.Tools.Resolver = func(ctx context.Context, j *job.Job, s engine.Supply) engine.Resolver {
-		if s.Indexes != nil {
-			t.Errorf("%q would be contacted", s.Indexes)
+		if len(s.Project.Sources) > 0 {
+			t.Fatalf("%v would be contacted", s.Project.Sources)
 		}
 		return keepingLock{real(ctx, j, s), &lock}
 	}
 	options := engine.ProjectOptions{Paths: []string{folder}, DryRun: true, SetupOptions: engine.SetupOptions{From: sharedtest.Path(t, "recordings", mac)}}
+	options.MyIndexFor = standInHosts(folder)
 	change, err := e.PlanProject(t.Context(), options)
 	read, readErr := project.Read(folder)
 	must(t, err, readErr)
@@ -137,7 +147,11 @@ func TestRealProjectsInstallAndPassSlowly(t *testing.T) {
 	skipUnlessSlow(t)
 	u := newUser(t)
 	for _, name := range []string{"handson-ml3", "dinov2"} {
-		result := u.run(t, 0, "setup", "--yes", "--name", name, "--project", sharedtest.Path(t, "projects", name))
+		args := []string{"setup", "--yes", "--name", name, "--project", sharedtest.Path(t, "projects", name)}
+		for _, host := range standInHosts(name) {
+			args = append(args, "--my-index-for", host)
+		}
+		result := u.run(t, 0, args...)
 		for _, id := range []string{"resnet50", report.ProjectImportsID} {
 			if check := checkNamed(t, result, id); check.Status != report.Passed {
 				t.Errorf("%s: %+v %+v", name, check, result.Findings)

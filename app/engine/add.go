@@ -13,9 +13,9 @@ import (
 	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/installer/translate"
+	"metalready/probes/base/progress"
 	"metalready/probes/known"
 	"metalready/probes/machine"
-	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/pep508"
@@ -45,7 +45,17 @@ func (e *Engine) PlanAdd(ctx context.Context, options AddOptions) (*Change, erro
 	if !ed.seen.Drift.Healthy() {
 		return e.repairFirst(ed.seen), nil
 	}
+	unagreed, err := ed.settleSources(cmp.Or(listed, &project.Project{}), ed.seen.Sealed.Lock.Platform, ed.sources, options.IndexChoices)
+	if err != nil {
+		return nil, err
+	} else if len(unagreed) > 0 {
+		return askToContact(unagreed, options.IndexChoices, func(ctx context.Context, choices IndexChoices, sink progress.Sink) (*Change, error) {
+			options.IndexChoices, options.Sink = choices, sink
+			return e.PlanAdd(ctx, options)
+		}), nil
+	}
 	requests := ed.interpret(lines)
+	ed.typed = len(requests) > 0
 	for _, request := range requests {
 		if request.Direct {
 			ed.builds = append(ed.builds, request)
@@ -55,7 +65,7 @@ func (e *Engine) PlanAdd(ctx context.Context, options AddOptions) (*Change, erro
 	ed.input.Spec, ed.input.Changed = ed.input.Spec.With(requests...), requests
 	wanted := wordRequests(requests)
 	if listed != nil {
-		wanted = strings.TrimPrefix(wanted+", ", ", ") + "what " + strings.Join(baseNames(options.Files), " and ") + " lists"
+		wanted = strings.TrimPrefix(wanted+", ", ", ") + "what " + cmp.Or(strings.Join(baseNames(options.Files), " and "), "that command") + " lists"
 		ed.prepare = func(j *job.Job) error { return e.translateInto(ctx, j, ed, listed) }
 	}
 	ed.summary, ed.title, ed.done = "Added "+wanted, "Add "+wanted+" to "+ed.record.Name, "Added "+wanted+"."
@@ -74,13 +84,15 @@ func baseNames(paths []string) (names []string) {
 
 // translateInto asks for a project's lines too, as they can be had in this environment.
 func (e *Engine) translateInto(ctx context.Context, j *job.Job, ed *edit, listed *project.Project) error {
-	in := translate.Input{Project: listed, Machine: e.Inspect.Machine(), Stacks: e.Inspect.Stacks, Current: ed.seen.Sealed.Lock}
+	in := translate.Input{Project: listed, Machine: e.Inspect.Machine(), Stacks: e.Inspect.Stacks, Current: ed.seen.Sealed.Lock, Sources: ed.sources}
 	offers, err := e.lookUp(ctx, j, ed.revision, &in)
 	if err != nil {
 		return err
 	}
 	t := translate.Into(in)
 	t.AddTo(&ed.input)
+	ed.input.Spec.Variables = withVariables(ed.input.Spec.Variables, listed.Variables)
+	ed.note(slices.Concat(listed.Notes, describeVariables(listed.Variables))...)
 	ed.forgetBuilds(ed.input.Changed)
 	ed.input.Offers, ed.imports = offers, max(ed.imports, importOrWarn)
 	ed.translate(t, ed.input)
@@ -94,10 +106,7 @@ func (ed *edit) forgetBuilds(requests []spec.Request) {
 		if at := slices.IndexFunc(requests, old.Same); !old.Direct || at < 0 || requests[at].Direct {
 			continue
 		}
-		lock, installed := ed.input.Previous.Clone(), *ed.input.Installed
-		lock.Wheels = slices.DeleteFunc(lock.Wheels, func(f lockfile.File) bool { return f.Name == old.Name })
-		installed.Packages = slices.DeleteFunc(slices.Clone(installed.Packages), func(p pyenv.Package) bool { return p.Manager == pyenv.Pip && p.Name == old.Name })
-		ed.input.Previous, ed.input.Installed = lock, &installed
+		ed.input.Forget(old.Name)
 	}
 }
 
@@ -107,10 +116,22 @@ type typedLine struct {
 	Marker string
 }
 
+// sentenceWords give away prose or code that was pasted in place of names. An index has a stranger's package for most.
+var sentenceWords = strings.Fields("install sudo import from as and or with the a an to of for in please")
+
 // read parses everything that was given, and names all that it cannot.
 func (o AddOptions) read() (lines []typedLine, listed *project.Project, err error) {
 	dir, err := os.Getwd()
 	errs := []error{err}
+	var lists []*project.Project
+	if pasted := project.ReadCommand(strings.Join(o.Requirements, " "), dir); pasted != nil {
+		lists, o.Requirements = append(lists, pasted), nil
+	}
+	for _, word := range o.Requirements {
+		if slices.Contains(sentenceWords, strings.ToLower(word)) {
+			errs = append(errs, fmt.Errorf("%q is a word of a sentence or of code, and not the name of a package", word))
+		}
+	}
 	for i, text := range slices.Concat(o.Requirements, o.Editable) {
 		var line typedLine
 		if editable := i >= len(o.Requirements); o.Conda && !editable {
@@ -125,8 +146,12 @@ func (o AddOptions) read() (lines []typedLine, listed *project.Project, err erro
 		if err != nil {
 			return nil, nil, err
 		}
+		lists = append(lists, file)
+	}
+	for _, file := range lists {
 		listed = cmp.Or(listed, &project.Project{Folder: file.Folder})
-		listed.Lines = append(listed.Lines, file.Lines...)
+		listed.Lines, listed.Notes = append(listed.Lines, file.Lines...), append(listed.Notes, file.Notes...)
+		listed.Variables = withVariables(listed.Variables, file.Variables)
 		for _, line := range file.Lines {
 			if line.Kind == project.Unreadable {
 				errs = append(errs, fmt.Errorf("%s: %s", line.Where, line.Problem))

@@ -14,9 +14,7 @@ import (
 	"metalready/probes/base/progress"
 	"metalready/probes/base/stored"
 	"metalready/probes/drift"
-	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
-	"metalready/probes/workload"
 )
 
 // ExportOptions says what to export, and where to.
@@ -60,11 +58,6 @@ func (e *Engine) Export(ctx context.Context, options ExportOptions) (*report.Rep
 	if options.Pack != "" {
 		return e.exportPack(ctx, seen, options, result)
 	}
-	if framework, err := workload.LoadFramework(seen.Sealed.Framework); err == nil && seen.Sealed.Guard {
-		result.Notes = append(result.Notes,
-			"A recreated environment lacks the guard against wrong results on the GPU. Begin your code with: "+framework.Guard.ByHand,
-			"It also lacks the guard against seeded random numbers that repeat. "+framework.WayRound["random"])
-	}
 	lock, err := stored.Encode(exported.Of(record.Name, seen.Sealed, seen.Sealed.Lock))
 	if err != nil {
 		return nil, err
@@ -73,9 +66,18 @@ func (e *Engine) Export(ctx context.Context, options ExportOptions) (*report.Rep
 	if err != nil {
 		return nil, err
 	}
+	startupName, startup, err := handoff.StartupWheel(seen.Sealed)
+	if err != nil {
+		return nil, err
+	}
+	if startupName != "" {
+		file.Pip = append(file.Pip, "./"+startupName)
+		file.Remarks = append(file.Remarks, "Keep "+startupName+" beside environment.yml. It has the guard against wrong results on the GPU, or the choice of Keras's back end.")
+	}
+	result.Notes = append(result.Notes, file.Remarks...)
 	file.Name, file.Remarks = record.Name, append([]string{
 		fmt.Sprintf("MetalReady's %s, from %s. Recreate it with: conda env create --file environment.yml", record.Stack, seen.Sealed.Lock.Platform),
-		"For the very same files, and any guard, use: metalready setup --lock " + exported.FileName,
+		"For the very same files, use: metalready setup --lock " + exported.FileName,
 	}, result.Notes...)
 	yaml := filepath.Join(options.Out, "environment.yml")
 	if strings.HasSuffix(options.Out, ".yml") || strings.HasSuffix(options.Out, ".yaml") {
@@ -83,14 +85,16 @@ func (e *Engine) Export(ctx context.Context, options ExportOptions) (*report.Rep
 	}
 	paths := []string{yaml, filepath.Join(filepath.Dir(yaml), exported.FileName)}
 	contents := [][]byte{file.Encode(), lock}
+	if startupName != "" {
+		paths, contents = append(paths, filepath.Join(filepath.Dir(yaml), startupName)), append(contents, startup)
+	}
 	if options.DryRun {
 		result.Summary, result.Notes = "Nothing was saved.", []string{string(contents[0])}
 		return result, nil
 	}
 	var inTheWay []string
-	earlier := earlierExport(record.Name, seen.Sealed.Lock, result.Notes)
 	for i, path := range paths {
-		if old, err := os.ReadFile(path); err == nil && !bytes.Equal(old, contents[i]) && !bytes.Equal(old, earlier[i]) {
+		if old, err := os.ReadFile(path); err == nil && !bytes.Equal(old, contents[i]) {
 			inTheWay = append(inTheWay, path)
 		}
 	}
@@ -104,20 +108,6 @@ func (e *Engine) Export(ctx context.Context, options ExportOptions) (*report.Rep
 	}
 	result.Files = paths
 	return result, nil
-}
-
-// earlierExport gives the two files as earlier releases wrote them. Replacing those loses nothing.
-func earlierExport(name string, lock *lockfile.Lock, notes []string) [][]byte {
-	title := fmt.Sprintf("MetalReady's %s, for %s. Recreate it with: conda env create --file environment.yml", lock.Stack, lock.Platform)
-	file := handoff.EnvironmentFile{Name: name, Remarks: append([]string{title}, notes...)}
-	for _, pkg := range lock.Conda {
-		file.Conda = append(file.Conda, pkg.Name+"="+pkg.Version+"="+pkg.Build)
-	}
-	for _, wheel := range lock.Wheels {
-		file.Pip = append(file.Pip, wheel.Name+"=="+wheel.Version)
-	}
-	plain, _ := stored.Encode(lock) // it has just been encoded as part of the export
-	return [][]byte{file.Encode(), plain}
 }
 
 // tellOfDrift says how the environment differs from its lock, which is what gets exported.

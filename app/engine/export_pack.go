@@ -49,7 +49,7 @@ func (e *Engine) exportPack(ctx context.Context, seen *inspect.Examined, options
 		}
 		plan := &report.Plan{Title: "A pack of " + seen.Record.Name + " for " + machine.PlatformName(m.Platform())}
 		if _, plan.Why = b.env.Fit(e.Inspect.Stacks, m); plan.Why != "" {
-			findings, err := b.resolveForPack(ctx, e, j, plan, options.DryRun)
+			findings, err := b.resolveForPack(ctx, e, j, plan)
 			if result.Findings = append(result.Findings, findings...); err != nil {
 				return nil, err
 			}
@@ -129,7 +129,7 @@ func (b *rebuild) buildLost(ctx context.Context, e *Engine, j *job.Job, options 
 }
 
 // resolveForPack gives the recorded machine a lock of its own, and the plan its differences.
-func (b *rebuild) resolveForPack(ctx context.Context, e *Engine, j *job.Job, plan *report.Plan, dryRun bool) ([]report.Finding, error) {
+func (b *rebuild) resolveForPack(ctx context.Context, e *Engine, j *job.Job, plan *report.Plan) ([]report.Finding, error) {
 	if _, err := e.Inspect.Stacks.Choose(b.relative(e), b.machine); err != nil {
 		return nil, err
 	}
@@ -153,9 +153,6 @@ func (b *rebuild) resolveForPack(ctx context.Context, e *Engine, j *job.Job, pla
 	j.Sink(progress.Stage{ID: progress.StageResolve, Title: "Work out what that machine needs"})
 	if err := b.resolve(ctx, &packer, j); err != nil {
 		return nil, err
-	}
-	if _, indexes := b.translated.Elsewhere(); dryRun && len(indexes) > 0 {
-		return b.caveats(plan), nil
 	}
 	return b.finishLock(ctx, &packer, j, plan)
 }

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
@@ -23,8 +25,9 @@ import (
 // PackageOptions is what every change of packages takes.
 type PackageOptions struct {
 	Env     string
-	NoCheck bool          // do not try importing the packages, nor run a check
-	Sink    progress.Sink // hears how the planning goes; may be nil
+	NoCheck bool // do not try importing the packages, nor run a check
+	IndexChoices
+	Sink progress.Sink // hears how the planning goes; may be nil
 }
 
 // edit is a change of packages, as an edit of the spec.
@@ -57,6 +60,9 @@ func (e *Engine) beginEdit(ctx context.Context, kind state.Kind, options Package
 	ed := &edit{revision: revise(kind, seen), input: resolve.Input{Spec: *seen.Sealed.Spec, Previous: seen.Sealed.Lock, Installed: seen.Env}}
 	if ed.pip = pip; options.NoCheck {
 		ed.imports = importNothing
+	}
+	if kind != state.Addition { // which may bring further sources first
+		return ed, ed.decline(options.MyIndexFor)
 	}
 	return ed, nil
 }
@@ -105,18 +111,21 @@ func (e *Engine) planEdit(ctx context.Context, ed *edit, sink progress.Sink, che
 }
 
 func (r *revision) changesNothing() bool {
-	if r.translated != nil {
-		if elsewhere, _ := r.translated.Elsewhere(); len(elsewhere) > 0 {
-			return false
-		}
-	}
 	was, is := r.seen.Sealed, r.next
 	asked := func(a, b spec.Request) bool { return a.Manager == b.Manager && a.String() == b.String() }
 	lacks := func(request spec.Request) bool {
 		return !slices.ContainsFunc(was.Spec.Asked, func(old spec.Request) bool { return asked(old, request) })
 	}
 	return len(r.plan.Install)+len(r.plan.Remove)+len(r.builds) == 0 && len(was.Spec.Asked) == len(is.Spec.Asked) && !slices.ContainsFunc(is.Spec.Asked, lacks) &&
-		slices.Equal(was.Spec.Protected, is.Spec.Protected) && was.Edition() == is.Edition() && slices.Equal(was.Also, is.Also) && slices.Equal(was.Variables, is.Variables)
+		slices.Equal(was.Spec.Protected, is.Spec.Protected) && was.Edition() == is.Edition() && slices.Equal(was.Also, is.Also) && slices.Equal(was.Variables, is.Variables) &&
+		slices.Equal(was.Spec.Variables, is.Spec.Variables) && sameSources(was.Spec.Sources, is.Spec.Sources)
+}
+
+// sameSources compares them as they are stored.
+func sameSources(a, b []spec.Source) bool {
+	first, _ := json.Marshal(a)
+	second, _ := json.Marshal(b)
+	return len(a)+len(b) == 0 || bytes.Equal(first, second)
 }
 
 func describeSearch(input resolve.Input) string {

@@ -21,6 +21,7 @@ import (
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/network"
+	"metalready/probes/pep508"
 	"metalready/probes/project"
 	"metalready/probes/pyenv"
 	"metalready/probes/workload"
@@ -29,9 +30,12 @@ import (
 // ProjectOptions says which project to build an environment for.
 type ProjectOptions struct {
 	SetupOptions
-	Paths  []string // its folder, or its files
-	DryRun bool     // the plan will not be applied
-	Sink   progress.Sink
+	Paths   []string // its folder, or its files
+	Guesses []string // the packages to install among those that are guessed from its imports
+	DryRun  bool     // the plan will not be applied
+	Sink    progress.Sink
+
+	syncs bool // the paths are the stored ones, and not the user's new choice
 }
 
 // projectSetup is an environment for a project, being planned.
@@ -40,7 +44,11 @@ type projectSetup struct {
 	read    *project.Project
 	machine machine.Machine
 	seen    *inspect.Examined // the project's environment, if it has one already
-	locked  bool              // it names every version, so none is chosen by its date
+	// doubts says why the project may need more than was read. Nothing is removed then.
+	doubts []string
+	unmet  []resolve.Conflict // the lines among them
+	kept   []string           // the requests that stay for that reason
+	locked bool               // it names every version, so none is chosen by its date
 }
 
 // PlanProject plans an environment in which a project runs on this machine. If the project
@@ -68,14 +76,21 @@ func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Ch
 	if p.seen != nil && !p.seen.Drift.Healthy() {
 		return e.repairFirst(p.seen), nil
 	}
+	p.doubtFiles()
 	return e.withBase(ctx, p.DryRun, p.Sink, func(ctx context.Context, base *basePlan, sink progress.Sink) (*Change, error) {
 		p.Sink = sink
 		return p.plan(ctx, e, base)
 	})
 }
 
+// SyncOptions says which environment to bring up to date.
+type SyncOptions struct {
+	PackageOptions
+	Guesses []string // as in ProjectOptions
+}
+
 // PlanSync plans to bring an environment up to date with its project's files.
-func (e *Engine) PlanSync(ctx context.Context, options PackageOptions) (*Change, error) {
+func (e *Engine) PlanSync(ctx context.Context, options SyncOptions) (*Change, error) {
 	record, err := e.Inspect.FindOurs(options.Env)
 	if err != nil {
 		return nil, err
@@ -83,7 +98,17 @@ func (e *Engine) PlanSync(ctx context.Context, options PackageOptions) (*Change,
 	if record.Project == nil {
 		return nil, report.BadRequest(record.Name+" was not built from a project", "`metalready add -r FILE` adds a list of packages to it.")
 	}
-	return e.PlanProject(ctx, ProjectOptions{SetupOptions: SetupOptions{Name: record.Name, NoCheck: options.NoCheck}, Paths: record.Project.Paths, Sink: options.Sink})
+	return e.PlanProject(ctx, ProjectOptions{
+		SetupOptions: SetupOptions{Name: record.Name, NoCheck: options.NoCheck, IndexChoices: options.IndexChoices},
+		Paths:        record.Project.Paths, Guesses: options.Guesses, Sink: options.Sink, syncs: true,
+	})
+}
+
+func (p *projectSetup) guesses() (names []string) {
+	for _, guess := range p.Guesses {
+		names = append(names, pep508.Normalize(guess))
+	}
+	return names
 }
 
 // findEnvironment settles the name, and examines the environment that the project already has.
@@ -126,7 +151,16 @@ func (p *projectSetup) plan(ctx context.Context, e *Engine, base *basePlan) (*Ch
 	r.imports, r.summary = importNothing, "Built from "+p.read.Folder // the check imports what the project does
 	r.pip = sync.OnceValues(func() (network.PipSettings, error) { return e.Tools.Pip(ctx, base.Base) })
 	r.elsewhere = p.From != ""
-	err := e.resolving(ctx, p.Sink, func(j *job.Job) error { return p.resolve(ctx, e, j, r) })
+	unagreed, err := r.settleSources(p.read, p.machine.Platform(), p.sourcesToKeep(r), p.IndexChoices)
+	if err != nil {
+		return nil, err
+	} else if len(unagreed) > 0 {
+		return askToContact(unagreed, p.IndexChoices, func(ctx context.Context, choices IndexChoices, sink progress.Sink) (*Change, error) {
+			p.IndexChoices, p.Sink = choices, sink
+			return e.PlanProject(ctx, p.ProjectOptions)
+		}), nil
+	}
+	err = e.resolving(ctx, p.Sink, func(j *job.Job) error { return p.resolve(ctx, e, j, r) })
 	if conflicts, ok := errors.AsType[resolve.Conflicts](err); ok {
 		return nil, &report.Problem{Finding: conflicts[0].Finding()}
 	} else if err != nil {
@@ -140,7 +174,7 @@ func (p *projectSetup) plan(ctx context.Context, e *Engine, base *basePlan) (*Ch
 
 // resolve starts again if the project's packages turn out to need another framework.
 func (p *projectSetup) resolve(ctx context.Context, e *Engine, j *job.Job, r *revision) error {
-	in := translate.Input{Project: p.read, Machine: p.machine, Stacks: e.Inspect.Stacks, Stack: p.Stack}
+	in := translate.Input{Project: p.read, Machine: p.machine, Stacks: e.Inspect.Stacks, Stack: p.Stack, Sources: r.sources, Guesses: p.guesses()}
 	if !p.locked {
 		in.Now = time.Now()
 	}
@@ -150,11 +184,13 @@ func (p *projectSetup) resolve(ctx context.Context, e *Engine, j *job.Job, r *re
 			in.Stack = cmp.Or(in.Stack, p.seen.Sealed.Spec.Project.Stack)
 		}
 	}
+	chosenStack := in.Stack
 	offers, err := e.lookUp(ctx, j, r, &in)
 	if err != nil {
 		return err
 	}
 	for {
+		p.keepFrameworks(&in)
 		t, err := translate.Project(in)
 		if err != nil {
 			return err
@@ -174,14 +210,15 @@ func (p *projectSetup) resolve(ctx context.Context, e *Engine, j *job.Job, r *re
 		for _, f := range t.Frameworks[1:] {
 			r.next.Also = append(r.next.Also, manifest.Companion{Framework: f.ID, Device: f.Choice.Device})
 		}
-		input.Offers, input.Spec.Project = offers, &spec.Project{Folder: p.read.Folder, Paths: p.Paths, Files: p.read.Files, Digest: p.read.Digest(), Stack: in.Stack}
+		input.Offers, input.Spec.Project = offers, &spec.Project{Folder: p.read.Folder, Paths: p.Paths, Files: p.filesToRemember(), Digest: p.read.Digest(), Stack: chosenStack}
+		input.Spec.Variables = p.variables()
 		p.keepWhatIsThere(&input)
 		r.translate(t, input)
 		if err := e.resolveSpec(ctx, j, r, input); err != nil {
 			return err
 		}
 		more := slices.DeleteFunc(t.Unplanned(r.plan.Lock), func(id string) bool { return slices.Contains(in.Also, id) })
-		if len(more) == 0 {
+		if doubtsMore := p.doubtLinesLeft(r); len(more) == 0 && !doubtsMore {
 			return nil
 		}
 		in.Also = append(in.Also, more...)
@@ -195,13 +232,15 @@ func (p *projectSetup) keepWhatIsThere(input *resolve.Input) {
 	}
 	was, lock := p.seen.Sealed.Spec, p.seen.Sealed.Lock
 	for _, request := range was.Asked {
-		theirs := was.Project == nil || !slices.Contains(was.Project.Asked, request.Line)
+		theirs := !was.Project.AsksFor(request)
 		if at := slices.IndexFunc(input.Spec.Asked, request.Same); at < 0 && theirs {
 			input.Spec = input.Spec.With(request)
 		} else if at >= 0 && request.Direct { // it has been built, and its name is known
+			request.Line, request.Hashes = input.Spec.Asked[at].Line, input.Spec.Asked[at].Hashes // with its login
 			input.Spec.Asked[at], input.Changed[slices.IndexFunc(input.Changed, request.Same)] = request, request
 		}
 	}
+	p.keepDoubtful(input)
 	framework := func(name string) bool { _, protected := input.Spec.Limit(name); return protected }
 	for _, wheel := range lock.Wheels {
 		if !framework(wheel.Name) {
@@ -217,6 +256,7 @@ func (p *projectSetup) keepWhatIsThere(input *resolve.Input) {
 
 func (p *projectSetup) propose(ctx context.Context, e *Engine, r *revision) *Change {
 	t := r.translated
+	t.Findings = append(t.Findings, p.nothingRemoved()...)
 	if p.seen != nil && r.changesNothing() && p.seen.Record.Project.Digest == p.read.Digest() && slices.Equal(p.seen.Record.Project.Paths, p.Paths) {
 		return r.accounted(e.answer(r.record, report.Pass, r.record.Name+" is already as its project asks."))
 	}
@@ -251,6 +291,7 @@ func (p *projectSetup) propose(ctx context.Context, e *Engine, r *revision) *Cha
 			return apply(ctx, j)
 		}
 	}
+	plan.Steps = append(plan.Steps, describeVariables(p.read.Variables)...)
 	if !p.NoCheck {
 		plan.Steps = append(plan.Steps, "Run the check, and import everything that the project's code imports")
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	"metalready/installer/stack"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
+	"metalready/probes/pyenv"
 )
 
 // newCourse is a world with the real stacks, and a project in it.
@@ -27,7 +30,7 @@ func (w *world) bring() (*Change, error) {
 	return w.PlanProject(w.t.Context(), ProjectOptions{Paths: []string{w.home + "/My Course"}})
 }
 
-func (w *world) sync() (*Change, error) { return w.PlanSync(w.t.Context(), PackageOptions{}) }
+func (w *world) sync() (*Change, error) { return w.PlanSync(w.t.Context(), SyncOptions{}) }
 
 func (w *world) fates(result *report.Report, want ...string) {
 	w.t.Helper()
@@ -110,20 +113,86 @@ func TestAProjectsAddressesWaitForConsentAndOneThatFailsSinksNothing(t *testing.
 	resolver := w.Tools.Resolver
 	var asked []string
 	w.Tools.Resolver = func(ctx context.Context, j *job.Job, supply Supply) Resolver {
-		asked = append(asked, supply.Indexes...)
+		for _, source := range supply.Project.Sources {
+			asked = append(asked, source.Address)
+		}
 		return resolver(ctx, j, supply)
 	}
-	change, err := w.bring()
-	if w.must(err); asked != nil || w.built.Load() > 0 {
+	first, err := w.bring()
+	if w.must(err); asked != nil || first.Report.Plan.Requirements != nil {
 		t.Fatalf("%q was contacted for the plan", asked)
 	}
-	w.says(change.Report.Plan.Warnings, "only if you go ahead: https://index.test/simple, git+https://git.test/unbuildable.")
+	w.says(first.Report.Plan.Steps, "Contact https://index.test/simple,")
+	change, err := first.Then(t.Context(), progress.Discard)
+	if w.must(err); w.built.Load() > 0 {
+		t.Fatal("something was built for the plan")
+	}
+	w.says(change.Report.Plan.Warnings, "only if you go ahead: git+https://git.test/unbuildable.")
 	result := w.expect(w.do(change, err), report.Warn, report.LinesLeftOut)
 	w.fates(result, "kept", "kept 2.18.1", "manual", "manual", "kept 3.0.0")
 	record, _ := w.Inspect.FindOurs("")
-	sealed, _ := os.ReadFile(w.Inspect.State.ManifestPath(record.State.ID))
-	if w.says(asked, "me:secret@"); strings.Contains(string(sealed), "secret") {
+	if sealed, _ := os.ReadFile(w.Inspect.State.ManifestPath(record.State.ID)); strings.Contains(string(sealed), "secret") {
 		t.Error("the password is stored")
+	}
+	asked = nil
+	w.pass(w.add("humanize"))
+	w.says(asked, "me:secret@")
+}
+
+func TestWhatCannotBeReadRemovesNothing(t *testing.T) {
+	const list = "My Course/requirements.txt"
+	for name, files := range map[string]map[string]string{
+		"a name misspelt":    {list: "tensorflow\npandas<3\nhumanzie\n"},
+		"a version misspelt": {list: "tensorflow\npandas<3\nhumanize==49\n"},
+		"a line unreadable":  {list: "tensorflow\npandas<3\nhumanize=>4\n"},
+		"a missing include":  {list: "pandas<3\n-r more.txt\n"},
+		"a placeholder":      {"My Course/.requirements.txt.icloud": "bplist00"},
+		"no list":            {},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newCourse(t, "tensorflow\npandas<3\nhumanize\n")
+			w.pass(w.bring())
+			w.must(os.Remove(w.home+"/"+list), writeAll(w.home, files))
+			for range 2 {
+				change, err := w.sync()
+				if err == nil && w.do(change, err).Verdict == report.Pass {
+					t.Error("it was passed over in silence")
+				}
+				w.asked("humanize 4.9.0", "pandas 2.3.0")
+			}
+			w.must(os.RemoveAll(w.home+"/My Course/.requirements.txt.icloud"), writeAll(w.home, map[string]string{list: "tensorflow\npandas<3\n"}))
+			w.pass(w.sync())
+			w.asked("pandas 2.3.0")
+		})
+	}
+}
+
+func TestMovingThePinsKeepsTheProjectItsIndexAndItsSecondFramework(t *testing.T) {
+	w := newWorld(t)
+	w.pass(w.PlanSetup(t.Context(), SetupOptions{Name: "work"}))
+	w.release("2.19.0", "numpy 2.1.0")
+	ed, err := w.beginEdit(t.Context(), "", PackageOptions{})
+	w.must(err)
+	was := ed.seen.Sealed.Spec
+	was.Project, was.Sources = &spec.Project{Folder: "/course"}, []spec.Source{{Address: "https://index.test/simple"}}
+	was.Stack, was.Protected = append(was.Stack, spec.Named(pyenv.Pip, "torch")), append(was.Protected, spec.Limit{Name: "torch", Specifier: "==2.6.0"})
+	w.must(w.movePins(ed))
+	is := ed.input.Spec
+	if got := fmt.Sprint(is.Project.Folder, is.Sources[0].Address, is.Stack, is.Protected); got != "/coursehttps://index.test/simple[python tensorflow numpy torch] [python==3.12.4 tensorflow==2.19.0 torch==2.6.0]" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAPastedCommandGivesItsPackagesAndProseGivesNone(t *testing.T) {
+	w := newCourse(t, "tensorflow\n")
+	w.pass(w.bring())
+	w.pass(w.add("!python", "-m", "pip", "install", "-U", "'pandas<3'"))
+	w.pass(w.add("pip install humanize"))
+	w.asked("humanize 4.9.0", "pandas 2.3.0")
+	for _, prose := range []string{"install zarr", "zarr and six", "import zarr as z"} {
+		if _, err := w.add(strings.Fields(prose)...); err == nil {
+			t.Errorf("%q was taken for packages", prose)
+		}
 	}
 }
 

@@ -46,7 +46,7 @@ func (e *Engine) propose(ctx context.Context, r *revision, title, done string, c
 	plan.Steps = append(plan.Steps, report.DescribeMoves(r.plan.Moves)...)
 	plan.Warnings = slices.Concat(plan.Warnings, r.base.warnings, r.warnings())
 	if r.translated != nil {
-		plan.Warnings = append(plan.Warnings, r.translated.warnings(r)...)
+		plan.Warnings = append(plan.Warnings, r.addressWarnings()...)
 	}
 	change.Report.Findings, change.Report.Notes = r.caveats(plan), slices.Concat(r.base.leftAlone, r.notes)
 	change.Report.Verdict = report.Judge(nil, change.Report.Findings)

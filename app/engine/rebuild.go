@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"metalready/app/job"
 	"metalready/app/state"
@@ -15,6 +16,8 @@ import (
 	"metalready/probes/machine"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
+	"metalready/probes/network"
+	"metalready/probes/project"
 )
 
 // RebuildOptions says which export to set up. One of Lock and Pack is given.
@@ -67,6 +70,16 @@ func (e *Engine) PlanRebuild(ctx context.Context, options RebuildOptions) (*Chan
 			if err := b.begin(e, base); err != nil {
 				return nil, err
 			}
+			b.pip = sync.OnceValues(func() (network.PipSettings, error) { return e.Tools.Pip(ctx, b.base.Base) })
+			unagreed, err := b.settleSources(&project.Project{}, b.machine.Platform(), b.env.Spec.Sources, b.IndexChoices)
+			if err != nil {
+				return nil, err
+			} else if len(unagreed) > 0 {
+				return askToContact(unagreed, b.IndexChoices, func(ctx context.Context, choices IndexChoices, sink progress.Sink) (*Change, error) {
+					options.IndexChoices, options.Sink = choices, sink
+					return e.PlanRebuild(ctx, options)
+				}), nil
+			}
 			if err := e.resolving(ctx, sink, func(j *job.Job) error { return b.resolve(ctx, e, j) }); err != nil {
 				return nil, err
 			}
@@ -83,6 +96,10 @@ func (e *Engine) PlanRebuild(ctx context.Context, options RebuildOptions) (*Chan
 		return nil, err
 	}
 	b.keepExactly(e, choices)
+	if err := b.decline(b.MyIndexFor); err != nil {
+		return nil, err
+	}
+	b.next.Spec.Sources = b.sources
 	return b.propose(ctx, e)
 }
 

@@ -5,18 +5,17 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 
 	"metalready/app/job"
 	"metalready/installer/exported"
 	"metalready/installer/resolve"
 	"metalready/installer/stack"
 	"metalready/installer/translate"
+	"metalready/probes/base/address"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
-	"metalready/probes/network"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
 	"metalready/probes/workload"
@@ -60,8 +59,8 @@ func builtIn(lock *lockfile.Lock) (names []string) {
 func (b *rebuild) leaveOut(atHand func(spec.Request) bool) {
 	names := b.env.LeaveOut(func(request spec.Request) bool { return exported.IsLocal(request) && !atHand(request) })
 	if len(names) > 0 {
-		b.leftOut = append(b.leftOut, report.Risky(report.LinesLeftOut, "What came from a folder or file on its maker's machine is left out", report.Few(names),
-			"Get that folder or file, and give it to `metalready add` afterwards."))
+		b.leftOut = append(b.leftOut, report.Risky(report.LinesLeftOut, "What came from its maker's own folder, file or private address is left out", report.Few(names),
+			"Get that folder, file or address, and give it to `metalready add` afterwards."))
 	}
 }
 
@@ -86,9 +85,14 @@ func (b *rebuild) keepExactly(e *Engine, choices []stack.Choice) {
 	for _, choice := range choices[1:] {
 		b.next.Also = append(b.next.Also, manifest.Companion{Framework: choice.Framework, Device: choice.Device})
 	}
-	if len(wanted.Indexes) > 0 {
+	b.sources = wanted.Sources
+	var places []string
+	for _, source := range spec.InUse(wanted.Sources) {
+		places = append(places, address.Public(source.Address))
+	}
+	if places != nil {
 		b.cautions = append(b.cautions, "It names its own indexes, which are contacted only if you go ahead, and stay in use for this environment: "+
-			strings.Join(wanted.Indexes, ", ")+".")
+			strings.Join(places, ", ")+".")
 	}
 	b.aim(lock)
 }
@@ -105,7 +109,7 @@ func (b *rebuild) relative(e *Engine) string {
 // resolve aims at the nearest that the machine can have, as if the export were a project.
 func (b *rebuild) resolve(ctx context.Context, e *Engine, j *job.Job) error {
 	p := &projectSetup{read: b.env.AsProject(b.env.Frameworks(e.Inspect.Stacks)), machine: b.machine, locked: true}
-	p.Stack, b.pip = b.relative(e), sync.OnceValues(func() (network.PipSettings, error) { return e.Tools.Pip(ctx, b.base.Base) })
+	p.Stack, b.typed = b.relative(e), true // each name that came from its own index is held to that
 	err := p.resolve(ctx, e, j, b.revision)
 	if conflicts, ok := errors.AsType[resolve.Conflicts](err); ok {
 		return &report.Problem{Finding: conflicts[0].Finding()}
@@ -120,9 +124,6 @@ func (b *rebuild) resolve(ctx context.Context, e *Engine, j *job.Job) error {
 func (b *rebuild) finishLock(ctx context.Context, e *Engine, j *job.Job, plan *report.Plan) ([]report.Finding, error) {
 	if b.translated == nil {
 		return nil, nil
-	}
-	if err := e.askProjectsIndexes(ctx, j, b.revision); err != nil {
-		return nil, err
 	}
 	if err := e.buildSources(ctx, j, b.revision); err != nil {
 		return nil, err

@@ -15,6 +15,7 @@ import (
 	"metalready/installer/miniforge"
 	"metalready/installer/reconcile"
 	"metalready/installer/resolve"
+	"metalready/installer/sources"
 	"metalready/installer/txn"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/stored"
@@ -38,6 +39,9 @@ type revision struct {
 	pip     func() (network.PipSettings, error) // may be nil; see Supply
 	next    manifest.Manifest                   // its packages are filled in when it is applied
 	plan    reconcile.Plan
+
+	sources []spec.Source // a project's own, with their logins
+	typed   bool          // the user has named packages, which may be any that their own index has
 
 	// input gave the lock. It is resolved again once sources have been built, since only
 	// that shows all that they need.
@@ -66,18 +70,13 @@ const (
 func revise(kind state.Kind, seen *inspect.Examined) *revision {
 	r := &revision{kind: kind, record: seen.Record, seen: seen, next: *seen.Sealed, base: &basePlan{Base: miniforge.At(seen.Record.Base)}}
 	r.next.Header = stored.Current()
+	r.sources = withLogins(seen.Sealed.Spec)
 	return r
 }
 
 func (r *revision) supply() Supply {
-	supply := Supply{Base: r.base.Base, Pip: r.pip, Elsewhere: r.elsewhere}
-	if r.next.Spec != nil {
-		supply.Indexes = r.next.Spec.Indexes
-	}
-	if r.translated != nil && r.translated.agreed != nil {
-		supply.Indexes = r.translated.agreed
-	}
-	return supply
+	project := sources.Project{Sources: spec.InUse(r.sources), Public: r.mayBePublic}
+	return Supply{Base: r.base.Base, Pip: r.pip, Project: project, Elsewhere: r.elsewhere}
 }
 
 // resolving runs work that plans with the resolver. It changes no environment, so it takes no turn.
@@ -114,15 +113,18 @@ func (r *revision) aim(lock *lockfile.Lock) {
 // resolveSpec aims at the lock that meets input's spec. Its error may be resolve.Conflicts.
 func (e *Engine) resolveSpec(ctx context.Context, j *job.Job, r *revision, input resolve.Input) error {
 	defer job.Busy(progress.With(ctx, j.Sink), describeSearch(input))()
+	input.Spec.Sources = r.sources
 	result, err := e.Tools.Resolver(ctx, j, r.supply()).Resolve(ctx, input)
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return err
 	}
-	wanted := input.Spec
+	wanted := result.Spec
+	input.Spec = result.Spec
 	if r.translated != nil {
 		wanted, input = r.translated.settle(input, result)
 	}
 	r.input, r.next.Spec, r.heldBack = &input, &wanted, result.HeldBack
+	r.sources = wanted.Sources
 	r.note(result.Notes...)
 	r.aim(result.Lock)
 	return nil
@@ -162,11 +164,6 @@ func (e *Engine) commit(ctx context.Context, j *job.Job, r *revision) (record *s
 		return nil, err
 	}
 	r.base.installer = nil
-	if r.translated != nil {
-		if err := e.askProjectsIndexes(ctx, j, r); err != nil {
-			return nil, err
-		}
-	}
 	if err := e.buildSources(ctx, j, r); err != nil {
 		return nil, err
 	}

@@ -27,7 +27,8 @@ type SetupOptions struct {
 	Stack   string // a stack's id or a framework's name
 	Name    string
 	NoCheck bool
-	From    string // plan for a recorded machine; such a plan cannot be applied
+	IndexChoices
+	From string // plan for a recorded machine; such a plan cannot be applied
 }
 
 // setup is a new environment, planned.

@@ -9,6 +9,7 @@ import (
 
 	"metalready/app/job"
 	"metalready/installer/resolve"
+	"metalready/installer/sources"
 	"metalready/installer/stack"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/lockfile"
@@ -25,6 +26,9 @@ func (e *Engine) unbuilt(r *revision) (requests []spec.Request) {
 			continue
 		}
 		request := spec.Request{Manager: pyenv.Pip, Name: file.Name, Line: file.Name + "==" + file.Version}
+		if file.Source != "" {
+			request.Hashes = []string{sources.HashOf(file)}
+		}
 		if at := slices.IndexFunc(r.next.Spec.Asked, request.Same); at >= 0 && r.next.Spec.Asked[at].Direct {
 			request = r.next.Spec.Asked[at]
 		}
@@ -56,6 +60,9 @@ func (e *Engine) buildSources(ctx context.Context, j *job.Job, r *revision) erro
 				continue
 			} else if err != nil {
 				return err
+			}
+			if old := lock.Find(pyenv.Pip, file.Name); old != nil && !request.Direct {
+				file.Source = old.Source
 			}
 			if built = append(built, file); request.Direct {
 				request.Name = file.Name
@@ -89,6 +96,8 @@ func (r *revision) doesWithout(request spec.Request, failure error) bool {
 	conflicts, refused := errors.AsType[resolve.Conflicts](failure)
 	switch {
 	case r.translated == nil || !known && !refused:
+		return false
+	case known && (problem.ID == report.HashMismatch || problem.ID == report.ProjectIndexUnavailable):
 		return false
 	case refused:
 		r.translated.fitted.Left = append(r.translated.fitted.Left, conflicts...)

@@ -40,12 +40,10 @@ type Tools struct {
 
 // Supply is where a change gets its files from.
 type Supply struct {
-	Base  miniforge.Base
-	Pip   func() (network.PipSettings, error) // nil if pip has not been asked yet
-	Donor *build.Donor                        // may be nil
-	// Indexes are a project's own. They come after the user's, or with NoOthers in their place.
-	Indexes  []string
-	NoOthers bool
+	Base    miniforge.Base
+	Pip     func() (network.PipSettings, error) // nil if pip has not been asked yet
+	Donor   *build.Donor                        // may be nil
+	Project sources.Project
 	// Elsewhere says that the change is for another machine, and is only planned.
 	Elsewhere bool
 }
@@ -55,15 +53,7 @@ func (s Supply) sources(ctx context.Context, j *job.Job) *sources.Sources {
 	if s.Pip != nil {
 		from.Pip = s.Pip
 	}
-	if own := from.Pip; len(s.Indexes) > 0 {
-		from.Pip = func() (network.PipSettings, error) {
-			settings, err := own()
-			if s.NoOthers {
-				settings.Indexes, settings.FindLinks = nil, nil
-			}
-			return settings.With(s.Indexes), err
-		}
-	}
+	from.Use(s.Project)
 	return from
 }
 
@@ -105,7 +95,7 @@ func realTools(in *inspect.Inspector) Tools {
 			if s.Elsewhere {
 				resolver.OSVersion, resolver.UV = "", in.Stacks.UVFor(in.Machine().Platform())
 			}
-			return resolver
+			return resolve.Faithful{Resolver: resolver}
 		},
 		Linker: func(ctx context.Context, j *job.Job, s Supply) Linker {
 			return build.Builder{Run: j.Run, Base: s.Base, Store: in.Store(), Sources: s.sources(ctx, j), Sink: j.Sink, Donor: s.Donor}

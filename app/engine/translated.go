@@ -10,18 +10,16 @@ import (
 	"metalready/installer/resolve"
 	"metalready/installer/sources"
 	"metalready/installer/translate"
+	"metalready/probes/base/address"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
-	"metalready/probes/network"
-	"metalready/probes/pep508"
 )
 
 // translated is the part of a revision that comes from a project's lines.
 type translated struct {
 	*translate.Translation
 	fitted resolve.Fitted // over all resolutions, since each starts from the last one's spec
-	agreed []string       // its indexes, with the logins that are never stored
 }
 
 // lookUp tells a translation what the index offers.
@@ -71,7 +69,7 @@ func (t *translated) settle(input resolve.Input, result *resolve.Result) (spec.S
 
 // account puts the fate of every line into a plan, and gives what the user must know first.
 func (t *translated) account(r *revision, plan *report.Plan) []report.Finding {
-	plan.Requirements = t.Account(r.plan.Lock, t.fitted)
+	plan.Requirements = t.Account(r.plan.Lock, *r.next.Spec, t.fitted)
 	var left []string
 	for _, line := range plan.Requirements {
 		if line.Outcome == report.Manual && line.Where != "" {
@@ -98,60 +96,16 @@ func (r *revision) accounted(answer *Change) *Change {
 	return answer
 }
 
-// warnings names what the user is asked to trust.
-func (t *translated) warnings(r *revision) (warnings []string) {
+// addressWarnings names the addresses that a change would fetch code from.
+func (r *revision) addressWarnings() []string {
 	var places []string
-	_, indexes := t.Elsewhere()
-	for _, address := range indexes {
-		places = append(places, network.WithoutLogin(address))
-	}
 	for _, request := range r.builds {
 		if strings.Contains(request.Line, "://") {
-			places = append(places, network.WithoutLogin(request.Line))
+			places = append(places, address.Public(request.Line))
 		}
 	}
-	if len(places) > 0 {
-		warnings = append(warnings, "The project names these addresses, which are contacted only if you go ahead: "+strings.Join(places, ", ")+".")
-	}
-	if guessed := t.Guessed(r.plan.Lock); len(guessed) > 0 {
-		warnings = append(warnings, "These packages are guessed from the names that its code imports. Make sure that they are the ones meant: "+strings.Join(guessed, ", ")+".")
-	}
-	return warnings
-}
-
-// askProjectsIndexes adds what only the project's own indexes have. It is for after consent.
-func (e *Engine) askProjectsIndexes(ctx context.Context, j *job.Job, r *revision) error {
-	requests, indexes := r.translated.Elsewhere()
-	if len(requests) == 0 {
+	if places == nil {
 		return nil
 	}
-	j.Sink(progress.Stage{ID: progress.StageResolve, Title: "Ask the project's own index"})
-	var names []string
-	for _, request := range requests {
-		names = append(names, request.Name)
-	}
-	only := r.supply()
-	only.Indexes, only.NoOthers = indexes, true
-	offers, err := e.Tools.Resolver(ctx, j, only).Releases(ctx, names)
-	if err != nil {
-		return err
-	}
-	input := *r.input
-	// Anyone can put a later version of a private name on a public index, so each is held to what is offered there.
-	for _, request := range requests {
-		requirement, _ := pep508.Parse(request.Line)
-		admitted := sources.Admitted(offers[request.Name], requirement.Specifier)
-		if len(admitted) == 0 {
-			r.translated.fitted.Left = append(r.translated.fitted.Left, resolve.Conflict{Kind: resolve.Unknown, Name: request.Name, Culprit: request.Line + " on the project's index"})
-			continue
-		}
-		requirement.Specifier = "==" + admitted[0].Version
-		request.Line = requirement.String()
-		input.Changed, input.Spec = append(slices.Clone(input.Changed), request), input.Spec.With(request)
-	}
-	for _, address := range indexes {
-		input.Spec.Indexes = append(slices.Clone(input.Spec.Indexes), network.WithoutLogin(address))
-	}
-	input.Offers, r.translated.agreed = offers, indexes
-	return e.resolveSpec(ctx, j, r, input)
+	return []string{"The project names these addresses, which are contacted only if you go ahead: " + strings.Join(places, ", ") + "."}
 }

@@ -10,6 +10,7 @@ import (
 	"metalready/app/state"
 	"metalready/installer/resolve"
 	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
 	"metalready/probes/workload"
 )
@@ -76,6 +77,21 @@ func (e *Engine) PlanUpgrade(ctx context.Context, options UpgradeOptions) (*Chan
 // archiveOrCommit matches a direct request whose source cannot have changed.
 var archiveOrCommit = regexp.MustCompile(`@[0-9a-f]{40}\b|^https?://`)
 
+// withStack gives a spec with one stack's part in place of another's. All else stays: its
+// project, its sources, and the part of any second framework.
+func withStack(s, old, next spec.Spec) spec.Spec {
+	replaced := slices.Concat(old.Stack, next.Stack)
+	s.Stack = append(slices.Clone(next.Stack), slices.DeleteFunc(slices.Clone(s.Stack), func(request spec.Request) bool {
+		return slices.ContainsFunc(replaced, request.Same)
+	})...)
+	s.Protected = append(slices.Clone(next.Protected), slices.DeleteFunc(slices.Clone(s.Protected), func(limit spec.Limit) bool {
+		_, wasTheStacks := old.Limit(limit.Name)
+		_, isTheStacks := next.Limit(limit.Name)
+		return wasTheStacks || isTheStacks
+	})...)
+	return s
+}
+
 // movePins puts this release's lock in the place of the stack's part, and keeps the user's versions of the rest.
 func (e *Engine) movePins(ed *edit) error {
 	choice, err := e.Inspect.Stacks.Choose(ed.record.Stack, e.Inspect.Machine())
@@ -90,11 +106,13 @@ func (e *Engine) movePins(ed *edit) error {
 	if err != nil {
 		return err
 	}
-	old, asked := ed.seen.Sealed.Lock, ed.input.Spec.Asked
+	was := ed.seen.Sealed
+	old, asked := was.Lock, was.Spec.Asked
 	ed.kind, ed.next = state.PinsUpgrade, e.manifestOf(choice, framework, lock)
-	ed.next.Also = ed.seen.Sealed.Also
+	ed.next.Also = was.Also
+	wanted := withStack(*was.Spec, e.Inspect.Stacks.SpecOf(old, framework), *ed.next.Spec)
 	samePython := pyenv.MinorVersion(old.Version("python")) == pyenv.MinorVersion(lock.Version("python"))
-	ed.input = resolve.Input{Spec: ed.next.Spec.With(asked...), Previous: lock, Changed: asked, Upgrade: ed.input.Upgrade, Prefer: map[string]string{}}
+	ed.input = resolve.Input{Spec: wanted, Previous: lock, Changed: asked, Upgrade: ed.input.Upgrade, Prefer: map[string]string{}}
 	for _, wheel := range old.Wheels {
 		if lock.Version(wheel.Name) != "" {
 			continue

@@ -35,7 +35,7 @@ func (u *ui) planProject(options engine.ProjectOptions) {
 }
 
 func (u *ui) sync(env string) {
-	options := u.packageOptions(env)
+	options := engine.SyncOptions{PackageOptions: u.packageOptions(env)}
 	f := flow{verb: "Apply", title: "Applying the project's changes", again: func() { u.sync(env) }}
 	u.planSlowly(f, engine.ProjectOptions{}, func(ctx context.Context, sink progress.Sink) (*engine.Change, error) {
 		options.Sink = sink

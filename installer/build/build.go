@@ -2,6 +2,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -118,7 +119,7 @@ func (b Builder) BuildWheel(ctx context.Context, lock *lockfile.Lock, request sp
 	workshop := wheels.Workshop{Python: python, Store: b.Store, NoDeveloperTools: wheels.LacksDeveloperTools(ctx, system.Host(), child.Runner{}.Run)}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	if request.Editable { // uv fetches its build tools
+	if request.Editable || b.Sources.HasProject() { // uv fetches the build tools of an editable one
 		workshop.Settings, err = b.Sources.Relayed(ctx, stop)
 	} else {
 		workshop.Settings, err = b.Sources.Pip()
@@ -129,5 +130,6 @@ func (b Builder) BuildWheel(ctx context.Context, lock *lockfile.Lock, request sp
 	if workshop.UV, err = wheels.Unpack(b.Run, b.Store, *lock.UV, scratch); err != nil {
 		return lockfile.File{}, err
 	}
-	return workshop.Build(ctx, request)
+	file, err := workshop.Build(ctx, request)
+	return file, cmp.Or(context.Cause(ctx), err)
 }

@@ -8,9 +8,11 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"metalready/probes/base/address"
 	"metalready/probes/base/plainfile"
 	"metalready/probes/base/stored"
 	"metalready/probes/model/lockfile"
@@ -43,22 +45,44 @@ func Of(name string, sealed *manifest.Manifest, lock *lockfile.Lock) *Env {
 		env.Also = append(env.Also, companion.Framework)
 	}
 	for _, request := range sealed.Spec.Asked {
-		if request.Line = spec.WithoutLogin(request.Line); request.Direct && !remote.MatchString(request.Line) {
+		request.Line = address.Public(request.Line)
+		if request.Direct && !remote.MatchString(request.Line) { // a path, or an address that has been cut
 			request.Line = request.Name
 		}
 		if request.Name != "" {
 			env.Spec.Asked = append(env.Spec.Asked, request)
 		}
 	}
-	for _, address := range sealed.Spec.Indexes {
-		if address = spec.WithoutLogin(address); remote.MatchString(address) {
-			env.Spec.Indexes = append(env.Spec.Indexes, address)
+	for _, source := range spec.InUse(sealed.Spec.Sources) {
+		source.Address, source.Name, source.NeedsLogin = address.Public(source.Address), "", false
+		if !strings.HasPrefix(source.Address, "http") {
+			source.Address = privateFolder
 		}
+		env.Spec.Sources = append(env.Spec.Sources, source)
 	}
+	env.Spec.Variables, _ = sharedVariables(sealed.Spec.Variables)
 	return env
 }
 
-// IsLocal reports whether a request of an export was for a folder or file on its maker's machine.
+// privateFolder stands for a source on the maker's machine, so that no namesake takes the place of its packages.
+const privateFolder = "file:///" + address.Cut
+
+// frameworkSetting matches a variable that tells a framework how to work. Any other may hold a secret.
+var frameworkSetting = regexp.MustCompile(`^(KERAS|TF|PYTORCH|TORCH|MLX|JAX|XLA|OMP|MKL|KMP|TOKENIZERS)_[A-Z0-9_]+=[\w.,:-]{0,16}$`)
+
+// sharedVariables gives the variables that an export may hold, and the names of the others.
+func sharedVariables(all []string) (shared, withheld []string) {
+	for _, variable := range all {
+		if name, _, _ := strings.Cut(variable, "="); frameworkSetting.MatchString(variable) {
+			shared = append(shared, variable)
+		} else {
+			withheld = append(withheld, name)
+		}
+	}
+	return shared, withheld
+}
+
+// IsLocal reports whether a request of an export was for a folder, a file or a private address of its maker's.
 func IsLocal(request spec.Request) bool { return request.Direct && request.Line == request.Name }
 
 // LeaveOut takes out the requests that unwanted picks, with their wheels, and gives their names.
@@ -119,7 +143,7 @@ func Unusable(path string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return report.BadRequest("There is no file "+plaintext.OneLine(path), "Give the file that `metalready export` wrote.")
 	}
-	why := plaintext.OneLine(spec.WithoutLogin(err.Error()))
+	why := plaintext.OneLine(address.Public(err.Error()))
 	if errors.Is(err, stored.ErrNewer) {
 		return report.NewProblem(report.AppTooOld, "This MetalReady is too old for "+plaintext.OneLine(filepath.Base(path)), why, "Update the app.")
 	}

@@ -116,7 +116,7 @@ func TestAStrangersLockIsRefusedForAnyOddField(t *testing.T) {
 		"added path":          func(e *Env) { e.Added = []string{"/"} },
 		"limit":               func(e *Env) { e.Spec.Protected[0].Specifier = "==1\n--index-url=x" },
 		"limit's name":        func(e *Env) { e.Spec.Protected[0].Name = "--pre" },
-		"index":               func(e *Env) { e.Spec.Indexes = []string{"file:///tmp"} },
+		"index":               func(e *Env) { e.Spec.Sources = []spec.Source{{Address: "file:///tmp"}} },
 		"option":              ask(pyenv.Pip, "numpy", "-e numpy", false),
 		"two lines":           ask(pyenv.Pip, "numpy", "numpy\n>1", false),
 		"another name":        ask(pyenv.Pip, "numpy", "pandas", false),
@@ -143,13 +143,14 @@ func TestAStrangersLockIsRefusedForAnyOddField(t *testing.T) {
 func TestAnExportHasNothingPrivate(t *testing.T) {
 	sealed, secret := stateOf("mlx.linux-64"), "open"+"sesame"
 	sealed.Spec.Project = &spec.Project{Folder: "/home/" + secret}
-	sealed.Spec.Indexes = []string{"https://" + secret + "@host.test/simple", "/home/" + secret}
+	sealed.Spec.Sources = []spec.Source{{Address: "https://" + secret + "@host.test/" + secret + "/simple?key=" + secret}, {Address: "/home/" + secret}}
+	sealed.Spec.Variables = []string{"API_KEY=" + secret, "KERAS_BACKEND=torch"}
 	for name, line := range map[string]string{"comm": "/home/" + secret, "jedi": "git+https://" + secret + "@host.test/jedi"} {
 		sealed.Lock.Find(pyenv.Pip, name).Built = true
 		*sealed.Spec = sealed.Spec.With(spec.Request{Manager: pyenv.Pip, Name: name, Line: line, Direct: true})
 	}
 	data := must(stored.Encode(Of("work", sealed, sealed.Lock)))
-	if env := must(Parse(data)); strings.Contains(string(data), secret) || len(env.Spec.Asked) != 2 || len(env.Spec.Indexes) != 1 {
+	if env := must(Parse(data)); strings.Contains(string(data), secret) || len(env.Spec.Asked) != 2 || len(env.Spec.Sources) != 2 || len(env.Spec.Variables) != 1 {
 		t.Errorf("got %+v", env.Spec)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"metalready/installer/handoff"
 	"metalready/installer/stack"
+	"metalready/probes/base/address"
 	"metalready/probes/known"
 	"metalready/probes/machine"
 	"metalready/probes/model/lockfile"
@@ -35,6 +36,7 @@ type portable struct {
 	installed  *pyenv.Env
 	stacks     stack.Catalogue
 	frameworks []*workload.Framework // those that compute
+	private    []string              // the packages that pip is not told of
 }
 
 // Portable words a state as an environment.yml that conda can solve on each platform.
@@ -48,6 +50,12 @@ func Portable(sealed *manifest.Manifest, installed *pyenv.Env, stacks stack.Cata
 		p.frameworks = append(p.frameworks, framework.Beneath(p.Lock.Stack))
 		file.Variables = append(file.Variables, framework.VariablesFor(p.Lock.Stack, report.GPU)...)
 	}
+	shared, withheld := sharedVariables(sealed.Spec.Variables)
+	file.Variables = append(slices.DeleteFunc(file.Variables, func(variable string) bool { return slices.Contains(shared, variable) }), shared...)
+	if withheld != nil {
+		file.Remarks = append(file.Remarks, "These variables are left out, since they may hold secrets: "+strings.Join(withheld, ", ")+".")
+	}
+	p.settlePrivate(&file)
 	var lines []string
 	where := map[string][]string{}
 	for _, platform := range platforms {
@@ -68,6 +76,42 @@ func Portable(sealed *manifest.Manifest, installed *pyenv.Env, stacks stack.Cata
 	}
 	file.Conda = p.condaLines()
 	return file, nil
+}
+
+// settlePrivate keeps pip from taking a namesake for a package of a project's index, and keeps private addresses out.
+func (p *portable) settlePrivate(file *handoff.EnvironmentFile) {
+	for _, request := range p.Spec.Asked {
+		if request.Direct && !address.IsWhole(request.String()) {
+			p.private = append(p.private, request.Name)
+			file.Remarks = append(file.Remarks, request.Name+" is left out, since its address may hold a secret: "+request.String()+".")
+		}
+	}
+	for _, source := range spec.InUse(p.Spec.Sources) {
+		var pins, names []string
+		for _, wheel := range p.Lock.Wheels {
+			if slices.Contains(source.Supplied, wheel.Name) {
+				pins, names = append(pins, wheel.Name+"=="+wheel.Version), append(names, wheel.Name)
+			}
+		}
+		place, whose := address.Public(source.Address), ""
+		if !address.IsWhole(place) || !strings.HasPrefix(place, "http") {
+			place, whose = "${PROJECT_INDEX}", " Set PROJECT_INDEX to its whole address, which may hold a secret and is left out."
+		}
+		option := "--index-url " + place
+		if source.Links {
+			option = "--no-index --find-links " + place
+		}
+		switch {
+		case pins == nil:
+		case len(pins) == len(p.Lock.Wheels):
+			file.Pip = append(file.Pip, option)
+			file.Remarks = append(file.Remarks, "The wheels come from the project's own index."+whose)
+		default: // pip cannot be told to take only some names from an index
+			p.private = append(p.private, names...)
+			file.Remarks = append(file.Remarks, "The packages of the project's own index are left out, or pip might take a stranger's."+whose+
+				" Add them with: pip install --no-deps --force-reinstall "+option+" "+strings.Join(pins, " "))
+		}
+	}
 }
 
 // condaLines names what was asked for and what Python imports, and leaves libraries to the solver.
@@ -98,6 +142,7 @@ func (p portable) pipLines(platform string) (lines []string) {
 	for _, file := range p.Lock.Wheels {
 		at := slices.IndexFunc(p.Spec.Requests(), spec.Named(pyenv.Pip, file.Name).Same)
 		switch {
+		case slices.Contains(p.private, file.Name):
 		case !own && (p.lacksOn(platform, file.Name) || unneeded[file.Name] || nearest && at < 0):
 		case at >= 0 && p.Spec.Requests()[at].Direct: // an index has no such package, or has a stranger's of that name
 			request := p.Spec.Requests()[at]

@@ -16,7 +16,7 @@ import (
 // AsProject words the export as a project, for a machine that needs other files. It asks for its
 // Python, frameworks and requests in their locked versions, and prefers the versions of the rest.
 func (e *Env) AsProject(frameworks []*workload.Framework) *project.Project {
-	p := &project.Project{Name: e.Name, Python: "==" + pyenv.MinorVersion(e.Version("python")) + ".*"}
+	p := &project.Project{Name: e.Name, Python: "==" + pyenv.MinorVersion(e.Version("python")) + ".*", Variables: e.Spec.Variables}
 	var own []string
 	for _, f := range frameworks {
 		f = f.Beneath(e.Stack)
@@ -28,9 +28,6 @@ func (e *Env) AsProject(frameworks []*workload.Framework) *project.Project {
 			seen[line.Text], line.Where = true, FileName
 			p.Lines = append(p.Lines, line)
 		}
-	}
-	for _, address := range e.Spec.Indexes {
-		p.Lines = append(p.Lines, project.Line{Kind: project.Index, Text: address, Place: address, Where: FileName})
 	}
 	return p
 }

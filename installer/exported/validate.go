@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/installer/sources"
+	"metalready/probes/base/address"
 	"metalready/probes/machine"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/spec"
@@ -60,7 +62,7 @@ func (e *Env) validate() error {
 	if e.Spec == nil {
 		return nil
 	}
-	e.Spec.Project = nil // an export has none, and it would name a folder of this machine
+	e.Spec.Project, e.Spec.Hashes = nil, nil // an export has neither, and the first would name a folder of this machine
 	return e.validateSpec()
 }
 
@@ -79,7 +81,7 @@ func (e *Env) isAsNamed(file lockfile.File) bool {
 }
 
 func (e *Env) validateSpec() error {
-	if len(e.Spec.Requests())+len(e.Spec.Protected)+len(e.Spec.Indexes) > 2*maxPackages {
+	if len(e.Spec.Requests())+len(e.Spec.Protected)+len(e.Spec.Sources) > 2*maxPackages {
 		return errors.New("its spec is too long")
 	}
 	for i, request := range e.Spec.Requests() {
@@ -92,10 +94,16 @@ func (e *Env) validateSpec() error {
 			return fmt.Errorf("its spec has the malformed limit %q", limit)
 		}
 	}
-	for _, address := range e.Spec.Indexes {
-		if !isAddress(address) || !strings.HasPrefix(address, "http") {
-			return fmt.Errorf("its spec has the malformed index %q", address)
+	for i, source := range e.Spec.Sources {
+		uncut := strings.ReplaceAll(source.Address, address.Cut, "x")
+		isIndex := isAddress(uncut) && strings.HasPrefix(uncut, "http") || source.Address == privateFolder
+		if !isIndex || slices.ContainsFunc(slices.Concat(source.Assigned, source.Except, source.Supplied), notAWord) {
+			return fmt.Errorf("its spec has the malformed index %q", source.Address)
 		}
+		e.Spec.Sources[i].Name = "" // it would have this user's login for an index of that name sent there
+	}
+	if _, others := sharedVariables(e.Spec.Variables); others != nil {
+		return fmt.Errorf("its spec sets the variable %q", others[0])
 	}
 	return nil
 }
@@ -103,6 +111,8 @@ func (e *Env) validateSpec() error {
 func (e *Env) isSound(request spec.Request) bool {
 	switch {
 	case notAWord(request.Name) || slices.ContainsFunc(request.Extras, notAWord) || request.Editable && !IsLocal(request):
+		return false
+	case len(sources.Strong(request.Hashes)) < len(request.Hashes):
 		return false
 	case request.Direct:
 		wheel := e.Wheel(request)

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -10,9 +11,10 @@ import (
 )
 
 // askUV lets uv use the network by itself, which is quickest. Once that has failed, uv goes
-// through the relay, which either gets further or can say why not.
+// through the relay, which either gets further or can say why not. With a project's sources it
+// always does, since only the relay keeps each name to its source.
 func (s *solver) askUV(ctx context.Context, request wheels.Request) (files []lockfile.File, err error) {
-	if !s.relayed {
+	if !s.relayed && !s.Sources.HasProject() {
 		if request.Settings, err = s.Sources.Pip(); err != nil {
 			return nil, err
 		}
@@ -22,11 +24,12 @@ func (s *solver) askUV(ctx context.Context, request wheels.Request) (files []loc
 		}
 		s.Sink.Logf("Asking again, with MetalReady fetching for uv")
 	}
-	ctx, stop := context.WithCancelCause(ctx)
+	asking, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	if request.Settings, err = s.Sources.Relayed(ctx, stop); err != nil {
 		return nil, err
 	}
 	s.relayed, request.Relayed = true, true
-	return s.uv.Resolve(ctx, request)
+	files, err = s.uv.Resolve(asking, request)
+	return files, cmp.Or(context.Cause(asking), err)
 }

@@ -6,9 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"path"
-	"slices"
 	"strings"
+	"sync"
 
 	"metalready/installer/store"
 	"metalready/probes/model/lockfile"
@@ -21,11 +20,34 @@ type source struct {
 	isIndex bool
 }
 
+// page gives the address of a package's page, or with "" of the index's own.
 func (s source) page(name string) string {
 	if !s.isIndex {
 		return s.address
 	}
-	return strings.TrimRight(s.address, "/") + "/" + name + "/"
+	start, query, hasQuery := strings.Cut(s.address, "?")
+	page := strings.TrimRight(strings.TrimRight(start, "/")+"/"+name, "/") + "/"
+	if hasQuery {
+		page += "?" + query
+	}
+	return page
+}
+
+// page reads a page once, however often it is asked for.
+func (s *Sources) page(ctx context.Context, address string) ([]link, error) {
+	read, _ := s.pages.LoadOrStore(address, sync.OnceValues(func() (links []link, err error) {
+		err = store.Retry(ctx, func() (err error) {
+			links, err = readPage(ctx, s.pipClient(), address)
+			return err
+		})
+		return links, err
+	}))
+	links, err := read.(func() ([]link, error))()
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil { // its first reader gave up
+		s.pages.Delete(address)
+		return s.page(ctx, address)
+	}
+	return links, err
 }
 
 func (s *Sources) pipSources() (all []source, err error) {
@@ -42,26 +64,41 @@ func (s *Sources) pipSources() (all []source, err error) {
 	return all, nil
 }
 
-// locateWheel looks in pip's find-links and then its indexes. Any source will do,
-// since the hash decides what is accepted.
+// locateWheel looks in the project's sources, then in pip's find-links and its indexes. Any
+// source will do, since the hash decides what is accepted.
 func (s *Sources) locateWheel(ctx context.Context, file lockfile.File) (store.Location, error) {
 	all, err := s.pipSources()
 	if err != nil {
 		return store.Location{}, err
 	}
-	var failure error
-	for _, from := range all {
-		links, err := s.linksAt(ctx, from, file.Name)
-		if at := slices.IndexFunc(links, func(l link) bool { return path.Base(l.address.Path) == file.File }); at >= 0 {
-			return store.Location{Client: s.pipClient(), URLs: []string{links[at].address.String()}}, nil
-		}
-		failure = cmp.Or(failure, err)
+	links, _, failure := s.projectLinks(ctx, file.Name)
+	found := addressesOf(file, links)
+	for i := 0; i < len(all) && found == nil; i++ {
+		links, err := s.linksAt(ctx, all[i], file.Name)
+		found, failure = addressesOf(file, links), cmp.Or(failure, err)
 	}
-	return store.Location{}, store.Describe(ctx, file.File, cmp.Or(failure, store.ErrNotOffered))
+	if found == nil {
+		return store.Location{}, store.Describe(ctx, file.File, cmp.Or(failure, store.ErrNotOffered))
+	}
+	return store.Location{Client: s.pipClient(), URLs: found}, nil
 }
 
-// links lists what all sources have of a package, with the first failure among them.
+func addressesOf(file lockfile.File, links []link) (addresses []string) {
+	for _, link := range links {
+		if link.file() == file.File {
+			addresses = append(addresses, link.address.String())
+		}
+	}
+	return addresses
+}
+
+// links lists a package's files: the project's if it has any, and else those of all the user's
+// sources, with the first failure among them.
 func (s *Sources) links(ctx context.Context, name string) (links []link, failure error) {
+	links, only, failure := s.projectLinks(ctx, name)
+	if only {
+		return links, failure
+	}
 	all, failure := s.pipSources()
 	for _, from := range all {
 		found, err := s.linksAt(ctx, from, name)
@@ -75,17 +112,14 @@ func (s *Sources) linksAt(ctx context.Context, from source, name string) (links 
 	if failure, isDown := s.down.Load(from.address); isDown {
 		return nil, failure.(error)
 	}
-	err = store.Retry(ctx, func() (err error) {
-		links, err = readPage(ctx, s.pipClient(), from.page(name))
-		return err
-	})
+	links, err = s.page(ctx, from.page(name))
 	switch {
 	case err == nil, errors.Is(err, store.ErrNotOffered) && from.isIndex:
 		return links, nil
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case store.Status(err) == http.StatusForbidden && from.isIndex:
-		if offers(ctx, s.pipClient(), strings.TrimRight(from.address, "/")+"/") == nil { // a bucket says 403 of whatever it lacks
+		if offers(ctx, s.pipClient(), from.page("")) == nil { // a bucket says 403 of whatever it lacks
 			return nil, nil
 		}
 		return nil, err // other packages may be allowed

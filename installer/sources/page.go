@@ -7,7 +7,9 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +18,7 @@ import (
 	"golang.org/x/net/html"
 
 	"metalready/installer/store"
+	"metalready/probes/pep508"
 )
 
 const (
@@ -32,7 +35,27 @@ type link struct {
 	yanked         bool
 	uploaded       string
 	hash           string // such as sha256=..., if the page gives one
+	size           int64  // 0 if the page does not say
+	hasMetadata    bool   // in a file of its own, as in PEP 658
+	source         string // the address of the project's source that lists it, or ""
 }
+
+func (l link) file() string { return path.Base(l.address.Path) }
+
+var sourceName = regexp.MustCompile(`^(.+)-(\d[^-]*)\.(?:tar\.gz|zip)$`)
+
+// release gives the normalised name and the version in a wheel's or a source archive's name.
+func (l link) release() (name, version string) {
+	parts := strings.Split(l.file(), "-")
+	if match := sourceName.FindStringSubmatch(l.file()); match != nil {
+		parts = match[1:]
+	} else if !l.isWheel() || len(parts) < 5 {
+		return "", ""
+	}
+	return pep508.Normalize(parts[0]), parts[1]
+}
+
+func (l link) isWheel() bool { return strings.HasSuffix(l.file(), ".whl") }
 
 func readPage(ctx context.Context, client *http.Client, page string) ([]link, error) {
 	if local, err := url.Parse(page); err == nil && local.Scheme == "file" {
@@ -82,6 +105,8 @@ func readJSON(page io.Reader, base *url.URL) (links []link, err error) {
 			Hashes         struct{ SHA256 string }
 			Uploaded       string `json:"upload-time"`
 			Yanked         any    // true, or the reason
+			Size           int64
+			Metadata       any `json:"core-metadata"` // true, or its hashes
 		}
 	}
 	if err := json.NewDecoder(page).Decode(&listed); err != nil {
@@ -90,6 +115,7 @@ func readJSON(page io.Reader, base *url.URL) (links []link, err error) {
 	for _, file := range listed.Files {
 		if address, err := base.Parse(file.URL); err == nil {
 			found := link{address: address, requiresPython: file.RequiresPython, yanked: file.Yanked != nil && file.Yanked != false, uploaded: file.Uploaded}
+			found.size, found.hasMetadata = file.Size, file.Metadata != nil && file.Metadata != false
 			if file.Hashes.SHA256 != "" {
 				found.hash = "sha256=" + file.Hashes.SHA256
 			}
@@ -115,6 +141,8 @@ func readHTML(page io.Reader, base *url.URL) (links []link, err error) {
 				found.requiresPython = string(value)
 			case "data-upload-time":
 				found.uploaded = string(value)
+			case "data-core-metadata":
+				found.hasMetadata = string(value) != "false"
 			case "data-yanked":
 				found.yanked = true
 			}

@@ -8,17 +8,13 @@ import (
 	"maps"
 	"net/http"
 	"os"
-	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	pep440 "github.com/aquasecurity/go-pep440-version"
 
 	"metalready/installer/store"
-	"metalready/probes/pep508"
 )
 
 // Release is one version of a package, as the user's indexes offer it.
@@ -37,8 +33,6 @@ func (r Release) HasSource() bool { return r.source != nil }
 // SourceOnly reports whether the release has a source archive and no wheel at all.
 func (r Release) SourceOnly() bool { return r.HasSource() && len(r.Wheels) == 0 }
 
-var sourceName = regexp.MustCompile(`^(.+)-(\d[^-]*)\.(?:tar\.gz|zip)$`)
-
 // Releases lists a package's versions, the newest first. It is empty if no index knows the name.
 // As with pip, a source that fails matters only if no other has the package.
 func (s *Sources) Releases(ctx context.Context, name string) ([]Release, error) {
@@ -53,15 +47,9 @@ func (s *Sources) Releases(ctx context.Context, name string) ([]Release, error) 
 func releasesOf(name string, links []link) []Release {
 	byVersion, parsed := map[string]Release{}, map[string]pep440.Version{}
 	for _, link := range links {
-		file := path.Base(link.address.Path)
-		parts, isWheel := strings.Split(file, "-"), strings.HasSuffix(file, ".whl")
-		if match := sourceName.FindStringSubmatch(file); match != nil {
-			parts = match[1:]
-		} else if !isWheel || len(parts) < 5 {
-			continue
-		}
-		version, err := pep440.Parse(parts[1])
-		if err != nil || link.yanked || pep508.Normalize(parts[0]) != name {
+		of, written := link.release()
+		version, err := pep440.Parse(written)
+		if err != nil || link.yanked || of != name {
 			continue
 		}
 		release := byVersion[version.String()]
@@ -69,8 +57,8 @@ func releasesOf(name string, links []link) []Release {
 		if uploaded, err := time.Parse(time.RFC3339, link.uploaded); err == nil && (release.Uploaded.IsZero() || uploaded.Before(release.Uploaded)) {
 			release.Uploaded = uploaded
 		}
-		if isWheel {
-			release.Wheels = append(release.Wheels, file)
+		if link.isWheel() {
+			release.Wheels = append(release.Wheels, link.file())
 		} else {
 			release.source = &link
 		}
@@ -84,26 +72,37 @@ const maxSourceBytes = 512 << 20
 
 // FetchSource downloads a release's source archive into dir.
 func (s *Sources) FetchSource(ctx context.Context, release Release, dir string) (string, error) {
-	address := release.source.address
-	if address.Scheme == "file" {
-		return address.Path, nil
-	}
-	name := path.Base(address.Path)
+	path := filepath.Join(dir, release.source.file())
+	return path, s.read(ctx, *release.source, func(body io.Reader) error {
+		file, err := os.Create(path)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(file, io.LimitReader(body, maxSourceBytes))
+		return errors.Join(err, file.Close())
+	})
+}
+
+// read hands a file's content to use, and again from its start if the connection is cut.
+func (s *Sources) read(ctx context.Context, l link, use func(io.Reader) error) error {
 	err := store.Retry(ctx, func() error {
-		response, err := store.Get(ctx, s.pipClient(), address.String(), http.Header{})
+		if l.address.Scheme == "file" {
+			file, err := os.Open(l.address.Path)
+			if err != nil {
+				return err
+			}
+			defer file.Close()
+			return use(file)
+		}
+		response, err := store.Get(ctx, s.pipClient(), l.address.String(), http.Header{})
 		if err != nil {
 			return err
 		}
 		defer response.Body.Close()
-		file, err := os.Create(filepath.Join(dir, name))
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(file, io.LimitReader(response.Body, maxSourceBytes))
-		return errors.Join(err, file.Close())
+		return use(response.Body)
 	})
 	if err != nil {
-		return "", store.Describe(ctx, name, err)
+		return store.Describe(ctx, l.file(), err)
 	}
-	return filepath.Join(dir, name), nil
+	return nil
 }

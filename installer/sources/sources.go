@@ -33,7 +33,10 @@ type Sources struct {
 		sync.Once
 		found []string
 	}
-	down sync.Map // why a source of pip's cannot be used, by its address
+	project Project
+	relay   relayServer
+	pages   sync.Map // each as a function that gives its links, by its address
+	down    sync.Map // why a source of pip's cannot be used, by its address
 
 	mu    sync.Mutex
 	notes []string

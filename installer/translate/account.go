@@ -12,6 +12,7 @@ import (
 	"metalready/probes/known"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
 	"metalready/probes/pep508"
 	"metalready/probes/project"
 	"metalready/probes/pyenv"
@@ -21,17 +22,15 @@ import (
 const NotNeeded = "Nothing needs that package."
 
 // Account says what became of every line. It goes by the lock, so that it cannot differ from it.
-func (t *Translation) Account(lock *lockfile.Lock, fitted resolve.Fitted) (lines []report.Requirement) {
+func (t *Translation) Account(lock *lockfile.Lock, met spec.Spec, fitted resolve.Fitted) (lines []report.Requirement) {
 	for _, r := range t.rows {
-		line := report.Requirement{Line: r.Text, Where: r.Where, Name: r.name, Outcome: r.fate}
+		line := report.Requirement{Line: r.Text, Where: r.Where, Name: r.name, Outcome: r.fate, Guess: r.guessed}
 		reasons := slices.Clone(r.reasons)
 		switch r.role {
 		case settled:
 			if version := versionIn(lock, r); version != "" && r.fate == report.Dropped && r.Marker == "" {
 				line.Version, line.Outcome, reasons = version, report.Kept, []string{"It comes with Python, or with another package."}
 			}
-		case index:
-			reasons = []string{"It has packages that your own indexes lack, and is contacted once you agree."}
 		default:
 			more := t.accountFor(r, &line, lock, fitted)
 			if line.Outcome == report.Manual || r.fate == report.Replaced && line.Outcome == report.Kept {
@@ -47,6 +46,7 @@ func (t *Translation) Account(lock *lockfile.Lock, fitted resolve.Fitted) (lines
 		if caveat := known.All()[r.name].Caveat; caveat != "" && line.Version != "" {
 			reasons = append(reasons, caveat)
 		}
+		reasons = append(reasons, unheld(r, line.Version, lock, met)...)
 		line.Reason = cmp.Or(strings.Join(reasons, " "), report.AsAsked)
 		lines = append(lines, line)
 	}
@@ -81,7 +81,7 @@ func (t *Translation) accountFor(r *row, line *report.Requirement, lock *lockfil
 		return c.Name == r.name && c.Name != "" && c.Conda == (r.request.Manager == pyenv.Conda || t.comesFromConda(r)) || r.request.Direct && c.Request == r.request.String()
 	}); at >= 0 {
 		line.Outcome = report.Manual
-		return []string{leftBecause(fitted.Left[at])}
+		return []string{leftBecause(fitted.Left[at]) + t.whyNowhereElse(fitted.Left[at])}
 	}
 	line.Version = versionIn(lock, r)
 	admitted := line.Version != "" && pep508.Meets(line.Version, r.wanted)
@@ -90,8 +90,6 @@ func (t *Translation) accountFor(r *row, line *report.Requirement, lock *lockfil
 		return nil
 	case r.role == ofFramework:
 		return t.accountForFramework(r, line, lock)
-	case r.role == elsewhere && line.Version == "":
-		return []string{"It is looked for on the project's own index, once you agree."}
 	case r.role == limiting && line.Version == "":
 		return []string{NotNeeded}
 	case line.Version == "":
@@ -107,6 +105,15 @@ func (t *Translation) accountFor(r *row, line *report.Requirement, lock *lockfil
 		return []string{"The environment's own installer is kept."}
 	}
 	return []string{cmp.Or(fitted.Why[r.name], "It has to match the other packages.")}
+}
+
+// whyNowhereElse adds to the reason of a line that a project's source cannot meet.
+func (t *Translation) whyNowhereElse(conflict resolve.Conflict) string {
+	host := t.confinedTo(conflict.Name)
+	if host == "" || conflict.Conda {
+		return ""
+	}
+	return " Only the project's index at " + host + " is asked for it and for what it needs, since a namesake elsewhere may be a stranger's."
 }
 
 func leftBecause(conflict resolve.Conflict) string {
@@ -188,16 +195,6 @@ func (t *Translation) accountForFramework(r *row, line *report.Requirement, lock
 		}
 	}
 	return append(reasons, "The environment keeps its own release, on which its check rests. `metalready setup --project` builds one around the project's.")
-}
-
-// Guessed lists the packages that were taken for a module by its name alone.
-func (t *Translation) Guessed(lock *lockfile.Lock) (names []string) {
-	for _, r := range t.rows {
-		if r.guessed && r.role == asked && versionIn(lock, r) != "" {
-			names = append(names, r.name)
-		}
-	}
-	return names
 }
 
 // Pins gives the versions of Python and the frameworks.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"metalready/installer/conda"
+	"metalready/installer/handoff"
 	"metalready/installer/sources"
 	"metalready/probes/known"
 	"metalready/probes/model/report"
@@ -31,8 +32,6 @@ const (
 	ofFramework             // the choice of a framework's release
 	ofPython                // Python's own lock
 	limiting                // it asks for nothing, and is preferred where it applies
-	elsewhere               // the project's own index, after consent
-	index                   // it names such an index
 )
 
 // row is a line on its way to being accounted for.
@@ -44,7 +43,7 @@ type row struct {
 	request spec.Request
 	fate    report.Fate // Kept stands until the lock shows otherwise
 	reasons []string
-	guessed bool
+	guessed bool // its package is a guess that the user has not chosen
 }
 
 func (r *row) settle(fate report.Fate, format string, values ...any) {
@@ -56,10 +55,8 @@ func (r *row) replace(format string, values ...any) {
 }
 
 var (
-	// Indexes that exist to serve builds for one kind of processor.
-	buildIndex = regexp.MustCompile(`(?i)/whl(/|$)|torch_stable|nvidia|rocm|jax_\w*releases|/cu\d\d`)
-	localPart  = regexp.MustCompile(`\+[\w.]+`)
-	include    = regexp.MustCompile(`^(-[rc]|--requirement|--constraint)`)
+	localPart = regexp.MustCompile(`\+[\w.]+`)
+	include   = regexp.MustCompile(`^(-[rc]|--requirement|--constraint)`)
 )
 
 func readRows(in Input, target sources.Target) (rows []*row) {
@@ -76,23 +73,23 @@ func readRows(in Input, target sources.Target) (rows []*row) {
 			r.settle(report.Dropped, "Its condition does not hold here: %s.", line.Marker)
 		default:
 			r.read(in, target)
+			r.refuseNamesake()
 		}
 	}
-	routeToIndexes(in, rows)
 	return rows
 }
 
 func (r *row) read(in Input, target sources.Target) {
 	switch r.Kind {
 	case project.Index:
-		if r.role = index; buildIndex.MatchString(r.Place) {
-			r.settle(report.Dropped, "That index serves builds for other machines, and is not contacted.")
-		}
+		r.readIndex(in)
 	case project.Channel:
 		r.readChannel()
 	case project.Option:
 		if r.settle(report.Dropped, "It tells pip how to work, and the lock makes that needless."); include.MatchString(r.Text) {
 			r.settle(report.Kept, "The lines of that file are read too.")
+		} else if r.Search.Replaces && len(spec.InUse(in.Sources)) > 0 {
+			r.settle(report.Kept, "Its packages come only from the places that it names.")
 		}
 	case project.Constraint:
 		r.role, r.wanted = limiting, localPart.ReplaceAllString(r.wanted, "")
@@ -126,18 +123,19 @@ func (r *row) readImport(in Input) {
 		}
 	}
 	name, sure := known.Provider(module)
-	if r.Optional && !sure {
-		r.settle(report.Dropped, "The code imports it only in some cases, and its package could only be guessed.")
-		return
-	}
-	if name == "" {
+	chosen := slices.Contains(in.Guesses, name) || in.Current != nil && in.Current.Version(name) != ""
+	switch {
+	case name == "" && !r.Optional:
 		r.settle(report.Manual, "No package can be told from that name. It may be a file of the project's that is missing.")
-		return
+	case sure || chosen && name != "":
+		r.name = name
+		r.readPackage(false)
+	case r.Optional:
+		r.settle(report.Dropped, "The code imports it only in some cases, and its package could only be guessed.")
+	default:
+		r.name, r.guessed = name, true
+		r.settle(report.Manual, "Its package can only be guessed, and the %s on the index may be a stranger's. If that is the one meant, add --guess %[1]s.", name)
 	}
-	if r.name, r.guessed = name, !sure; r.guessed {
-		r.reasons = []string{"The package is guessed from the module's name."}
-	}
-	r.readPackage(false)
 }
 
 func (r *row) readDirect(in Input, target sources.Target) {
@@ -146,6 +144,9 @@ func (r *row) readDirect(in Input, target sources.Target) {
 	_, err := os.Stat(place)
 	missing := path.IsAbs(place) && errors.Is(err, fs.ErrNotExist)
 	switch {
+	case r.name == handoff.StartupPackage:
+		r.settle(report.Dropped, "MetalReady installs its guard and its choice of back end by itself.")
+		return
 	case r.name != "" && (known.ForeignAs(r.name, false) != nil || frameworkNaming(r.name) != nil):
 		r.replace("The index has this machine's build of it.")
 	case r.name != "" && strings.HasSuffix(file, ".whl") && !target.Runs(file):
@@ -171,6 +172,9 @@ func (r *row) askDirect(local bool) {
 	}
 	r.request, r.wanted = request, ""
 	r.request.Extras = r.Extras
+	if !strings.HasPrefix(r.Place, "git+") {
+		r.request.Hashes = sources.Strong(r.Hashes)
+	}
 	if !local { // the name after #egg= is often not the package's
 		r.request.Name = ""
 	}
@@ -270,29 +274,6 @@ func frameworkNaming(name string) *workload.Framework {
 		}
 	}
 	return nil
-}
-
-// routeToIndexes sends to the project's own indexes the packages that it names one for, and
-// those that the user's indexes lack. An index that nothing needs is never contacted.
-func routeToIndexes(in Input, rows []*row) {
-	hasIndex := slices.ContainsFunc(rows, func(r *row) bool { return r.role == index })
-	needed := map[string]bool{}
-	for _, r := range rows {
-		if r.role != asked || r.request.Manager != pyenv.Pip || r.request.Direct || r.Kind == project.Import {
-			continue
-		}
-		if buildIndex.MatchString(r.Place) {
-			r.Place = ""
-		}
-		if r.Place != "" || hasIndex && len(in.Offers(r.name)) == 0 {
-			r.role, needed[r.Place] = elsewhere, true
-		}
-	}
-	for _, r := range rows {
-		if r.role == index && !needed[""] && !needed[r.Place] {
-			r.settle(report.Dropped, "Every package is found without that index, so it is not contacted.")
-		}
-	}
 }
 
 func (t *Translation) hasFrameworkOf(r *row) bool {

@@ -81,25 +81,17 @@ func (t *Translation) AddTo(input *resolve.Input) {
 		}
 	}
 	// What the user has typed beside a list wins over the list's line for it.
-	requests := slices.DeleteFunc(t.requests(asked), func(r spec.Request) bool { return slices.ContainsFunc(input.Changed, r.Same) })
+	requests := slices.DeleteFunc(t.requests(), func(r spec.Request) bool { return slices.ContainsFunc(input.Changed, r.Same) })
 	input.Firm, input.Changed = input.Changed, append(slices.Clone(input.Changed), requests...)
 	input.Spec, input.Loose = input.Spec.With(requests...), true
-}
-
-// Elsewhere gives the requests that only the project's own indexes can meet, and those indexes.
-func (t *Translation) Elsewhere() (requests []spec.Request, indexes []string) {
-	for _, r := range t.rows {
-		if (r.role == index || r.role == elsewhere) && r.Place != "" && !slices.Contains(indexes, r.Place) {
-			indexes = append(indexes, r.Place)
-		}
-	}
-	return t.requests(elsewhere), indexes
+	input.Spec.Sources = t.in.Sources
+	t.addHashes(&input.Spec)
 }
 
 // requests asks for each package once, in the versions that all of its lines allow.
-func (t *Translation) requests(of role) (requests []spec.Request) {
+func (t *Translation) requests() (requests []spec.Request) {
 	for _, r := range t.rows {
-		if r.role != of {
+		if r.role != asked {
 			continue
 		}
 		request := r.request

@@ -14,6 +14,7 @@ import (
 	"metalready/probes/machine"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
 	"metalready/probes/pep508"
 	"metalready/probes/project"
 	"metalready/probes/pyenv"
@@ -30,6 +31,8 @@ type Input struct {
 	Offers  func(name string) []sources.Release
 	Current *lockfile.Lock // of the environment that is being brought up to date, or nil
 	Now     time.Time
+	Sources []spec.Source // its own indexes, with what the user has decided of them
+	Guesses []string      // the packages that the user has chosen among those guessed from imports
 }
 
 // Translation is a project as it can be had.

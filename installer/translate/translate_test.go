@@ -77,6 +77,7 @@ func translatedAt(t *testing.T, on, wanted, path, content string) *Translation {
 		t.Fatal(err)
 	}
 	in := Input{Project: read, Machine: mac(on), Stacks: stacks, Stack: wanted, Now: time.Date(2026, 12, 1, 0, 0, 0, 0, time.UTC)}
+	in.Sources = Sources(read, in.Machine.Platform(), publicIndex)
 	names := Names(in)
 	in.Offers = func(name string) []sources.Release {
 		if slices.Contains(names, name) { // as the engine, which looks up only those
@@ -146,7 +147,7 @@ func fates(t *testing.T, file, content string) (got []string) {
 			lock.Wheels = append(lock.Wheels, file)
 		}
 	}
-	for _, line := range translation.Account(lock, resolve.Fitted{}) {
+	for _, line := range translation.Account(lock, input.Spec, resolve.Fitted{}) {
 		if got = append(got, strings.TrimSpace(string(line.Outcome)+" "+line.Result())); line.Reason == "" || line.Where == "" {
 			t.Errorf("%+v is not accounted for", line)
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -51,8 +52,7 @@ func (w Workshop) Build(ctx context.Context, request spec.Request) (lockfile.Fil
 	if request.Editable {
 		err = w.buildEditable(ctx, request.Line, out, env)
 	} else {
-		args := []string{"-I", "-B", "-m", "pip", "wheel", "--no-deps", "--no-cache-dir", "--no-input", "--disable-pip-version-check", "--wheel-dir", out, request.Line}
-		err = w.runPip(ctx, env, args)
+		err = w.buildWheel(ctx, request, out, env)
 	}
 	if failure, ok := errors.AsType[*child.Error](err); ok {
 		return lockfile.File{}, cmp.Or(refusalIn(ctx, request, failure.Tail), buildProblem(request, failure))
@@ -70,6 +70,23 @@ func (w Workshop) Build(ctx context.Context, request spec.Request) (lockfile.Fil
 	file := lockfile.File{Name: pkg.Name, Version: pkg.Version, File: built[0], Built: true}
 	file.SHA256, file.Size, err = w.Store.Put(filepath.Join(out, built[0]))
 	return file, err
+}
+
+func (w Workshop) buildWheel(ctx context.Context, request spec.Request, out string, env []string) error {
+	args := []string{"-I", "-B", "-m", "pip", "wheel", "--no-deps", "--no-cache-dir", "--no-input", "--disable-pip-version-check", "--wheel-dir", out}
+	if len(request.Hashes) == 0 {
+		return w.runPip(ctx, env, append(args, request.Line))
+	}
+	// pip takes hashes only from a file, and checks them before it runs anything.
+	line, list := request.Line, filepath.Join(w.Scratch, "hashed.txt")
+	if filepath.IsAbs(line) {
+		line = (&url.URL{Scheme: "file", Path: line}).String()
+	}
+	line = strings.ReplaceAll(line, "$", "%24") // pip would fill in a variable there
+	if err := os.WriteFile(list, []byte(line+" --hash="+strings.Join(request.Hashes, " --hash=")+"\n"), 0o600); err != nil {
+		return err
+	}
+	return w.runPip(ctx, env, append(args, "--requirement", list))
 }
 
 // developerTools are the stubs that a build might start.
@@ -135,6 +152,9 @@ func buildProblem(request spec.Request, failure *child.Error) error {
 	lines := strings.Split(strings.TrimSpace(failure.Tail), "\n")
 	evidence := strings.Join(lines[max(0, len(lines)-12):], "\n")
 	switch {
+	case strings.Contains(failure.Tail, "DO NOT MATCH THE HASHES"):
+		return report.NewProblem(report.HashMismatch, request.String()+" has other bytes than the project lists", evidence,
+			"Nothing was changed. It may have been tampered with, or the project's list may be out of date. Ask its authors, or correct that line.")
 	case noGit.MatchString(failure.Tail):
 		return report.NewProblem(report.ProgramMissing, "Fetching "+request.String()+" needs git, which is not installed", evidence,
 			"Run `metalready add --conda git`, then add it again.")

@@ -18,6 +18,7 @@ import (
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/sync/errgroup"
 
 	"metalready/installer/store"
 	"metalready/probes/base/child"
@@ -50,6 +51,11 @@ const TheRest = "metalready-request"
 type NoSolution string
 
 func (n NoSolution) Error() string { return string(n) }
+
+type pylockPackage struct {
+	Name, Version string
+	Wheels        []pylockWheel
+}
 
 type pylockWheel struct {
 	URL, Path string
@@ -110,12 +116,7 @@ func (u UV) Resolve(ctx context.Context, request Request) ([]lockfile.File, erro
 }
 
 func (u UV) readAnswer(ctx context.Context, request Request) ([]lockfile.File, error) {
-	var resolved struct {
-		Packages []struct {
-			Name, Version string
-			Wheels        []pylockWheel
-		}
-	}
+	var resolved struct{ Packages []pylockPackage }
 	answer, err := os.ReadFile(filepath.Join(u.Scratch, "pylock.toml"))
 	if err == nil {
 		err = toml.Unmarshal(answer, &resolved)
@@ -123,24 +124,35 @@ func (u UV) readAnswer(ctx context.Context, request Request) ([]lockfile.File, e
 	if err != nil {
 		return nil, fmt.Errorf("cannot read uv's answer: %w", err)
 	}
-	var files []lockfile.File
+	packages := slices.DeleteFunc(resolved.Packages, func(pkg pylockPackage) bool { return pkg.Name == TheRest })
+	files := make([]lockfile.File, len(packages))
 	client := sync.OnceValue(request.Settings.Client)
-	for _, pkg := range resolved.Packages {
-		if pkg.Name == TheRest {
+	measured := cmp.Or(u.measured, &sync.Map{})
+	var group errgroup.Group
+	group.SetLimit(8)
+	for i, pkg := range packages {
+		files[i] = lockfile.File{Name: pkg.Name, Version: pkg.Version}
+		if request.Known(pkg.Name, pkg.Version) {
 			continue
 		}
-		file := lockfile.File{Name: pkg.Name, Version: pkg.Version}
-		if !request.Known(pkg.Name, pkg.Version) {
+		group.Go(func() error {
 			if len(pkg.Wheels) == 0 {
-				return nil, fmt.Errorf("%s %s has no wheel for this machine", pkg.Name, pkg.Version)
+				return fmt.Errorf("%s %s has no wheel for this machine", pkg.Name, pkg.Version)
 			}
 			wheel := slices.MaxFunc(pkg.Wheels, func(a, b pylockWheel) int { return compareWheels(a.name(), b.name()) })
-			if err := store.Retry(ctx, func() error { return wheel.measure(ctx, u.Scratch, client) }); err != nil {
-				return nil, store.Describe(ctx, wheel.name(), err)
+			if earlier, has := measured.Load(wheel.URL + wheel.Path); has {
+				wheel = earlier.(pylockWheel)
 			}
-			file.File, file.Size, file.SHA256 = wheel.name(), wheel.Size, wheel.Hashes.SHA256
-		}
-		files = append(files, file)
+			if err := store.Retry(ctx, func() error { return wheel.measure(ctx, u.Scratch, client) }); err != nil {
+				return store.Describe(ctx, wheel.name(), err)
+			}
+			measured.Store(wheel.URL+wheel.Path, wheel)
+			files[i].File, files[i].Size, files[i].SHA256 = wheel.name(), wheel.Size, wheel.Hashes.SHA256
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
 	}
 	return files, nil
 }
@@ -171,11 +183,15 @@ func (w *pylockWheel) measure(ctx context.Context, dir string, client func() *ht
 	if w.Size > 0 && w.Hashes.SHA256 != "" {
 		return nil
 	}
-	body, err := w.open(ctx, dir, client)
+	body, stated, err := w.open(ctx, dir, client)
 	if err != nil {
 		return err
 	}
 	defer body.Close()
+	if stated > 0 && w.Hashes.SHA256 != "" {
+		w.Size = stated
+		return nil
+	}
 	hash := sha256.New()
 	size, err := io.Copy(hash, body)
 	if err == nil {
@@ -184,21 +200,23 @@ func (w *pylockWheel) measure(ctx context.Context, dir string, client func() *ht
 	return err
 }
 
-func (w *pylockWheel) open(ctx context.Context, dir string, client func() *http.Client) (io.ReadCloser, error) {
+// open also gives the size that a server states, or 0.
+func (w *pylockWheel) open(ctx context.Context, dir string, client func() *http.Client) (body io.ReadCloser, size int64, err error) {
 	address, err := url.Parse(w.URL)
 	switch {
 	case err != nil:
-		return nil, err
 	case address.Scheme == "file":
-		return os.Open(address.Path)
+		body, err = os.Open(address.Path)
 	case w.URL == "" && filepath.IsAbs(w.Path):
-		return os.Open(w.Path)
+		body, err = os.Open(w.Path)
 	case w.URL == "":
-		return os.Open(filepath.Join(dir, w.Path))
+		body, err = os.Open(filepath.Join(dir, w.Path))
+	default:
+		response, err := store.Get(ctx, client(), w.URL, http.Header{})
+		if err != nil {
+			return nil, 0, err
+		}
+		return response.Body, response.ContentLength, nil
 	}
-	response, err := store.Get(ctx, client(), w.URL, http.Header{})
-	if err != nil {
-		return nil, err
-	}
-	return response.Body, nil
+	return body, 0, err
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -28,12 +29,14 @@ type UV struct {
 	Run     child.Runner
 	Path    string
 	Scratch string
+
+	measured *sync.Map // the wheels whose source publishes no size or hash, by their address
 }
 
 // Unpack takes uv out of its stored wheel, so that it depends on nothing in an environment.
 // The program stays in the store, and is used again while it matches the wheel's checksum.
 func Unpack(run child.Runner, from store.Store, wheel lockfile.File, scratch string) (UV, error) {
-	uv := UV{Run: run, Path: from.Path(wheel.SHA256) + ".uv", Scratch: scratch}
+	uv := UV{Run: run, Path: from.Path(wheel.SHA256) + ".uv", Scratch: scratch, measured: &sync.Map{}}
 	archive, err := zip.OpenReader(from.Path(wheel.SHA256))
 	if err != nil {
 		return uv, err

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/base/address"
 	"metalready/probes/base/child"
 )
 
@@ -61,20 +62,13 @@ func HostOf(source string) string {
 	return address.Host
 }
 
-var (
-	addressInText = regexp.MustCompile("\\w+://[^\\s`\"]*[^\\s`\"'),.:]")
-	loginInText   = regexp.MustCompile(`://[^\s/]*@`)
-)
-
-// hide takes logins out of a tool's output, and all but the host out of the sources' addresses.
+// hide takes secrets out of a tool's output, and all but the host out of the sources' addresses.
 func (r Route) hide(text string) string {
-	text = loginInText.ReplaceAllString(text, "://")
-	text = addressInText.ReplaceAllStringFunc(text, func(found string) string {
-		address, err := url.Parse(found)
-		if err == nil && slices.ContainsFunc(r.sources, func(source *url.URL) bool { return source.Hostname() == address.Hostname() }) {
-			return address.Scheme + "://" + address.Host + "/..."
+	text = address.Each(address.Public(text), func(found string) string {
+		parsed, err := url.Parse(found)
+		if err == nil && slices.ContainsFunc(r.sources, func(source *url.URL) bool { return source.Hostname() == parsed.Hostname() }) {
+			return parsed.Scheme + "://" + parsed.Host + "/..."
 		}
-		found, _, _ = strings.Cut(found, "?") // a signed link
 		return found
 	})
 	for _, source := range r.sources { // pip's warnings have the path alone

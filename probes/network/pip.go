@@ -19,6 +19,7 @@ type PipSettings struct {
 	Route
 	Indexes   []string // simple indexes, the main one first
 	FindLinks []string // folders and pages of files
+	Public    string   // the index that pip uses unless told otherwise
 	Unused    []string // sentences about settings that are passed over
 }
 
@@ -57,6 +58,7 @@ func (a pipAnswer) placed(texts ...string) (settings []setting) {
 }
 
 func (a pipAnswer) settings(system Route) (settings PipSettings, err error) {
+	settings.Public = a.DefaultIndex
 	indexes := a.placed(a.Indexes...)
 	if len(indexes) > 0 {
 		if settings.Unused, err = mirrorOfUV(indexes, a.DefaultIndex); err != nil {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/base/address"
+
 	"github.com/pelletier/go-toml/v2"
 )
 
@@ -17,7 +19,7 @@ import (
 // one. It words the indexes of uv's that stay unused: uv keeps its further indexes apart, so that no
 // stranger's package can take a private one's name, and pip's way of searching would undo that.
 func mirrorOfUV(indexes []setting, public string) (unused []string, err error) {
-	pipHasMirror := !sameIndex(indexes[0].text, public)
+	pipHasMirror := !address.Same(indexes[0].text, public)
 	mirror, further, err := readUV()
 	switch {
 	case err != nil && pipHasMirror:
@@ -28,19 +30,12 @@ func mirrorOfUV(indexes []setting, public string) (unused []string, err error) {
 		indexes[0] = mirror
 	}
 	for _, index := range append(further, mirror) {
-		if index.text != "" && !slices.ContainsFunc(indexes, func(used setting) bool { return sameIndex(used.text, index.text) }) {
+		if index.text != "" && !slices.ContainsFunc(indexes, func(used setting) bool { return address.Same(used.text, index.text) }) {
 			unused = append(unused, fmt.Sprintf("uv's index at %s (%s) is not used. To use it, make it pip's index-url or extra-index-url.",
 				HostOf(index.text), index.place))
 		}
 	}
 	return unused, nil
-}
-
-func sameIndex(a, b string) bool {
-	plain := func(address string) string {
-		return strings.TrimRight(loginInAddress.ReplaceAllString(address, "$1"), "/")
-	}
-	return plain(a) == plain(b)
 }
 
 // readUV reads the indexes in uv's variables, and in the user's and the system's uv.toml.
@@ -75,7 +70,7 @@ func readUV() (mirror setting, further []setting, err error) {
 		placed := func(text string) setting { return setting{text, placeOf(text, "UV_", []string{file})} }
 		for _, index := range config.Index {
 			if index.Default {
-				mirror = firstSet(mirror, withLoginOf(index.Name, placed(index.URL)))
+				mirror = firstSet(mirror, placed(WithLoginOf(index.Name, index.URL)))
 			} else if !index.Explicit { // which serves only the projects that name it
 				further = append(further, placed(index.URL))
 			}
@@ -104,18 +99,19 @@ var indexName = regexp.MustCompile(`^([\w.-]+)=(.*)`)
 // namedIndex reads a variable's "address" or "name=address".
 func namedIndex(index setting) setting {
 	if match := indexName.FindStringSubmatch(index.text); match != nil {
-		return withLoginOf(match[1], setting{match[2], index.place})
+		return setting{WithLoginOf(match[1], match[2]), index.place}
 	}
 	return index
 }
 
-// withLoginOf adds the login that uv's variables hold for an index of that name.
-func withLoginOf(name string, index setting) setting {
+// WithLoginOf adds to an index's address the login that uv's variables hold for its name.
+func WithLoginOf(name, index string) string {
 	prefix := "UV_INDEX_" + strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(name))
 	user, password := os.Getenv(prefix+"_USERNAME"), os.Getenv(prefix+"_PASSWORD")
-	if address, err := parseAddress(index.text); err == nil && user+password != "" {
-		address.User = url.UserPassword(user, password)
-		index.text = address.String()
+	parsed, err := parseAddress(index)
+	if err != nil || user+password == "" {
+		return index
 	}
-	return index
+	parsed.User = url.UserPassword(user, password)
+	return parsed.String()
 }

@@ -1,5 +1,7 @@
 package project
 
+import "metalready/probes/model/spec"
+
 // Kind is what a line is.
 type Kind int
 
@@ -38,4 +40,10 @@ type Line struct {
 	Locked   bool // it is in a lock only because another line needs it
 	Optional bool // for Import: as for Module, of every import under this top module
 	Problem  string
+	// Hashes, as ALGORITHM:HEX, are those of the files that the author accepts for it.
+	Hashes []string
+	// Search, for Index, is how the file's own tool uses it. Name is then uv's name for it.
+	Search spec.Search
+	// Serves, for an Index that one command names, lists that command's packages.
+	Serves []string
 }

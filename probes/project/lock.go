@@ -117,20 +117,15 @@ func (l *lock) finish(asked []string) {
 
 func (p *locked) version() string { return strings.TrimPrefix(p.line.Specifier, "==") }
 
-// forgetMainIndex clears the index that most packages come from, which is the public one or
-// a mirror of it: the user's own settings stand in for that.
-func (l *lock) forgetMainIndex() {
-	counts, main := map[string]int{}, ""
-	for _, p := range l.packages {
-		if place := p.line.Place; p.line.Kind == Pip && strings.HasSuffix(strings.TrimSuffix(place, "/"), "/simple") {
-			if counts[place]++; counts[place] > counts[main] {
-				main = place
-			}
+// hashesIn gathers the hashes of a lock's files, which stand under `hash` or, by algorithm, under `hashes`.
+func hashesIn(files ...[]*value) (hashes []string) {
+	for _, file := range slices.Concat(files...) {
+		if hash := file.str("hash"); hash != "" {
+			hashes = append(hashes, hash)
+		}
+		for _, hash := range file.table("hashes") {
+			hashes = append(hashes, hash.key+":"+hash.text)
 		}
 	}
-	for _, p := range l.packages {
-		if p.line.Place == main {
-			p.line.Place = ""
-		}
-	}
+	return hashes
 }

@@ -3,19 +3,26 @@ package project
 import (
 	"slices"
 	"strings"
+
+	"metalready/probes/model/spec"
 )
 
 var (
 	option      = pattern(`^(--[a-zA-Z-]+|-[a-zA-Z])[\s=]*(.*)$`)
 	laterOption = pattern(`\s+(--[a-z]|-[fiC]\s)`)
-	hashes      = pattern(`(^|\s+)--hash[=\s]+\S+`)
+	hashes      = pattern(`(?:^|\s+)--hash[=\s]+(\S+)`)
 )
 
 // pipLine reads one line of a requirements file. Paths start from dir.
 func (r *reader) pipLine(text, where, dir string) {
+	var listed []string
 	if strings.Contains(text, "--hash") {
+		for _, match := range hashes().FindAllStringSubmatch(text, -1) {
+			listed = append(listed, strings.ToLower(strings.Trim(match[1], `"'`)))
+		}
 		text = hashes().ReplaceAllString(text, "")
 	}
+	start := len(r.Lines)
 	if r.isTooLong(text, where) {
 		return
 	}
@@ -32,15 +39,22 @@ func (r *reader) pipLine(text, where, dir string) {
 			r.pipPackages(part, where, dir)
 		}
 	}
+	if listed != nil && len(r.Lines) > start {
+		r.Lines[start].Hashes = listed
+	}
 }
 
 // Pip's options that a requirements file may hold, besides those that pipOption acts on.
-var otherOptions = strings.Fields(`--no-index --no-binary --only-binary --prefer-binary --require-hashes --pre
+var otherOptions = strings.Fields(`--no-binary --only-binary --prefer-binary --require-hashes --pre
 	--trusted-host --use-feature --use-deprecated --config-settings -C --global-option --install-option --no-deps
 	--no-build-isolation --no-cache-dir --upgrade -U --force-reinstall --index-strategy --all-releases --only-final
 	--allow-external --allow-unverified --process-dependency-links --user`)
 
 func (r *reader) pipOption(name, value string, line Line, dir string) {
+	if search, isIndex := indexOptions[name]; isIndex {
+		r.indexOption(name, value, line, search, dir)
+		return
+	}
 	switch name {
 	case "-r", "--requirement", "--requirements":
 		r.include(value, line, dir, r.constrains)
@@ -50,12 +64,8 @@ func (r *reader) pipOption(name, value string, line Line, dir string) {
 		direct := parseDirect(value, dir, true)
 		direct.Text, direct.Where = line.Text, line.Where
 		r.add(direct)
-	case "-i", "--index-url", "--extra-index-url", "-f", "--find-links", "--index", "--default-index":
-		if value == "" {
-			r.unreadable(line.Text, line.Where, name+" needs an address after it.")
-			return
-		}
-		line.Kind, line.Place = Index, placeOf(value, dir)
+	case "--no-index":
+		line.Kind, line.Search = Option, spec.Search{Replaces: true}
 		r.add(line)
 	default:
 		if line.Kind = Option; !slices.Contains(otherOptions, name) {

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -9,13 +10,8 @@ import (
 // pipfile reads what `pipenv install` would install.
 func (r *reader) pipfile(file source) {
 	root := r.toml(file)
-	var indexes []*value
-	for _, index := range root.list("source") {
-		if !strings.EqualFold(index.str("name"), "pypi") {
-			indexes = append(indexes, index)
-			r.addIndex(index.at("url"), file)
-		}
-	}
+	indexes := root.list("source")
+	r.pipenvSources(indexes, file)
 	for _, entry := range root.table("packages") {
 		r.add(tableLine(entry.key, entry, file, indexes))
 	}
@@ -32,17 +28,24 @@ func (r *reader) pipfileLock(file source) {
 	}
 	l := r.newLock(file, valueOf(document.Content[0]), "Pipfile", (*reader).pipfile)
 	r.needPython(seriesOf(l.root.str("_meta", "requires", "python_version")))
+	indexes := l.root.list("_meta", "sources")
+	if !slices.ContainsFunc(r.Lines, func(line Line) bool { return line.Kind == Index }) { // the Pipfile has not given them
+		r.pipenvSources(indexes, file)
+	}
 	for _, entry := range l.root.table("default") {
 		p := l.addPackage(entry.key, strings.TrimPrefix(entry.str("version"), "=="), entry)
+		p.line.Place, p.line.Hashes = indexNamed(entry.str("index"), indexes, file.dir()), entry.strs("hashes")
 		p.line.takePlace(entry, file.dir())
 		p.needed[""] = l.when.of(entry.str("markers"))
 	}
 	l.finish(nil)
 }
 
-// valueOf keeps a document's tables and texts, and not its lists.
 func valueOf(node *yaml.Node) *value {
-	v := &value{line: node.Line, text: node.Value}
+	v := &value{line: node.Line, text: node.Value, isList: node.Kind == yaml.SequenceNode}
+	for i := 0; v.isList && i < len(node.Content); i++ {
+		v.items = append(v.items, valueOf(node.Content[i]))
+	}
 	for i := 0; node.Kind == yaml.MappingNode && i+1 < len(node.Content); i += 2 {
 		key := node.Content[i]
 		field := v.field(key.Value, key.Line)

@@ -54,11 +54,7 @@ func tableLine(name string, entry *value, file source, indexes []*value) Line {
 	for _, extra := range entry.strs("extras") {
 		line.Extras = append(line.Extras, pep508.Normalize(extra))
 	}
-	for _, index := range indexes {
-		if wanted := cmp.Or(entry.str("source"), entry.str("index")); wanted != "" && strings.EqualFold(index.str("name"), wanted) {
-			line.Place = index.str("url")
-		}
-	}
+	line.Place = indexNamed(cmp.Or(entry.str("source"), entry.str("index")), indexes, file.dir())
 	line.takePlace(entry, file.dir())
 	marker := both(entry.str("markers"), python)
 	for _, field := range entry.table() {

@@ -17,6 +17,8 @@ func (r *reader) poetryLock(file source) {
 	}
 	for _, entry := range l.root.list("package") {
 		p, from := l.addPackage(entry.str("name"), entry.str("version"), entry), entry.at("source")
+		// Before Poetry 1.3, the files stood apart from the packages.
+		p.line.Hashes = hashesIn(entry.list("files"), l.root.list("metadata", "files", entry.str("name")))
 		switch place := from.str("url"); from.str("type") {
 		case "git":
 			place = gitAddress(place, cmp.Or(from.str("resolved_reference"), from.str("reference")))
@@ -88,7 +90,7 @@ func (l *lock) poetryEdges(line Line) (edges []edge) {
 		when := left
 		if len(forks) > 1 {
 			if line.Kind == Direct && p.line.Place != line.Place && !strings.HasPrefix(line.Place, "git+") ||
-				line.Kind == Pip && (!pep508.Meets(p.version(), line.Specifier) || p.line.Place != line.Place && l.hasForkAt(line)) {
+				line.Kind == Pip && (!pep508.Meets(p.version(), line.Specifier) || p.line.Place != strings.TrimPrefix(line.Place, PublicIndex) && l.hasForkAt(line)) {
 				continue
 			}
 			when &= l.poetryTargets(p)
@@ -99,7 +101,7 @@ func (l *lock) poetryEdges(line Line) (edges []edge) {
 }
 
 func (l *lock) hasForkAt(line Line) bool {
-	return slices.ContainsFunc(l.byName[line.Name], func(p *locked) bool { return p.line.Place == line.Place })
+	return slices.ContainsFunc(l.byName[line.Name], func(p *locked) bool { return p.line.Place == strings.TrimPrefix(line.Place, PublicIndex) })
 }
 
 // takenByOtherForks gives where the project itself, or an earlier package, settled on another version.

@@ -13,6 +13,7 @@ func (r *reader) pylock(file source) {
 	for _, entry := range l.root.list("packages") {
 		p := l.addPackage(entry.str("name"), entry.str("version"), entry)
 		p.line.Place = entry.str("index")
+		p.line.Hashes = hashesIn(entry.list("sdist"), entry.list("wheels"), entry.list("archive"))
 		if vcs := entry.at("vcs"); vcs != nil {
 			address := gitAddress(cmp.Or(vcs.str("url"), "file://"+placeOf(vcs.str("path"), file.dir())), vcs.str("commit-id"))
 			address = cmp.Or(vcs.str("type"), "git") + strings.TrimPrefix(address, "git")
@@ -21,7 +22,6 @@ func (r *reader) pylock(file source) {
 		p.line.takePlace(cmp.Or(entry.at("directory"), entry.at("archive")), file.dir())
 		p.needed[""] = l.when.of(withDefaultSelection(entry.str("marker"), l.root.strs("default-groups")))
 	}
-	l.forgetMainIndex()
 	l.finish(nil)
 }
 

@@ -18,12 +18,22 @@ var (
 
 // Options whose value is the next word.
 var (
-	pipListOptions = strings.Fields("-r --requirement -c --constraint -e --editable -i --index-url --extra-index-url -f --find-links --index")
+	pipListOptions = strings.Fields("-r --requirement -c --constraint -e --editable -i --index-url --extra-index-url -f --find-links --index --default-index")
 	valueOptions   = strings.Fields(`-t --target --prefix -p -n --name --root --src --python --platform --python-version --no-binary
 		--only-binary --trusted-host --progress-bar --upgrade-strategy --timeout --default-timeout --retries --proxy --cache-dir
 		--log --use-feature --use-deprecated --config-settings -C --global-option --install-option --root-user-action
 		--index-strategy --torch-backend --prerelease --solver --extra --group --exclude-newer --cert`)
 )
+
+// ReadCommand reads a command of pip's, uv's or conda's that installs, with paths from dir. It gives nil for any other text.
+func ReadCommand(text, dir string) *Project {
+	r := newReader(dir)
+	r.anywhere = true
+	if r.shell(strings.TrimLeft(text, "!%$> "), "the command", dir); len(r.Lines) == 0 {
+		return nil
+	}
+	return &r.Project
+}
 
 // shell adds what a notebook's command installs, and gives the folder in which the next one runs.
 func (r *reader) shell(text, where, dir string) string {
@@ -69,6 +79,7 @@ func (r *reader) install(words []string, where, dir string) {
 		return
 	}
 	isConda := tool != "uv" && !strings.HasPrefix(tool, "pip")
+	start := len(r.Lines)
 	for words = words[at+1:]; len(words) > 0; words = words[1:] {
 		word := words[0]
 		name, value, joined := strings.Cut(word, "=")
@@ -95,6 +106,7 @@ func (r *reader) install(words []string, where, dir string) {
 			r.add(parsePip(strings.TrimSuffix(word, ","), where, dir))
 		}
 	}
+	keepIndexesToCommand(r.Lines[start:])
 }
 
 var bundledOptions = pattern(`^-[qUvy]+([rcefi])$`)

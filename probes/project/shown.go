@@ -3,25 +3,11 @@ package project
 import (
 	"strings"
 	"unicode"
+
+	addresses "metalready/probes/base/address"
 )
 
-var (
-	credentials = pattern(`(://)[^/\s]*@`)
-	tokens      = pattern(`(?i)(://\S+?/t/|[?&][\w-]*(?:token|key|secret|password|signature|sig|credential)=)[^/&#\s]+`)
-)
-
-func withoutPasswords(text string) string {
-	if !strings.Contains(text, "://") {
-		return printable(text)
-	}
-	text = credentials().ReplaceAllStringFunc(text, func(user string) string {
-		if user == "://git@" {
-			return user
-		}
-		return "://"
-	})
-	return printable(tokens().ReplaceAllString(text, "${1}…"))
-}
+func withoutPasswords(text string) string { return addresses.Public(printable(text)) }
 
 // printable keeps a file's control characters from the terminal.
 func printable(text string) string {

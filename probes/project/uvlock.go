@@ -19,7 +19,8 @@ func (r *reader) uvLock(file source) {
 	for _, entry := range l.root.list("package") {
 		p := l.addPackage(entry.str("name"), entry.str("version"), entry)
 		p.takeUVSource(file.dir())
-		if p.line.Place == file.dir() {
+		p.line.Hashes = hashesIn(entry.list("sdist"), entry.list("wheels"))
+		if p.line.Kind == Direct && p.line.Place == file.dir() {
 			roots, p.hidden = append(roots, p), true
 			r.setName(p.line.Name)
 		} else if slices.Contains(l.root.strs("manifest", "members"), p.line.Name) {
@@ -52,7 +53,6 @@ func (r *reader) uvLock(file source) {
 		}
 		return l.uvEdges(p.entry.list("optional-dependencies", extra))
 	})
-	l.forgetMainIndex()
 	l.finish(asked)
 }
 

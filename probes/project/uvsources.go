@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -31,10 +30,7 @@ func (p pyproject) addFromSources(line Line) {
 }
 
 func (p pyproject) fromSource(line Line, from *value) Line {
-	indexes := p.root.list("tool", "uv", "index")
-	if at := slices.IndexFunc(indexes, func(index *value) bool { return index.str("name") == from.str("index") }); at >= 0 && from.at("index") != nil {
-		line.Place = placeOf(indexes[at].str("url"), p.file.dir())
-	}
+	line.Place = indexNamed(from.str("index"), p.root.list("tool", "uv", "index"), p.file.dir())
 	if from.str("workspace") == "true" {
 		member := p.workspaceMember(line.Name)
 		if member == "" {
@@ -88,23 +84,4 @@ func (p pyproject) workspaceMember(name string) string {
 		}
 	}
 	return ""
-}
-
-// indexes adds those that any package may come from. An explicit one shows on its packages' lines.
-func (p pyproject) indexes(uv *value) {
-	urls := slices.Concat(uv.list("index-url"), uv.list("extra-index-url"), uv.list("find-links"))
-	for _, index := range slices.Concat(uv.list("index"), p.root.list("tool", "poetry", "source"), p.root.list("tool", "pdm", "source")) {
-		if index.str("explicit") != "true" && index.str("priority") != "explicit" {
-			urls = append(urls, index.list("url")...)
-		}
-	}
-	for _, url := range urls {
-		p.addIndex(url, p.file)
-	}
-}
-
-func (r *reader) addIndex(url *value, file source) {
-	if url != nil && url.text != "" {
-		r.add(Line{Kind: Index, Text: url.text, Where: file.at(url.line), Place: placeOf(url.text, file.dir())})
-	}
 }

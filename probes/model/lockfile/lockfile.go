@@ -42,6 +42,8 @@ type File struct {
 	// Built marks a wheel that was built here from source, so that no server has it. Until
 	// then it has no file name, size or hash.
 	Built bool `json:"built,omitempty"`
+	// Source is the SHA-256 that the source archive of a built wheel must have, if the project gives one.
+	Source string `json:"source,omitempty"`
 }
 
 // Manager gives the package manager that installs the file.
@@ -122,6 +124,7 @@ func (l *Lock) Validate() error {
 			words = append(words, file.Build, file.Subdir)
 		}
 		malformed := slices.ContainsFunc(words, func(word string) bool { return !plainName.MatchString(word) })
+		malformed = malformed || file.Source != "" && !sha256Hex.MatchString(file.Source)
 		if malformed || !isConda && file.Build+file.Subdir != "" || file.Size <= 0 || !sha256Hex.MatchString(file.SHA256) {
 			return fmt.Errorf("the lock of %q has a malformed entry for %q", l.Stack, file.Name)
 		}

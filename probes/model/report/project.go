@@ -44,6 +44,7 @@ type Requirement struct {
 	Version string `json:"version,omitempty"` // absent if nothing is installed for it, or that has to be built first
 	Outcome Fate   `json:"outcome"`
 	Reason  string `json:"reason"`
+	Guess   bool   `json:"guess,omitempty"` // Name is guessed from an import, and installed only if the user says so
 }
 
 // Result words what is installed for the line.

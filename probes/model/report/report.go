@@ -169,6 +169,7 @@ type Action struct {
 	Stack    string   `json:"stack,omitempty"`
 	Packages []string `json:"packages,omitempty"`
 	Conda    bool     `json:"conda,omitempty"` // Packages are conda's
+	Host     string   `json:"host,omitempty"`  // of a project's index
 	Command  string   `json:"command,omitempty"`
 }
 
@@ -184,6 +185,7 @@ const (
 	ActionCUDAAsMPS   = "run-cuda-as-mps"
 	ActionCommand     = "command" // one for the user to run
 	ActionSync        = "sync"
+	ActionMyIndex     = "my-index"
 	ActionBundle      = "bundle"
 	ActionCheckCPU    = "check-cpu"
 	ActionGuardOn     = "guard-on"

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"metalready/probes/base/address"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
 )
@@ -15,7 +16,7 @@ import (
 var (
 	condaSpec      = regexp.MustCompile(`^(?:conda-forge::)?([A-Za-z0-9_][\w.-]*)\s*((?:[<>=!~]+\s*|\s)[\w.*+!,|<>=~ -]+)?$`)
 	trailingExtras = regexp.MustCompile(`^(.*[^\s])\[([\w\s,.-]+)\]$`)
-	address        = regexp.MustCompile(`^(git\+(https?|ssh|file)|https?|file)://\S+$`)
+	remote         = regexp.MustCompile(`^(git\+(https?|ssh|file)|https?|file)://\S+$`)
 	eggName        = regexp.MustCompile(`[#&]egg=([\w.-]+)`)
 	archive        = regexp.MustCompile(`\.(whl|zip|tar\.gz|tgz|tar\.bz2)$`)
 )
@@ -24,7 +25,7 @@ var (
 func ParseConda(line string) (Request, error) {
 	match := condaSpec.FindStringSubmatch(strings.TrimSpace(line))
 	if match == nil {
-		return Request{}, fmt.Errorf("%q is not a conda-forge package with an optional version", WithoutLogin(line))
+		return Request{}, fmt.Errorf("%q is not a conda-forge package with an optional version", address.Public(line))
 	}
 	name := strings.ToLower(match[1])
 	return Request{Manager: pyenv.Conda, Name: name, Line: name + match[2]}, nil
@@ -64,9 +65,9 @@ func ParsePip(line, dir string, editable bool) (request Request, marker string, 
 func locate(place, dir string, editable bool) (string, error) {
 	if parsed, err := url.Parse(place); err == nil && parsed.Scheme == "file" {
 		place = parsed.Path
-	} else if address.MatchString(place) {
+	} else if remote.MatchString(place) {
 		if editable {
-			return "", fmt.Errorf("%s cannot be editable: clone it, and give its folder", WithoutLogin(place))
+			return "", fmt.Errorf("%s cannot be editable: clone it, and give its folder", address.Public(place))
 		}
 		return place, nil
 	}
@@ -84,7 +85,7 @@ func locate(place, dir string, editable bool) (string, error) {
 	}
 	switch info, err := os.Stat(path); {
 	case err != nil || place == "":
-		return "", fmt.Errorf("%q is not a package name with an optional version, an address, or a path that exists", WithoutLogin(place))
+		return "", fmt.Errorf("%q is not a package name with an optional version, an address, or a path that exists", address.Public(place))
 	case info.IsDir() && !has("pyproject.toml") && !has("setup.py"):
 		return "", fmt.Errorf("%s has no pyproject.toml or setup.py", path)
 	case !info.IsDir() && (editable || !archive.MatchString(path)):

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/base/address"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
 )
@@ -17,8 +18,12 @@ type Spec struct {
 	Protected []Limit   `json:"protected"`
 	Asked     []Request `json:"asked,omitempty"`
 	Project   *Project  `json:"project,omitempty"`
-	// Indexes are a project's own, which the user has agreed to. They come after the user's.
-	Indexes []string `json:"indexes,omitempty"`
+	// Sources are a project's own, on which the user has decided.
+	Sources []Source `json:"sources,omitempty"`
+	// Variables are a project's, as NAME=VALUE. The environment's Python sets them, unless the user has.
+	Variables []string `json:"variables,omitempty"`
+	// Hashes holds releases, as NAME==VERSION, to the files that a project lists, as ALGORITHM:HEX.
+	Hashes map[string][]string `json:"hashes,omitempty"`
 }
 
 // Project is what a spec was made from.
@@ -31,6 +36,11 @@ type Project struct {
 	Asked  []string `json:"asked,omitempty"` // the lines of Asked that are the project's
 }
 
+// AsksFor reports whether a request is one of the project's own.
+func (p *Project) AsksFor(request Request) bool {
+	return p != nil && slices.ContainsFunc(p.Asked, func(line string) bool { return address.Public(line) == address.Public(request.Line) })
+}
+
 // Request is one wanted package.
 type Request struct {
 	Manager string `json:"manager"`        // pyenv.Pip or pyenv.Conda
@@ -41,6 +51,8 @@ type Request struct {
 	Direct   bool     `json:"direct,omitempty"`
 	Editable bool     `json:"editable,omitempty"`
 	Extras   []string `json:"extras,omitempty"`
+	// Hashes, as ALGORITHM:HEX, are those of which the archive that is built must have one.
+	Hashes []string `json:"hashes,omitempty"`
 }
 
 // Limit holds a package to some versions, whichever manager installs it.
@@ -58,7 +70,7 @@ func (l Limit) Exact() bool { return strings.HasPrefix(l.Specifier, "==") }
 func Named(manager, name string) Request { return Request{Manager: manager, Name: name, Line: name} }
 
 func (r Request) String() string {
-	text := WithoutLogin(r.Line)
+	text := address.Public(r.Line)
 	if len(r.Extras) > 0 {
 		text += "[" + strings.Join(r.Extras, ",") + "]"
 	}
@@ -87,7 +99,7 @@ func (r Request) Admits(pkg *pyenv.Package) bool {
 
 // Same reports whether two requests are for one package.
 func (r Request) Same(other Request) bool {
-	return r.Manager == other.Manager && (r.Name != "" && r.Name == other.Name || r.Direct && r.Line == other.Line)
+	return r.Manager == other.Manager && (r.Name != "" && r.Name == other.Name || r.Direct && address.Same(r.Line, other.Line))
 }
 
 // Requests lists everything that is wanted, the user's own first.
@@ -112,6 +124,16 @@ func (s Spec) With(requests ...Request) Spec {
 func (s Spec) Without(requests ...Request) Spec {
 	s.Asked = slices.DeleteFunc(slices.Clone(s.Asked), func(old Request) bool { return slices.ContainsFunc(requests, old.Same) })
 	return s
+}
+
+// HashesOf gives the hashes that a package's version is held to, and their key in Hashes.
+func (s Spec) HashesOf(name, version string) (release string, hashes []string) {
+	for release, hashes := range s.Hashes {
+		if listed, isOf := strings.CutPrefix(release, name+"=="); isOf && pep508.Meets(version, "=="+listed) {
+			return release, hashes
+		}
+	}
+	return "", nil
 }
 
 // Extras gives the extras that are asked of each Python package.

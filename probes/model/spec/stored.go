@@ -1,0 +1,48 @@
+package spec
+
+import (
+	"encoding/json"
+	"slices"
+
+	"metalready/probes/base/address"
+)
+
+// A login is in a spec only between being read and being used: these stored forms lack it.
+
+// MarshalJSON leaves the login out.
+func (r Request) MarshalJSON() ([]byte, error) {
+	type fields Request
+	r.Line = address.WithoutLogin(r.Line)
+	return json.Marshal(fields(r))
+}
+
+// MarshalJSON leaves the login out.
+func (s Source) MarshalJSON() ([]byte, error) {
+	type fields Source
+	s.Address = address.WithoutLogin(s.Address)
+	return json.Marshal(fields(s))
+}
+
+// MarshalJSON leaves every secret out, since these lines are only compared.
+func (p Project) MarshalJSON() ([]byte, error) {
+	type fields Project
+	p.Asked = slices.Clone(p.Asked)
+	for i, line := range p.Asked {
+		p.Asked[i] = address.Public(line)
+	}
+	return json.Marshal(fields(p))
+}
+
+// UnmarshalJSON also reads the bare list of indexes that a spec may have in place of sources.
+func (s *Spec) UnmarshalJSON(data []byte) error {
+	type fields Spec
+	stored := struct {
+		*fields
+		Indexes []string `json:"indexes"`
+	}{fields: (*fields)(s)}
+	err := json.Unmarshal(data, &stored)
+	for _, index := range stored.Indexes {
+		s.Sources = append(s.Sources, Source{Address: index, Search: Search{Pooled: true}})
+	}
+	return err
+}
