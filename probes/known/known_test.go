@@ -1,6 +1,8 @@
 package known
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -31,10 +33,27 @@ func TestTheTableIsWhole(t *testing.T) {
 func TestAModulesPackageIsKnownGuessedOrLeftOpen(t *testing.T) {
 	for module, want := range map[string]string{
 		"cv2": "opencv-python true", "PIL.Image": "pillow true", "google.protobuf.json_format": "protobuf true", "numpy": "numpy true",
+		"sacrebleu.metrics": "sacrebleu true", "IPython.display": "ipython true", "orbax.checkpoint": "orbax-checkpoint true",
+		"clip": "openai-clip false", "tree": "dm-tree false", "ldm.util": " false",
 		"lpips": "lpips false", "helper_functions": " false", "utils.io": " false", "google.unheard": " false",
 	} {
 		if name, sure := Provider(module); name+" "+strconv.FormatBool(sure) != want {
 			t.Errorf("%s gave %q, %v", module, name, sure)
+		}
+	}
+}
+
+func TestAnImportNameHasOneMeaning(t *testing.T) {
+	names := importNames()
+	for _, module := range slices.Concat(names.Same, slices.Collect(maps.Keys(names.Modules))) {
+		name, sure := Provider(module)
+		if !sure || name != pep508.Normalize(name) || slices.Contains(names.Vague, module) || names.Likely[module] != "" {
+			t.Errorf("%s gave %q, %v", module, name, sure)
+		}
+	}
+	for _, module := range names.Same {
+		if name := pep508.Normalize(module); RealName(name) != name || names.Modules[module] != "" {
+			t.Errorf("%s is also listed as another package's", module)
 		}
 	}
 }
