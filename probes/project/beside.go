@@ -1,13 +1,21 @@
 package project
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 )
 
 // beside reads a file of the project's that need not be there.
 func (r *reader) beside(dir, name string) source {
-	file, _ := r.load(filepath.Join(dir, name))
+	path := filepath.Join(dir, name)
+	file, err := r.load(path)
+	if errors.As(err, &unavailableError{}) && !slices.Contains(r.Files, path) {
+		r.note("%s %v.", file.name, err)
+	}
+	if err != nil {
+		return source{}
+	}
 	return file
 }
 

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,40 +17,64 @@ const (
 
 // candidate is a dependency file that could be chosen.
 type candidate struct {
-	path     string
-	name     string   // in lower case, from the project's folder
-	read     []string // it, and what it includes
-	sound    bool     // it names packages
-	outdated bool
+	path        string
+	name        string   // in lower case, from the project's folder
+	read        []string // it, and what it includes
+	sound       bool     // it names packages
+	outdated    bool
+	exported    bool   // `metalready export` wrote it
+	unavailable bool   // its content could not be had, as when it is only in iCloud
+	fault       string // the first thing in it that could not be read
 }
 
 func (r *reader) candidate(path string) candidate {
-	return candidate{path: path, name: strings.ToLower(r.nameOf(path))}
+	return candidate{path: path, name: plainName(strings.ToLower(r.nameOf(path)))}
 }
 
 // candidates tries the files that may be lists of packages, and gives those that are, best first.
 func (r *reader) candidates(files []string) (found []candidate) {
 	tried := 0
-	for _, path := range files {
+	for _, path := range slices.Concat(files, r.linksOut) {
 		c := r.candidate(path)
 		promising, possible := c.looksLikeList()
-		if !possible || !promising && tried >= maxCandidates/2 || tried >= maxCandidates {
+		if promising && tried >= maxCandidates {
+			r.noteGap("Only the %d dependency files nearest the top were looked at.", maxCandidates)
+			break
+		}
+		if !possible || !promising && tried >= maxCandidates/2 {
 			continue
 		}
-		if info, err := os.Stat(path); !promising && (err != nil || info.Size() > maxGuessBytes) {
+		info, err := os.Stat(path)
+		if !promising && isInCloud(path, err) {
+			r.noteGap("%s %v.", r.nameOf(path), errInCloud)
+		}
+		if !promising && (err != nil || info.Size() > maxGuessBytes) {
 			continue
 		}
 		tried++
-		trial := newReader(r.Folder)
-		trial.readChosen(path)
-		c.read, c.sound, c.outdated = trial.Read, trial.hasPackages(), trial.outdated
+		trial := c.try(r.Folder)
 		// Any text has lines that could be names of packages, so an unlikely name needs better proof.
-		if promising && len(trial.Lines) > 0 || trial.isMostlyVersions() {
+		if promising && (len(trial.Lines) > 0 || c.fault != "") || trial.isMostlyVersions() || r.isRichList(path) {
 			found = append(found, c)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int { return slices.Compare(a.rank(), b.rank()) })
 	return found
+}
+
+// exportMark starts the environment.yml that any release exports.
+const exportMark = "# MetalReady's "
+
+// try reads the file apart from the project, to learn what it is.
+func (c *candidate) try(folder string) *reader {
+	trial := newReader(folder)
+	file, err := trial.readChosen(c.path)
+	c.read, c.sound, c.outdated = trial.Read, trial.hasPackages(), trial.outdated
+	c.exported, c.unavailable = strings.HasPrefix(file.text, exportMark), errors.As(err, &unavailableError{})
+	if trial.listUnreadLines(); len(trial.Unread) > 0 {
+		c.fault = trial.Unread[0]
+	}
+	return trial
 }
 
 func (c candidate) looksLikeList() (promising, possible bool) {
@@ -79,7 +104,8 @@ func (r *reader) isMostlyVersions() bool {
 }
 
 // readChosen reads a file that was found, which unlike one that the user gave cannot be an error.
-func (r *reader) readChosen(path string) {
+// It gives what load gave.
+func (r *reader) readChosen(path string) (source, error) {
 	file, err := r.load(path)
 	if err != nil {
 		r.remember(path)
@@ -87,18 +113,28 @@ func (r *reader) readChosen(path string) {
 	} else if parse := parserOf(file); parse != nil {
 		r.parse(file, parse)
 	}
+	return file, err
 }
 
 // choose reads the best of the folder's dependency files, if it has one.
 func (r *reader) choose(files []string) {
-	found := r.candidates(files)
-	if len(found) == 0 {
-		return
+	all := r.candidates(files)
+	// An export tells of an environment that was made from the project, so it does not speak for the project.
+	found := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return c.exported })
+	if len(found) == 0 && !slices.ContainsFunc(files, isCode) {
+		found = all
 	}
+	if len(found) > 0 {
+		r.chooseAmong(found, files)
+	}
+	r.listOthers(all)
+}
+
+func (r *reader) chooseAmong(found []candidate, files []string) {
 	best := found[0]
 	if best.audience() == forDevelopers && slices.ContainsFunc(files, isCode) {
-		r.listOthers(found)
 		r.Why = fmt.Sprintf("The code's imports were read, since %s is not for running the project.", r.nameOf(best.path))
+		r.tellOfRivals(best, found)
 		return
 	}
 	reason := best.reason(found[1:])
@@ -109,17 +145,29 @@ func (r *reader) choose(files []string) {
 		}
 	}
 	r.Files = []string{best.path}
-	r.readChosen(best.path)
-	if r.listOthers(found); reason != "" {
+	_, _ = r.readChosen(best.path) // a fault has become a line
+	if reason != "" {
 		r.Why = fmt.Sprintf("%s was chosen, since %s.", r.nameOf(best.path), reason)
 	}
 	if !best.sound && slices.ContainsFunc(files, isCode) {
 		r.Why = fmt.Sprintf("The code's imports were read, since no package could be read from %s.", r.nameOf(best.path))
 	}
+	r.tellOfRivals(best, found)
+}
+
+// tellOfRivals names the files that lost by a fault. One that would else have won counts as unread.
+func (r *reader) tellOfRivals(best candidate, found []candidate) {
 	for _, c := range found {
-		if c.outdated && c.path != best.path {
+		switch {
+		case slices.Contains(r.Read, c.path) && !c.outdated, c.path == best.path:
+		case c.outdated:
 			r.note("%s was not taken, since it is out of date.", r.nameOf(c.path))
-		} else if !c.sound && c.path != best.path && usualName().MatchString(c.name) && c.depth() == 0 {
+		case c.sound, c.audience() == forDevelopers:
+		case c.fault != "" && slices.Compare(c.rankIfSound(), best.rankIfSound()) < 0:
+			r.unread("%s", c.fault)
+		case c.fault != "" && c.depth() == 0:
+			r.note("%s", c.fault)
+		case usualName().MatchString(c.name) && c.depth() == 0:
 			r.note("No package could be read from %s.", r.nameOf(c.path))
 		}
 	}

@@ -1,6 +1,10 @@
 package project
 
 import (
+	"cmp"
+	"errors"
+	"io"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -8,16 +12,26 @@ import (
 
 // entry is one item of an environment file.
 type entry struct {
-	section  string // name, channels, dependencies or pip; "" if the item is of no known shape
+	section  string // name, channels, dependencies or pip; variables or one of the faults below; "" if the item is of no known shape
 	text     string
 	line     int
 	selector string
 }
 
+// Entries that are not taken.
+const (
+	strayList      = "stray list"    // an unknown section that holds items
+	straySetting   = "stray setting" // any other unknown section
+	secondDocument = "second document"
+)
+
 // environment reads conda's environment.yml.
 func (r *reader) environment(file source) {
 	lines := strings.Split(file.text, "\n")
-	lines = lines[:min(len(lines), 2*MaxLines)]
+	if len(lines) > maxListLines {
+		lines = lines[:maxListLines]
+		r.unread("Only the first %d lines of %s were read.", maxListLines, file.name)
+	}
 	entries, ok := yamlEntries(strings.Join(lines, "\n"))
 	if !ok {
 		entries = entriesByLine(lines)
@@ -35,6 +49,12 @@ func (r *reader) environment(file source) {
 			r.add(parseConda(e.text, where))
 		case "pip":
 			r.pipLine(e.text, where, file.dir())
+		case "variables":
+			r.setVariable(e.text, where)
+		case strayList, straySetting:
+			r.straySection(e, where)
+		case secondDocument:
+			r.unreadable(e.text, where, "A second YAML document starts here, and is not read. Join it to the first.")
 		default:
 			r.unreadable(e.text, where, `This is not an item of a list. Write it like "- numpy=1.26", under "dependencies:".`)
 		}
@@ -47,6 +67,30 @@ func (r *reader) environment(file source) {
 	}
 }
 
+var variable = pattern(`^([A-Za-z_]\w*=)[^\x00]*$`)
+
+// setVariable takes NAME=VALUE. It shows no value, which may be a secret.
+func (r *reader) setVariable(setting, where string) {
+	match := variable().FindStringSubmatch(setting)
+	if match == nil {
+		r.note(`%s: This variable is not set. Write it like "NAME: value", with a name of letters, digits and _.`, where)
+		return
+	}
+	r.Variables = slices.DeleteFunc(r.Variables, func(earlier string) bool { return strings.HasPrefix(earlier, match[1]) })
+	r.Variables = append(r.Variables, setting)
+}
+
+func (r *reader) straySection(e entry, where string) {
+	switch {
+	case e.text == "prefix": // where its author's environment lay
+	case r.misspelt(e.text, where, "dependencies", "channels", "variables"):
+	case e.section == strayList && e.text != "platforms", slices.Contains(otherWords, e.text):
+		r.misplaced(e.text, where, `items under "dependencies:"`)
+	default:
+		r.note("%s: The section %q is not read.", where, shown(e.text))
+	}
+}
+
 // nameEnvironment takes an environment's name for the project's, unless it is a path or conda's own.
 func (r *reader) nameEnvironment(name string) {
 	if name != "base" && name != "root" && name != "null" {
@@ -56,7 +100,8 @@ func (r *reader) nameEnvironment(name string) {
 
 func yamlEntries(text string) (entries []entry, ok bool) {
 	var document yaml.Node
-	if yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	if decoder.Decode(&document) != nil || len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
 		return nil, false
 	}
 	ok, steps := true, 0
@@ -70,7 +115,7 @@ func yamlEntries(text string) (entries []entry, ok bool) {
 		case node.Kind == yaml.ScalarNode:
 			// YAML joins an item that is indented too far to the one before.
 			ok = ok && !strings.Contains(node.Value, " - ")
-			if text := strings.TrimSpace(node.Value); text != "" {
+			if text := strings.TrimSpace(node.Value); text != "" && node.Tag != "!!null" {
 				entries = append(entries, entry{section, text, node.Line, selector})
 			}
 		case node.Kind == yaml.SequenceNode:
@@ -92,11 +137,43 @@ func yamlEntries(text string) (entries []entry, ok bool) {
 	}
 	top := document.Content[0].Content
 	for i := 0; i+1 < len(top); i += 2 {
-		if section := strings.ToLower(top[i].Value); isSection(section) {
-			gather(top[i+1], section, "", 0)
+		key, content := top[i], cmp.Or(top[i+1].Alias, top[i+1])
+		switch section := strings.ToLower(key.Value); {
+		case section == "variables":
+			entries = append(entries, variableEntries(content)...)
+		case isSection(section):
+			gather(content, section, "", 0)
+		case len(content.Content) > 0:
+			entries = append(entries, entry{section: strayList, text: key.Value, line: key.Line})
+		default:
+			entries = append(entries, entry{section: straySetting, text: key.Value, line: key.Line})
 		}
 	}
-	return entries, ok
+	for {
+		var next yaml.Node
+		if err := decoder.Decode(&next); err != nil {
+			return entries, ok && errors.Is(err, io.EOF)
+		}
+		if len(next.Content) > 0 && next.Content[0].Tag != "!!null" {
+			return append(entries, entry{section: secondDocument, text: "---", line: next.Line}), ok
+		}
+	}
+}
+
+// variableEntries gives an entry without text for what is no name with a plain value.
+func variableEntries(section *yaml.Node) (entries []entry) {
+	if section.Kind != yaml.MappingNode && section.Tag != "!!null" {
+		return []entry{{section: "variables", line: section.Line}}
+	}
+	for pair := range slices.Chunk(section.Content, 2) {
+		name, content := pair[0], cmp.Or(pair[1].Alias, pair[1])
+		e := entry{section: "variables", line: name.Line}
+		if content.Kind == yaml.ScalarNode && !strings.Contains(name.Value, "=") {
+			e.text = name.Value + "=" + content.Value
+		}
+		entries = append(entries, e)
+	}
+	return entries
 }
 
 func isSection(key string) bool {
@@ -104,7 +181,7 @@ func isSection(key string) bool {
 }
 
 var (
-	yamlKey  = pattern(`^(\w+)\s*:(?:\s+(.*))?$`)
+	yamlKey  = pattern(`^(\w[\w-]*)\s*:(?:\s+(.*))?$`)
 	yamlItem = pattern(`^-\s*(.*)$`)
 )
 
@@ -114,6 +191,9 @@ func entriesByLine(lines []string) (entries []entry) {
 	for i, line := range lines {
 		line = strings.ReplaceAll(comment().ReplaceAllString(line, ""), "\t", "    ")
 		text := strings.TrimSpace(line)
+		if text == "---" && section != "" {
+			return append(entries, entry{section: secondDocument, text: text, line: i + 1})
+		}
 		if text == "" || text == "---" {
 			continue
 		}
@@ -122,13 +202,21 @@ func entriesByLine(lines []string) (entries []entry) {
 			section, pipIndent = "dependencies", -1
 		}
 		e := entry{text: text, line: i + 1}
-		if key := yamlKey().FindStringSubmatch(text); key != nil {
-			if section = strings.ToLower(key[1]); key[2] == "" || !isSection(section) {
+		if key := yamlKey().FindStringSubmatch(text); key != nil && section == "variables" && indent > 0 {
+			e.section, e.text = section, key[1]+"="+unquoted(key[2])
+		} else if key != nil {
+			switch section = strings.ToLower(key[1]); {
+			case !isSection(section) && section != "variables" && key[2] == "":
+				e.section, e.text = strayList, key[1]
+			case !isSection(section) && section != "variables":
+				e.section, e.text = straySetting, key[1]
+			case key[2] == "":
 				continue
-			}
-			if section == "name" {
+			case section == "name":
 				e.section, e.text = section, unquoted(key[2])
 			}
+		} else if section == "variables" {
+			e.section = section
 		} else if item := yamlItem().FindStringSubmatch(text); section != "" && !isSection(section) {
 			continue
 		} else if item != nil && strings.ReplaceAll(item[1], " ", "") == "pip:" {

@@ -34,7 +34,7 @@ func signs() []sign {
 		{uvLockSign, (*reader).uvLock},
 		{poetryLockSign, (*reader).poetryLock},
 		{pylockSign, (*reader).pylock},
-		{pipfileSign, (*reader).pipfile},
+		{pipfileSign, (*reader).checkedPipfile},
 		{pipfileLockSign, (*reader).pipfileLock},
 		{setupCfgSign, (*reader).setupCfg},
 		{pyprojectSign, (*reader).pyproject},
@@ -70,6 +70,9 @@ func parserOf(file source) parser {
 	}
 	if strings.EqualFold(filepath.Base(file.path), "setup.py") {
 		return (*reader).setupPy
+	}
+	if strings.EqualFold(filepath.Base(file.path), "Pipfile") {
+		return (*reader).checkedPipfile
 	}
 	for _, sign := range signs() {
 		if sign.pattern().MatchString(file.start()) {

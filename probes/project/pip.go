@@ -36,7 +36,10 @@ func parsePip(text, where, dir string) Line {
 
 func parseRequirement(text, dir string) Line {
 	head, _, _ := strings.Cut(text, ";")
-	if address().MatchString(text) || namedPlace().MatchString(text) || localPath().MatchString(head) || archive().MatchString(strings.TrimSpace(head)) {
+	if match := namedPlace().FindStringSubmatch(head); match != nil && !isPlace(head) && !isPlace(match[2]) && !exists(placeOf(match[2], dir)) {
+		return Line{Kind: Unreadable, Problem: "An address or a path should follow the @. A version is written like ==1.2.3."}
+	}
+	if isPlace(head) || namedPlace().MatchString(text) {
 		return parseDirect(text, dir, false)
 	}
 	requirement, err := pep508.Parse(strings.ReplaceAll(text, "\t", " "))
@@ -48,6 +51,11 @@ func parseRequirement(text, dir string) Line {
 		return Line{Kind: Unreadable, Problem: whyUnreadable(text)}
 	}
 	return withMarker(Line{Name: requirement.Name, Specifier: specifier, Extras: requirement.Extras}, requirement.Marker)
+}
+
+func isPlace(text string) bool {
+	return address().MatchString(text) || localPath().MatchString(text) || projectRoot().MatchString(text) ||
+		archive().MatchString(strings.TrimSpace(text))
 }
 
 func isSpecifier(text string) bool {

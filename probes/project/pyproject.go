@@ -57,8 +57,10 @@ func (p pyproject) read() {
 		p.note("%s overrides what other packages ask for, which was not followed: %s.", p.file.name, shown(strings.Join(overrides, ", ")))
 	}
 	p.indexes(uv)
+	p.checkSections()
 	p.noteLeftOut(p.file, "optional dependencies", keysOf(p.project.table("optional-dependencies"),
 		func(key string) bool { return !p.taken["["+pep508.Normalize(key)+"]"] }))
+	p.noteLeftOut(p.file, "groups of PDM", keysOf(p.root.table("tool", "pdm", "dev-dependencies"), func(string) bool { return true }))
 	p.noteLeftOut(p.file, "dependency groups", keysOf(groups, func(key string) bool { return !p.taken[pep508.Normalize(key)] }))
 }
 
@@ -158,6 +160,6 @@ func (p pyproject) dynamic() {
 		p.include(name.text, Line{Text: "dependencies from " + name.text, Where: p.file.at(name.line)}, p.file.dir(), false)
 	}
 	if len(files) == 0 && tool.at("poetry", "dependencies") == nil {
-		p.note("%s leaves its dependencies to be worked out when it is built.", p.file.name)
+		p.unread("%s leaves its dependencies to be worked out when it is built.", p.file.name)
 	}
 }

@@ -68,12 +68,17 @@ func (c candidate) depth() int {
 var formats = []string{"uv.lock", "pylock.toml", "poetry.lock", "pipfile.lock", ".yml", ".yaml", ".txt", "pyproject.toml",
 	"pipfile", "setup.cfg", "setup.py", ""}
 
-// rank is lower for the better choice.
+// rank is lower for the better choice. A file that cannot be had just now keeps its place.
 func (c candidate) rank() []int {
-	count := func(fault bool) int { return map[bool]int{true: 1}[fault] }
+	return append([]int{count(!c.sound && !c.unavailable)}, c.rankIfSound()...)
+}
+
+func count(fault bool) int { return map[bool]int{true: 1}[fault] }
+
+func (c candidate) rankIfSound() []int {
 	return []int{
-		count(!c.sound), count(c.outdated), count(c.audience() == forDevelopers), c.depth(), int(c.audience()),
+		count(c.outdated), count(c.audience() == forDevelopers), c.depth(), int(c.audience()),
 		count(!usualName().MatchString(c.name)), count(!baseName().MatchString(c.name)), strings.Count(c.name, "/"),
-		slices.IndexFunc(formats, func(end string) bool { return strings.HasSuffix(c.name, end) }), len(c.name),
+		slices.IndexFunc(formats, func(end string) bool { return strings.HasSuffix(c.name, end) }), len(c.path),
 	}
 }

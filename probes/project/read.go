@@ -63,6 +63,7 @@ func ReadList(path string) (*Project, error) {
 	if err := r.readNamed(paths); err != nil {
 		return nil, err
 	}
+	r.listUnreadLines()
 	return &r.Project, nil
 }
 
@@ -73,9 +74,10 @@ func locate(given []string) (paths []string, isFolder bool, err error) {
 	}
 	for _, path := range given {
 		absolute, _ := filepath.Abs(path)
+		absolute = cmp.Or(evicted(absolute), absolute)
 		info, err := os.Stat(absolute)
 		if err != nil {
-			return nil, false, report.BadRequest(path+" "+whyNot(err), whatToGive)
+			return nil, false, report.BadRequest(path+" "+whyNot(absolute, err).Error(), whatToGive)
 		}
 		if isFolder = isFolder || info.IsDir(); !slices.Contains(paths, absolute) {
 			paths = append(paths, absolute)
@@ -92,10 +94,16 @@ func readFolder(folder string) (*Project, error) {
 	r := newReader(folder)
 	files, err := r.walk()
 	if err != nil {
-		return nil, report.BadRequest(folder+" "+whyNot(err), whatToGive)
+		return nil, report.BadRequest(folder+" "+whyNot(folder, err).Error(), whatToGive)
 	}
 	r.choose(files)
+	isKnownByCode := !r.hasPackages()
+	notes := len(r.Notes)
 	r.readCode(files)
+	if isKnownByCode {
+		r.gaps = append(r.gaps, r.Notes[notes:]...) // there, reading the code notes only its limit
+		r.countGaps()
+	}
 	return r.finish(folder)
 }
 
@@ -146,6 +154,8 @@ func (r *reader) finish(given string) (*Project, error) {
 		title := given + " has no list of packages, and no Python code"
 		if problem := firstProblem(r.Lines); problem != "" {
 			title = fmt.Sprintf("No package could be read from %s. %s", given, problem)
+		} else if len(r.Unread) > 0 {
+			title = fmt.Sprintf("No package could be read from %s. %s", given, strings.TrimSuffix(r.Unread[0], "."))
 		} else if len(r.Files) > 0 {
 			title = given + " names no packages"
 		}
@@ -158,12 +168,13 @@ func (r *reader) finish(given string) (*Project, error) {
 	if r.Python == "" && r.pythonHint != "" {
 		r.Python, r.PythonIsHint = r.pythonHint, true
 	}
+	r.listUnreadLines()
 	return &r.Project, nil
 }
 
 func firstProblem(lines []Line) string {
 	if at := slices.IndexFunc(lines, Line.isUnreadable); at >= 0 {
-		return lines[at].Where + ": " + strings.TrimSuffix(lines[at].Problem, ".")
+		return strings.TrimSuffix(lines[at].fault(), ".")
 	}
 	return ""
 }

@@ -26,6 +26,8 @@ type reader struct {
 	broken     int             // scripts that could not be read
 	asked      map[string]bool // what scripts have asked for
 	pythonHint string
+	gaps       []string // sentences on the parts of the folder that were not looked at
+	linksOut   []string // links that lead out of the project
 }
 
 func newReader(folder string) *reader {
@@ -61,7 +63,7 @@ func (r *reader) isFull() bool {
 	if len(r.Lines) < MaxLines {
 		return false
 	}
-	r.note("Only the first %d entries were read.", MaxLines)
+	r.unread("Only the first %d entries were read.", MaxLines)
 	return true
 }
 

@@ -13,6 +13,9 @@ var (
 	condaExport = pattern(`(?m)^(# \$ conda create |@EXPLICIT|[\w.-]+=[\w.!+*]+=[\w.*]+[ \t]*$)`)
 	condaPin    = pattern(`(?m)^[\w.-]+=\d`)
 	tableHead   = pattern(`(?m)^(# *Name +Version +Build|Package[ \t]+Version)\b.*$`)
+	tableRule   = pattern(`^-+([ \t]+-+)+$`)
+	// tableRow is a name and a version, then perhaps a build's number and a folder.
+	tableRow = pattern(`^\S+\s+\d\S*(\s+\d\S*)?(\s+\S*[/\\].*)?$`)
 )
 
 // requirements reads pip's format, and the lists that pip and conda print.
@@ -26,9 +29,41 @@ func (r *reader) requirements(file source) {
 	} else if isCondaList(start) {
 		read = r.condaListLine
 	}
+	words := proseIn(file.text)
+	lines := words.lines
+	var headings []string
+	for i, line := range lines {
+		if r.isFull() {
+			break
+		}
+		switch doubt := words.doubt(i); {
+		case tableHead().MatchString(line.text), tableRule().MatchString(line.text):
+		case words.isHeading(i):
+			if !underline().MatchString(line.text) {
+				headings = append(headings, line.text)
+			}
+		case doubt != "":
+			r.unreadable(line.text, file.at(line.first), doubt)
+		default:
+			read(line.text, file.at(line.first), file.dir())
+		}
+	}
+	if len(headings) > 0 && r.isOwn(file.path) {
+		r.note("These lines of %s are headings, and were passed over: %s.", file.name, shown(strings.Join(headings, ", ")))
+	}
+	if len(lines) > maxListLines {
+		r.unread("Only the first %d lines of %s were read.", len(lines), file.name)
+	}
+}
+
+// maxListLines leaves room for lines that are no entries.
+const maxListLines = 2 * MaxLines
+
+// listLines stops once it has more than maxListLines.
+func listLines(text string) (lines []listLine) {
 	var line strings.Builder
 	number, first := 0, 1
-	for part := range strings.SplitSeq(file.text+"\n", "\n") {
+	for part := range strings.SplitSeq(text+"\n", "\n") {
 		number++
 		if strings.Contains(part, "#") {
 			part = comment().ReplaceAllString(part, "")
@@ -38,14 +73,15 @@ func (r *reader) requirements(file source) {
 			continue
 		}
 		if text := strings.TrimSpace(line.String()); text != "" {
-			if r.isFull() {
-				return
-			}
-			read(text, file.at(first), file.dir())
+			lines = append(lines, listLine{text, first, number})
+		}
+		if len(lines) > maxListLines {
+			break
 		}
 		line.Reset()
 		first = number + 1
 	}
+	return lines
 }
 
 // isCondaList tells a list of conda's from one of pip's into which a line of conda's strayed.
@@ -56,17 +92,11 @@ func isCondaList(text string) bool {
 		len(condaPin().FindAllString(text, MaxLines)) > pips+2
 }
 
-// pipPackages also takes several packages on one line, as some projects' own installers do.
-// The last must have a version, or any sentence would pass.
+// pipPackages reads one package, or several on one line.
 func (r *reader) pipPackages(text, where, dir string) {
 	lines := []Line{parsePip(text, where, dir)}
-	if lines[0].Kind == Unreadable && !installCommand().MatchString(text) {
-		var several []Line
-		for word := range strings.FieldsSeq(text) {
-			several = append(several, parsePip(word, where, dir))
-		}
-		if len(several) > 1 && several[len(several)-1].Specifier != "" &&
-			!slices.ContainsFunc(several, func(l Line) bool { return l.Kind != Pip || startsWithDigit(l.Name) }) {
+	if lines[0].Kind == Unreadable {
+		if several := severalPackages(text, where, dir); several != nil {
 			lines = several
 		}
 	}
@@ -122,8 +152,8 @@ func (r *reader) loadIncluded(target, dir string) (file source, problem string) 
 func (r *reader) pipRow(text, where, dir string) {
 	cells := strings.Fields(text)
 	switch {
-	case tableHead().MatchString(text), strings.Trim(text, "- \t") == "", strings.HasPrefix(text, "[notice]"):
-	case len(cells) > 1 && startsWithDigit(cells[1]):
+	case strings.Trim(text, "- \t") == "", strings.HasPrefix(text, "[notice]"):
+	case tableRow().MatchString(text):
 		line := parsePip(cells[0]+"=="+cells[1], where, dir)
 		line.Text = text
 		r.add(line)

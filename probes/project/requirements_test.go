@@ -17,7 +17,7 @@ func TestLinesOfRequirements(t *testing.T) {
 		"numpy\t==\t1.26.4 \\\n  --hash=sha256:aa \\\n  --hash sha256:bb": "pip numpy==1.26.4",
 		"torch==2.1.0+cu121;sys_platform=='linux'":                        "pip torch==2.1.0+cu121 ; sys_platform=='linux'",
 		"six>=1.9.*":                                    "pip six>=1.9",
-		"a b==2 -f https://x.test/links.html":           "pip a\npip b==2\nindex @https://x.test/links.html",
+		"six b==2 -f https://x.test/links.html":         "pip six\npip b==2\nindex @https://x.test/links.html",
 		"--index-url=https://x.test/s --pre":            "index @https://x.test/s\noption --pre",
 		"-f ./wheels":                                   "index @./wheels",
 		"-e.[train]":                                    "direct [train] @. editable",

@@ -21,8 +21,10 @@ func (r *reader) setupCfg(file source) {
 		text := strings.TrimSpace(line)
 		if match := iniSection().FindStringSubmatch(line); match != nil {
 			section, key = match[1], ""
+			r.misspelt(section, file.at(i+1), "options", "options.extras_require")
 		} else if match := iniSetting().FindStringSubmatch(line); match != nil {
 			key, text = strings.ReplaceAll(match[1], "-", "_"), match[2]
+			r.checkSetting(section, key, file.at(i+1))
 			if section == "options.extras_require" {
 				extras = append(extras, match[1])
 			}
@@ -81,6 +83,8 @@ func (r *reader) setupPy(file source) {
 			}
 			if i == 0 && !statement.Inside("if", "elif", "except") {
 				script.variables[token.Text] = tokens[1+slices.IndexFunc(tokens, func(t pycode.Token) bool { return t.Is("=") }):]
+			} else if isCall && meant(token.Text, "install_requires") != "" {
+				r.misspelt(token.Text, file.at(token.Line), "install_requires")
 			} else if i > 0 && (token.Text != "name" || isCall && arguments["name"] == nil) { // extensions have names too
 				arguments[token.Text] = tokens[i+2:]
 			}

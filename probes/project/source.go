@@ -2,6 +2,7 @@ package project
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -78,7 +79,7 @@ func readText(path string) (string, error) {
 	}
 	switch info, err := os.Stat(path); {
 	case err != nil:
-		return "", errors.New(whyNot(err))
+		return "", whyNot(path, err)
 	case !info.Mode().IsRegular():
 		return "", errors.New("is not a file that can be read")
 	case info.Size() > limit:
@@ -86,9 +87,13 @@ func readText(path string) (string, error) {
 	}
 	data, err := plainfile.Start(path, limit)
 	if err != nil {
-		return "", errors.New(whyNot(err))
+		return "", whyNot(path, err)
 	}
-	return decode(data)
+	text, err := decode(data)
+	if err != nil {
+		return "", cmp.Or(documentFault(string(data)), err)
+	}
+	return text, documentFault(text)
 }
 
 // oddities are what editors and web pages put into text, each with its plain form. A mark of
@@ -117,15 +122,21 @@ func decode(data []byte) (string, error) {
 	return text, nil
 }
 
-func whyNot(err error) string {
+// unavailableError is the fault of a file whose content could not be had, and may be sound.
+type unavailableError struct{ error }
+
+// whyNot words a failure so that it reads on from the file's name.
+func whyNot(path string, err error) error {
 	var failure *fs.PathError
 	switch {
+	case isInCloud(path, err):
+		return unavailableError{errInCloud}
 	case errors.Is(err, fs.ErrNotExist):
-		return "does not exist"
+		return errors.New("does not exist")
 	case errors.As(err, &failure):
 		err = failure.Err
 	}
-	return "cannot be read: " + err.Error()
+	return unavailableError{fmt.Errorf("cannot be read: %w", err)}
 }
 
 // resolved follows links, as far as the path exists.
@@ -144,9 +155,10 @@ func within(folder, path string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
+// exists also holds for a file that is only in iCloud.
 func exists(path string) bool {
 	_, err := os.Stat(path)
-	return err == nil
+	return err == nil || isInCloud(path, err)
 }
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }

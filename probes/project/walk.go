@@ -15,25 +15,31 @@ var skipped = []string{"node_modules", "site-packages", "dist-packages", "__pyca
 	"checkpoints", "wandb", "mlruns", "lightning_logs"}
 
 // walk lists the folder's files, those nearer the top first. It follows no link to a folder.
+// A file that is only in iCloud is listed under its own name.
 func (r *reader) walk() (files []string, err error) {
 	entriesLeft := MaxEntries
-	for queue := []string{r.Folder}; len(queue) > 0; queue = queue[1:] {
+	for queue := []string{r.Folder}; len(queue) > 0 && entriesLeft > 0; queue = queue[1:] {
 		dir := queue[0]
-		if entriesLeft <= 0 {
-			r.note("The folder has more than %d files, and the deeper ones were not looked at.", MaxEntries)
-			break
-		}
 		entries, err := listFolder(dir, entriesLeft, dir == r.Folder)
 		if err != nil && dir == r.Folder {
 			return nil, err
+		} else if err != nil {
+			r.noteGap("The folder %s %v.", r.nameOf(dir), whyNot(dir, err))
 		}
 		entriesLeft -= len(entries)
+		if entriesLeft <= 0 {
+			r.noteGap("The folder has more than %d files, and the deeper ones were not looked at.", MaxEntries)
+		}
 		if dir != r.Folder && slices.ContainsFunc(entries, marksEnvironment) {
 			continue
 		}
 		for _, entry := range entries {
 			name := entry.Name()
 			switch path := filepath.Join(dir, name); {
+			case evicted(path) != "" && name[1] != '.':
+				if _, err := os.Lstat(evicted(path)); err != nil {
+					files = append(files, evicted(path))
+				}
 			case name[0] == '.' && name != ".binder":
 			case entry.IsDir():
 				if !slices.Contains(skipped, name) && !strings.HasSuffix(name, ".egg-info") && !strings.HasSuffix(path, "/build/lib") {
@@ -41,6 +47,8 @@ func (r *reader) walk() (files []string, err error) {
 				}
 			case entry.Type().IsRegular(), entry.Type() == fs.ModeSymlink && r.isOwn(path):
 				files = append(files, path)
+			case entry.Type() == fs.ModeSymlink:
+				r.linksOut = append(r.linksOut, path)
 			}
 		}
 	}

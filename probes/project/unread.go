@@ -1,0 +1,45 @@
+package project
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// unread tells of something that is no line, could not be read, and may have named a package.
+func (r *reader) unread(format string, args ...any) {
+	r.note(format, args...)
+	if sentence := printable(fmt.Sprintf(format, args...)); !slices.Contains(r.Unread, sentence) {
+		r.Unread = append(r.Unread, sentence)
+	}
+}
+
+// listUnreadLines completes Unread.
+func (r *reader) listUnreadLines() {
+	for _, line := range r.Lines {
+		if line.isUnreadable() {
+			r.Unread = append(r.Unread, line.fault())
+		}
+	}
+}
+
+// fault words an unreadable line as a sentence.
+func (l Line) fault() string {
+	if strings.HasPrefix(l.Problem, l.Where+" ") {
+		return l.Problem
+	}
+	return l.Where + ": " + l.Problem
+}
+
+// noteGap tells of a part of the folder that was not looked at.
+func (r *reader) noteGap(format string, args ...any) {
+	r.gaps = append(r.gaps, fmt.Sprintf(format, args...))
+	r.note(format, args...)
+}
+
+// countGaps is for a project without a list of packages, where any file may name one.
+func (r *reader) countGaps() {
+	for _, gap := range r.gaps {
+		r.unread("%s", gap)
+	}
+}
