@@ -58,11 +58,11 @@ func TestARefusalListsEveryObstacleAndChangesNothing(t *testing.T) {
 func TestLinesAreTakenAsMeant(t *testing.T) {
 	w := newWork(t)
 	w.must(writeAll(w.home, map[string]string{"needs.txt": "--index-url https://index.test/\npandas>=2\npandas<3\nabsent; sys_platform == 'win32'\n"}))
-	result := w.pass(w.PlanAdd(t.Context(), AddOptions{Requirements: []string{"sklearn", "ffmpeg"}, Files: []string{w.home + "/needs.txt"}}))
+	result := w.pass(w.PlanAdd(t.Context(), AddOptions{PackageOptions: PackageOptions{IndexChoices: IndexChoices{ContactAny: true}}, Requirements: []string{"sklearn", "ffmpeg"}, Files: []string{w.home + "/needs.txt"}}))
 	w.has("ffmpeg 7.1 asked", "pandas 2.3.0 asked", "pytz 2025.1 needed", "scikit-learn 1.7 asked")
 	w.says(result.Notes, "is scikit-learn")
 	w.says(result.Notes, "ffmpeg is a program")
-	w.fates(result, "dropped", "kept 2.3.0", "kept 2.3.0", "dropped")
+	w.fates(result, "kept", "kept 2.3.0", "kept 2.3.0", "dropped")
 }
 
 func TestACondaPackageComesAndGoesWithWhatItGenerated(t *testing.T) {

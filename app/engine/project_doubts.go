@@ -21,16 +21,16 @@ func (p *projectSetup) doubtFiles() {
 	}
 	p.doubts = slices.Clone(p.read.Unread)
 	for _, path := range p.goneFiles() {
-		p.doubts = append(p.doubts, filepath.Base(path)+" is gone.")
+		p.doubts = append(p.doubts, filepath.Base(path)+" is gone, or no longer speaks for the project.")
 	}
 }
 
-// goneFiles lists the files that spoke for the project and are not there. A setup takes the project as it now is.
+// goneFiles lists the files that spoke for the project and are not there, or have given way to its code. A setup takes the project as it now is.
 func (p *projectSetup) goneFiles() []string {
 	if !p.syncs || p.seen == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(p.seen.Record.Project.Files), present)
+	return slices.DeleteFunc(slices.Clone(p.seen.Record.Project.Files), func(path string) bool { return present(path) && len(p.read.Files) > 0 })
 }
 
 // filesToRemember has those that are gone too, or a second sync would find nothing amiss.

@@ -119,7 +119,7 @@ func (b Builder) BuildWheel(ctx context.Context, lock *lockfile.Lock, request sp
 	workshop := wheels.Workshop{Python: python, Store: b.Store, NoDeveloperTools: wheels.LacksDeveloperTools(ctx, system.Host(), child.Runner{}.Run)}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	if request.Editable || b.Sources.HasProject() { // uv fetches the build tools of an editable one
+	if request.Editable || b.Sources.NeedsRelay() { // uv fetches the build tools of an editable one
 		workshop.Settings, err = b.Sources.Relayed(ctx, stop)
 	} else {
 		workshop.Settings, err = b.Sources.Pip()

@@ -11,10 +11,9 @@ import (
 )
 
 // askUV lets uv use the network by itself, which is quickest. Once that has failed, uv goes
-// through the relay, which either gets further or can say why not. With a project's sources it
-// always does, since only the relay keeps each name to its source.
+// through the relay, which either gets further or can say why not.
 func (s *solver) askUV(ctx context.Context, request wheels.Request) (files []lockfile.File, err error) {
-	if !s.relayed && !s.Sources.HasProject() {
+	if !s.relayed && !s.Sources.NeedsRelay() {
 		if request.Settings, err = s.Sources.Pip(); err != nil {
 			return nil, err
 		}

@@ -18,6 +18,7 @@ import (
 type source struct {
 	address string
 	isIndex bool
+	alone   bool // a name that it has comes from no later source
 }
 
 // page gives the address of a package's page, or with "" of the index's own.
@@ -55,11 +56,14 @@ func (s *Sources) pipSources() (all []source, err error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, address := range settings.First {
+		all = append(all, source{address: address, isIndex: true, alone: true})
+	}
 	for _, address := range settings.FindLinks {
-		all = append(all, source{address, false})
+		all = append(all, source{address: address})
 	}
 	for _, address := range settings.Indexes {
-		all = append(all, source{address, true})
+		all = append(all, source{address: address, isIndex: true})
 	}
 	return all, nil
 }
@@ -102,6 +106,9 @@ func (s *Sources) links(ctx context.Context, name string) (links []link, failure
 	all, failure := s.pipSources()
 	for _, from := range all {
 		found, err := s.linksAt(ctx, from, name)
+		if from.alone && (len(found) > 0 || err != nil) {
+			return found, err
+		}
 		links, failure = append(links, found...), cmp.Or(failure, err)
 	}
 	return links, failure
@@ -125,7 +132,7 @@ func (s *Sources) linksAt(ctx context.Context, from source, name string) (links 
 		return nil, err // other packages may be allowed
 	}
 	all, _ := s.pipSources()
-	if _, known := s.down.LoadOrStore(from.address, err); !known && len(all) > 1 {
+	if _, known := s.down.LoadOrStore(from.address, err); !known && len(all) > 1 && !from.alone {
 		s.note(fmt.Sprintf("pip's source at %s is passed over: %v.", network.HostOf(from.address), err))
 	}
 	if errors.Is(err, store.ErrNotOffered) {

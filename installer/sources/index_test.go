@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"metalready/probes/base/child"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
 	"metalready/probes/network"
 	"metalready/probes/sharedtest/nettest"
 )
@@ -63,5 +65,47 @@ func TestAChannelWithAnotherNameIsAMirrorIfItHasTheFiles(t *testing.T) {
 	}
 	if notes := s.Notes(); len(notes) != 1 || !strings.Contains(notes[0], "404") || strings.Contains(notes[0]+s.ChannelAddress(), nettest.Secret) {
 		t.Errorf("got %q and %s", notes, s.ChannelAddress())
+	}
+}
+
+func TestANameThatUVsFurtherIndexHasComesOnlyFromThere(t *testing.T) {
+	public := page(t, "text/html", `<a href="a-99-py3-none-any.whl"></a>`)
+	s := withPip(t, network.PipSettings{First: []string{page(t, "text/html", `<a href="a-1-py3-none-any.whl"></a>`)}, Indexes: []string{public}})
+	if releases, err := s.Releases(t.Context(), "a"); err != nil || len(releases) != 1 || releases[0].Version != "1" || !s.NeedsRelay() {
+		t.Errorf("got %+v, %v", releases, err)
+	}
+	s = withPip(t, network.PipSettings{First: []string{nettest.Serve(t, nettest.NeedingLogin(nil))}, Indexes: []string{public}})
+	_, err := s.Releases(t.Context(), "a")
+	nettest.WantProblem(t, err, report.LoginRefused, "401")
+}
+
+func TestAProjectsIndexThatRefusesIsToldFromOneThatLacksAName(t *testing.T) {
+	public := network.PipSettings{Indexes: []string{page(t, "text/html", `<a href="a-99-py3-none-any.whl"></a>`)}}
+	answering := func(root, a, others int) spec.Source {
+		return spec.Source{Address: nettest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			w.WriteHeader(cmp.Or(map[string]int{"/": root, "/a/": a}[r.URL.Path], others))
+		}))}
+	}
+	signIn := spec.Source{Address: page(t, "text/html", `<a href="/sign-in">Sign in</a>`)}
+	for name, c := range map[string]struct {
+		source spec.Source
+		sound  bool
+	}{
+		"lacks it":       {answering(200, 404, 404), true},
+		"a bucket":       {answering(200, 403, 403), true},
+		"refuses it":     {answering(200, 403, 404), false},
+		"a wrong token":  {answering(404, 404, 404), false},
+		"a sign-in page": {signIn, false},
+		"a variable":     {spec.Source{Address: "https://${HOST}/simple"}, false},
+		"a lost folder":  {spec.Source{Address: "/absent/wheels", Search: spec.Search{Links: true}}, false},
+	} {
+		s := withPip(t, public)
+		s.Use(Project{Sources: []spec.Source{c.source}})
+		releases, err := s.Releases(t.Context(), "a")
+		if err = cmp.Or(err, s.RequireAlive(t.Context(), c.source)); !c.sound {
+			nettest.WantProblem(t, err, report.ProjectIndexUnavailable, "cannot be used")
+		} else if err != nil || len(releases) != 1 {
+			t.Errorf("%s gave %v, %v", name, releases, err)
+		}
 	}
 }

@@ -43,8 +43,14 @@ func (s *Sources) Use(project Project) {
 	}
 }
 
-// HasProject reports whether a project's sources are in use. Other programs then have to go through the relay.
+// HasProject reports whether a project's sources are in use.
 func (s *Sources) HasProject() bool { return len(s.project.Sources) > 0 }
+
+// NeedsRelay reports whether some names are kept to one source, which only the relay does for other programs.
+func (s *Sources) NeedsRelay() bool {
+	settings, _ := s.Pip() // its failure is told where the settings are used
+	return s.HasProject() || len(settings.First) > 0
+}
 
 // turns gives the project's sources in the groups that are asked together, first to last. With
 // only, the name may come from nowhere else.

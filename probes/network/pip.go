@@ -18,6 +18,7 @@ import (
 type PipSettings struct {
 	Route
 	Indexes   []string // simple indexes, the main one first
+	First     []string // uv's further indexes. As with uv, a name that one of them has comes only from there
 	FindLinks []string // folders and pages of files
 	Public    string   // the index that pip uses unless told otherwise
 	Unused    []string // sentences about settings that are passed over
@@ -61,7 +62,7 @@ func (a pipAnswer) settings(system Route) (settings PipSettings, err error) {
 	settings.Public = a.DefaultIndex
 	indexes := a.placed(a.Indexes...)
 	if len(indexes) > 0 {
-		if settings.Unused, err = mirrorOfUV(indexes, a.DefaultIndex); err != nil {
+		if err := settings.takeFromUV(indexes); err != nil {
 			return PipSettings{}, err
 		}
 	}
@@ -79,7 +80,7 @@ func (a pipAnswer) settings(system Route) (settings PipSettings, err error) {
 	if err != nil {
 		return PipSettings{}, err
 	}
-	route := system.Reaching(slices.Concat(settings.Indexes, links)...).trusting(a.Cert).through(proxy, proxy)
+	route := system.Reaching(slices.Concat(settings.First, settings.Indexes, links)...).trusting(a.Cert).through(proxy, proxy)
 	route.publicRoots = a.Roots
 	settings.Route, err = route.presenting(a.placed(a.Client)[0], setting{})
 	return settings, err

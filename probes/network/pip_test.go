@@ -45,7 +45,8 @@ func TestUVsMirrorIsUsedOrNamed(t *testing.T) {
 		{pip: public, toml: named + "default = true", want: "https://me:@uv.test"},
 		{pip: public, toml: "[pip]\nindex-url = 'https://uv.test'", want: "https://uv.test"},
 		{pip: public, toml: named + "default = true", variable: "x=https://variable.test", want: "https://variable.test"},
-		{pip: public, toml: named, want: public, unused: "uv.toml, line 3"},
+		{pip: public, toml: named, want: "https://me:@uv.test " + public},
+		{pip: "https://pip.test", toml: named, want: "https://pip.test", unused: "uv.test"},
 		{pip: public, toml: named + "explicit = true", want: public},
 		{pip: "https://pip.test", variable: "https://uv.test/" + nettest.Secret, want: "https://pip.test", unused: "uv.test (the variable UV_DEFAULT_INDEX)"},
 		{pip: "https://pip.test", variable: "https://pip.test/", want: "https://pip.test"},
@@ -56,7 +57,7 @@ func TestUVsMirrorIsUsedOrNamed(t *testing.T) {
 		t.Setenv("UV_INDEX_OUR_OWN_USERNAME", "me")
 		settings, err := pipAnswer{Indexes: []string{c.pip}, DefaultIndex: public}.settings(Route{})
 		unused := strings.Join(settings.Unused, "")
-		if err != nil || settings.Indexes[0] != c.want || !strings.Contains(unused, c.unused) || (unused == "") != (c.unused == "") {
+		if err != nil || strings.Join(append(settings.First, settings.Indexes...), " ") != c.want || !strings.Contains(unused, c.unused) || (unused == "") != (c.unused == "") {
 			t.Errorf("%+v gave %q, %q, %v", c, settings.Indexes, unused, err)
 		}
 	}

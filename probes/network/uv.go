@@ -15,27 +15,27 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// mirrorOfUV puts uv's default index in the place of pip's main one, if that is still the public
-// one. It words the indexes of uv's that stay unused: uv keeps its further indexes apart, so that no
-// stranger's package can take a private one's name, and pip's way of searching would undo that.
-func mirrorOfUV(indexes []setting, public string) (unused []string, err error) {
-	pipHasMirror := !address.Same(indexes[0].text, public)
+// takeFromUV follows uv's settings where pip's main index is still the public one: uv's default
+// index takes its place, and uv's further ones are asked first. Otherwise it words those that stay unused.
+func (s *PipSettings) takeFromUV(indexes []setting) (err error) {
+	pipHasMirror := !address.Same(indexes[0].text, s.Public)
 	mirror, further, err := readUV()
 	switch {
 	case err != nil && pipHasMirror:
-		return nil, nil // those settings would not have counted
+		return nil // those settings would not have counted
 	case err != nil:
-		return nil, err
-	case mirror.text != "" && !pipHasMirror:
-		indexes[0] = mirror
+		return err
+	case !pipHasMirror:
+		indexes[0] = firstSet(mirror, indexes[0])
+		s.First, err = addresses(further)
+		return err
 	}
 	for _, index := range append(further, mirror) {
 		if index.text != "" && !slices.ContainsFunc(indexes, func(used setting) bool { return address.Same(used.text, index.text) }) {
-			unused = append(unused, fmt.Sprintf("uv's index at %s (%s) is not used. To use it, make it pip's index-url or extra-index-url.",
-				HostOf(index.text), index.place))
+			s.Unused = append(s.Unused, fmt.Sprintf("uv's index at %s (%s) is not used, since pip's settings name an index-url.", HostOf(index.text), index.place))
 		}
 	}
-	return unused, nil
+	return nil
 }
 
 // readUV reads the indexes in uv's variables, and in the user's and the system's uv.toml.
@@ -72,7 +72,7 @@ func readUV() (mirror setting, further []setting, err error) {
 			if index.Default {
 				mirror = firstSet(mirror, placed(WithLoginOf(index.Name, index.URL)))
 			} else if !index.Explicit { // which serves only the projects that name it
-				further = append(further, placed(index.URL))
+				further = append(further, placed(WithLoginOf(index.Name, index.URL)))
 			}
 		}
 		mirror = firstSet(mirror, placed(config.Pip.Main), placed(config.Main))

@@ -42,7 +42,7 @@ func TestInstallsInANotebook(t *testing.T) {
 		pip a
 		pip b[x]>=1
 		pip c>=2
-		pip e
+		pip e @https://x.test/s
 		index @https://x.test/s
 		channel @forge
 		conda f==1.*

@@ -95,6 +95,7 @@ url = "https://x.test/all"
 		pip matplotlib
 		pip pytest
 		constraint numpy<2
+		index cuda @https://x.test/cu
 		index @https://x.test/all`)
 	expectIn(t, *p, "Name:mine", "Python:>=3.10", "Packaged:true", "not taken: gpu.", "not taken: docs.")
 }
@@ -144,7 +145,8 @@ priority = "explicit"
 		direct g @git+ssh://git@x.test/me/g.git@main
 		direct h @./h editable
 		unreadable pyproject.toml, line 12
-		pip k>=0.0,<0.1`)
+		pip k>=0.0,<0.1
+		index @https://x.test/cu`)
 	expectIn(t, *p, "Python:>=3.9,<4", "not taken: i.", "not taken: docs.")
 }
 
@@ -152,11 +154,11 @@ const pipfile = "[[source]]\nname = 'pypi'\nurl = 'https://x.test/simple'\n[pack
 	"b = {version = '>=2', os_name = \"== 'nt'\"}\n[dev-packages]\nc = '*'\n[requires]\npython_version = '3.9'"
 
 func TestPipenv(t *testing.T) {
-	expectIn(t, *expect(t, files{"Pipfile": pipfile}, "pip a\npip b>=2 ; os_name == 'nt'"), "Python:==3.9.*", "not taken: c.")
+	expectIn(t, *expect(t, files{"Pipfile": pipfile}, "index @https://x.test/simple\npip a\npip b>=2 ; os_name == 'nt'"), "Python:==3.9.*", "not taken: c.")
 	expect(t, files{"Pipfile": pipfile, "Pipfile.lock": `{"_meta": {"pipfile-spec": 6}, "develop": {"c": {"version": "==1"}},
 		"default": {"a": {"version": "==1"}, "b": {"version": "*"},
 		"z": {"git": "https://x.test/z", "ref": "abc", "markers": "python_version >= '3.6'"}}}`},
-		"pip a==1\npip b\ndirect z @git+https://x.test/z@abc locked")
+		"index @https://x.test/simple\npip a==1\npip b\ndirect z @git+https://x.test/z@abc locked")
 }
 
 func TestSetuptools(t *testing.T) {

@@ -57,11 +57,11 @@ source = { registry = "https://x.test/simple" }
 
 func TestUVLock(t *testing.T) {
 	p := expect(t, files{"uv.lock": uvLock, "pyproject.toml": "[project]\ndependencies = ['torch>=2']"}, `
-		pip torch==2.5 ; sys_platform == "darwin"
+		pip torch==2.5 @https://x.test/simple ; sys_platform == "darwin"
 		pip torch==2.5+cu1 @https://x.test/cu ; sys_platform != "darwin"
-		pip cuda==1 locked ; sys_platform == "linux" and platform_machine == "x86_64" and python_version < "3.12"
+		pip cuda==1 @https://x.test/simple locked ; sys_platform == "linux" and platform_machine == "x86_64" and python_version < "3.12"
 		direct tool @git+https://x.test/tool@abc#subdirectory=py
-		pip loop==1 locked
+		pip loop==1 @https://x.test/simple locked
 		direct near @./libs/near editable`)
 	expectIn(t, *p, "Name:mine", "Python:>=3.10", "exact versions")
 	expectIn(t, p.Read, "uv.lock", "pyproject.toml")
@@ -94,7 +94,7 @@ directory = {path = "d", editable = true}
 
 func TestPylock(t *testing.T) {
 	expect(t, files{"pylock.toml": pylock}, `
-		pip a==1 ; sys_platform == "win32"
+		pip a==1 @https://x.test/simple/ ; sys_platform == "win32"
 		direct c @git+https://x.test/c@abc
 		direct d @./d editable`)
 }

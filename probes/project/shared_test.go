@@ -22,7 +22,7 @@ func TestRealProjects(t *testing.T) {
 		{"handson-ml3", "environment.yml", "==3.10.*", 41, "pip gymnasium[classic-control,atari]"},
 		{"heaton-t81-windows", "environment.yml", "==3.9.7", 139, "conda openssl===1.1.1m build h2bbff1b_0"},
 		{"kohya-linux", "requirements_linux.txt", "", 47, "direct @./sd-scripts editable"},
-		{"nanochat", "pyproject.toml", ">=3.10", 9, "pip torch==2.9.1"},
+		{"nanochat", "pyproject.toml", ">=3.10", 11, "pip torch==2.9.1"},
 		{"nerf", "environment.yml", "==3.7.*", 11, "conda tensorflow-gpu==1.15"},
 		{"stable-diffusion", "environment.yaml", "==3.8.5.*", 27, "direct @. editable"},
 		{"text2nerf", "requirements.txt", "", 184, "direct boltons @/croot/boltons_1677628692245/work"},
