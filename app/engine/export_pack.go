@@ -5,12 +5,10 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
-	"github.com/google/renameio/v2"
 
 	"metalready/app/inspect"
 	"metalready/app/job"
@@ -180,35 +178,4 @@ func (r reusing) BuildWheel(_ context.Context, _ *lockfile.Lock, request spec.Re
 	}
 	return lockfile.File{}, report.NewProblem(report.NeedsCompiler, request.String()+" has to be built on the machine that it is for", "",
 		"Set the environment up on such a machine with `metalready setup --lock`, and make the pack there.")
-}
-
-// writePack puts the pack in its place only once it is whole.
-func (e *Engine) writePack(ctx context.Context, j *job.Job, supply Supply, env *exported.Env, files []lockfile.File, options ExportOptions) error {
-	if err := env.Validate(); err != nil {
-		return err
-	}
-	folder := filepath.Dir(options.Pack)
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return err
-	}
-	if err := requireRoom(folder, pack.Size(files)); err != nil {
-		return err
-	}
-	j.Sink(progress.Stage{ID: progress.StageDownload, Title: "Download and check the packages"})
-	if err := e.Tools.Linker(ctx, j, supply).Fetch(ctx, files); err != nil {
-		return err
-	}
-	j.Sink(progress.Stage{ID: progress.StagePack, Title: "Write the pack"})
-	draft, err := renameio.NewPendingFile(options.Pack, renameio.WithTempDir(folder), renameio.WithPermissions(0o644))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = draft.Cleanup() }()
-	if err := pack.Write(ctx, draft, env, files, e.Inspect.Store(), j.Sink); err != nil {
-		return err
-	}
-	if err := requirePlaceForPack(options); err != nil { // writing took a while
-		return err
-	}
-	return draft.CloseAtomicallyReplace()
 }

@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+
+	"metalready/app/job"
+	"metalready/installer/exported"
+	"metalready/installer/pack"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/lockfile"
+)
+
+// writePack puts the pack in its place only once it is whole.
+func (e *Engine) writePack(ctx context.Context, j *job.Job, supply Supply, env *exported.Env, files []lockfile.File, options ExportOptions) error {
+	if err := env.Validate(); err != nil {
+		return err
+	}
+	folder := filepath.Dir(options.Pack)
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return err
+	}
+	if err := requireRoom(folder, pack.Size(files)); err != nil {
+		return err
+	}
+	j.Sink(progress.Stage{ID: progress.StageDownload, Title: "Download and check the packages"})
+	if err := e.Tools.Linker(ctx, j, supply).Fetch(ctx, files); err != nil {
+		return err
+	}
+	j.Sink(progress.Stage{ID: progress.StagePack, Title: "Write the pack"})
+	draft, err := renameio.NewPendingFile(options.Pack, renameio.WithTempDir(folder), renameio.WithPermissions(0o644))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = draft.Cleanup() }()
+	if err := pack.Write(ctx, draft, env, files, e.Inspect.Store(), j.Sink); err != nil {
+		return err
+	}
+	if err := requirePlaceForPack(options); err != nil { // writing took a while
+		return err
+	}
+	return draft.CloseAtomicallyReplace()
+}
