@@ -21,6 +21,7 @@ type CleanOptions struct{ States, Downloads bool }
 
 // PlanClean shows what old states and downloads cost in disk, and plans to free it.
 func (e *Engine) PlanClean(ctx context.Context, options CleanOptions) (*Change, error) {
+	e.Inspect.Tidy()
 	d := newDeletion("Free disk space")
 	var records []*state.Record
 	bases, err := e.Inspect.State.Bases()

@@ -38,6 +38,7 @@ func (e *Engine) PlanRemove(ctx context.Context, env string) (*Change, error) {
 
 // PlanRemoveAll plans to delete everything that the app made.
 func (e *Engine) PlanRemoveAll(ctx context.Context) (*Change, error) {
+	e.Inspect.Tidy()
 	dir := e.Inspect.State
 	bases, err := dir.Bases()
 	if err != nil {

@@ -5,12 +5,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
 	"metalready/app/job"
 	"metalready/installer/exported"
 	"metalready/installer/pack"
 	"metalready/probes/base/progress"
+	"metalready/probes/base/transient"
 	"metalready/probes/model/lockfile"
 )
 
@@ -31,16 +30,16 @@ func (e *Engine) writePack(ctx context.Context, j *job.Job, supply Supply, env *
 		return err
 	}
 	j.Sink(progress.Stage{ID: progress.StagePack, Title: "Write the pack"})
-	draft, err := renameio.NewPendingFile(options.Pack, renameio.WithTempDir(folder), renameio.WithPermissions(0o644))
+	draft, err := transient.NewDraft(options.Pack, 0o644, e.Inspect.State.Register())
 	if err != nil {
 		return err
 	}
-	defer func() { _ = draft.Cleanup() }()
+	defer draft.Discard()
 	if err := pack.Write(ctx, draft, env, files, e.Inspect.Store(), j.Sink); err != nil {
 		return err
 	}
 	if err := requirePlaceForPack(options); err != nil { // writing took a while
 		return err
 	}
-	return draft.CloseAtomicallyReplace()
+	return draft.Commit()
 }

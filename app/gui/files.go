@@ -1,10 +1,10 @@
 package gui
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/dialog"
 
 	"metalready/app/filepanel"
+	"metalready/probes/base/stored"
 	"metalready/probes/base/system"
 )
 
@@ -28,9 +29,10 @@ func (u *ui) saveAs(name string, write func(io.Writer) error) {
 		u.showLarge(picker)
 	}
 	u.ask(filepanel.Request{Kind: filepanel.SaveFile, Prompt: "Save as", Name: name}, drawn, func(path string) {
-		file, err := os.Create(path)
+		var content bytes.Buffer
+		err := write(&content)
 		if err == nil {
-			err = errors.Join(write(file), file.Close())
+			err = stored.WriteBytes(path, content.Bytes())
 		}
 		u.showError(err)
 	})

@@ -79,6 +79,7 @@ func newUI(app fyne.App, e *engine.Engine, w worker, post func(func())) *ui {
 
 // start shows the first screen at once; recovery and probes follow in the background.
 func (u *ui) start() {
+	u.running.Go(u.engine.Inspect.Tidy)
 	if !u.engine.Inspect.Interrupted() {
 		u.showFirst()
 		return

@@ -47,6 +47,15 @@ func (d Dir) UseOf(name string) string { return d.join("locks", "env-"+strings.T
 // UseOfStore is locked by whoever reads downloads without the turn, or deletes them.
 func (d Dir) UseOfStore() string { return d.join("locks", "store") }
 
+// Register is for the links to large drafts. The system's temporary folder, where the links to
+// small ones are, may be emptied by the restart after a power cut.
+func (d Dir) Register() string { return string(d) }
+
+// DraftPlaces lists the folders in which the app's own files are drafted. Register is one.
+func (d Dir) DraftPlaces() []string {
+	return []string{d.Register(), d.join("envs"), d.join("manifests")}
+}
+
 // Crash is where the window leaves a panic.
 func (d Dir) Crash() string { return d.join("crash.txt") }
 

@@ -3,9 +3,6 @@ package stored
 
 import (
 	"encoding/json"
-
-	"metalready/probes/base/plainfile"
-
 	"errors"
 	"fmt"
 	"os"
@@ -13,7 +10,8 @@ import (
 
 	fastjson "github.com/goccy/go-json"
 
-	"github.com/google/renameio/v2"
+	"metalready/probes/base/plainfile"
+	"metalready/probes/base/transient"
 )
 
 // Format is the version that this release writes, and the newest that it reads.
@@ -76,10 +74,18 @@ func Write(path string, value Value) error {
 	return WriteBytes(path, data)
 }
 
-// WriteBytes replaces a file atomically, making its folder first.
+// WriteBytes replaces a file atomically and durably, making its folder first.
 func WriteBytes(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, data, 0o644, renameio.WithTempDir(filepath.Dir(path)))
+	draft, err := transient.NewDraft(path, 0o644, os.TempDir())
+	if err != nil {
+		return err
+	}
+	defer draft.Discard()
+	if _, err := draft.Write(data); err != nil {
+		return err
+	}
+	return draft.Commit()
 }
