@@ -3,6 +3,8 @@ package store
 import (
 	"errors"
 	"os"
+
+	"metalready/probes/base/flush"
 )
 
 // Delivery is several files that enter the store together, or not at all.
@@ -27,7 +29,7 @@ func (d *Delivery) Add(sha256 string, fill func(*os.File) error) error {
 	return errors.Join(fill(file), file.Close())
 }
 
-// Commit gives the files their names.
+// Commit gives the files their names, and flushes them: there may be no other place to get them.
 func (d *Delivery) Commit() error {
 	for ; len(d.pending) > 0; d.pending = d.pending[1:] {
 		path := d.store.Path(d.pending[0])
@@ -35,7 +37,7 @@ func (d *Delivery) Commit() error {
 			return err
 		}
 	}
-	return nil
+	return flush.Volumes(d.store.Dir)
 }
 
 // Abandon deletes what has not been committed.

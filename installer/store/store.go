@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"metalready/installer/tree"
+	"metalready/probes/base/flush"
 	"metalready/probes/pyenv"
 )
 
@@ -100,7 +101,7 @@ func (s Store) LinkInto(dir, name, sha256 string) (string, error) {
 	return path, os.Symlink(s.Path(sha256), path)
 }
 
-// Put moves a file that was made here into the store.
+// Put moves a file that was made here into the store. It cannot be fetched again, so it is flushed.
 func (s Store) Put(path string) (sha256 string, size int64, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -112,7 +113,10 @@ func (s Store) Put(path string) (sha256 string, size int64, err error) {
 	if err := os.MkdirAll(s.Dir, 0o755); err != nil {
 		return "", 0, err
 	}
-	return sha256, info.Size(), tree.Move(path, s.Path(sha256))
+	if err := tree.Move(path, s.Path(sha256)); err != nil {
+		return "", 0, err
+	}
+	return sha256, info.Size(), flush.Volumes(s.Dir)
 }
 
 // Holds reports whether the store has a sound file with that hash.

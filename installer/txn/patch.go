@@ -66,7 +66,7 @@ func (t *Txn) Swap(patch Patch) error {
 	}
 	patch.Header, patch.Out = stored.Current(), t.obstacles(slices.Concat(patch.Out, patch.In))
 	t.Patch = &patch
-	return t.steps(step{"patch", t.save}, step{"clear", t.clear}, step{"fill", t.fill})
+	return t.steps(step{"patch", t.flushAndSave}, step{"clear", t.clear}, step{"fill", t.fill})
 }
 
 // obstacles gives those of the paths that exist, none of them inside another. Where a folder

@@ -3,14 +3,16 @@ package txn
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"metalready/probes/base/flush"
 	"metalready/probes/base/stored"
 )
 
-// step is durable once done, and harmless to do again.
+// step is harmless to do again.
 type step struct {
 	name string
 	do   func() error
@@ -29,6 +31,29 @@ func (t *Txn) steps(steps ...step) error {
 }
 
 func (t *Txn) save() error { return stored.Write(t.manager.Journal, t) }
+
+// flushAndSave lets the journal speak only of files that are on the drive. Installers flush nothing,
+// so a power cut would leave their files with the right names, and empty.
+func (t *Txn) flushAndSave() error {
+	if err := flush.Volumes(t.places()...); err != nil {
+		return err
+	}
+	return t.save()
+}
+
+// places lists the folders in which the transaction renames. Links may put them on several volumes.
+func (t *Txn) places() []string {
+	places := map[string]bool{}
+	for _, folder := range t.Folders() {
+		places[filepath.Dir(folder)] = true
+	}
+	if t.Patch != nil {
+		for _, name := range slices.Concat(t.Patch.In, t.Patch.Out) {
+			places[filepath.Join(t.Target, filepath.Dir(name))] = true
+		}
+	}
+	return slices.Collect(maps.Keys(places))
+}
 
 func (t *Txn) makeScratch() error { return os.MkdirAll(t.Scratch(), 0o755) }
 
@@ -131,10 +156,15 @@ func (t *Txn) sweep() error {
 	return nil
 }
 
+// close deletes the journal. A volume keeps its own renames in order, so only the others are
+// flushed first. A full disk fails that, and must not keep a rollback from ending.
 func (t *Txn) close() error {
-	if err := os.Remove(t.manager.Journal); !errors.Is(err, fs.ErrNotExist) {
+	home := filepath.Dir(t.manager.Journal)
+	_ = flush.Volumes(slices.DeleteFunc(t.places(), func(place string) bool { return flush.SameVolume(place, home) })...)
+	if err := os.Remove(t.manager.Journal); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	_ = flush.Folder(home) // or else the next launch finds the journal, and only does its last steps again
 	return nil
 }
 

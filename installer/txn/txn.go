@@ -1,5 +1,5 @@
-// Package txn changes a folder so that, however the process ends, the next launch finds the
-// whole old state or the whole new one. It replaces the folder, or patches some of its files.
+// Package txn changes a folder so that, however the process ends or the power fails, the next
+// launch finds the whole old state or the whole new one. It replaces the folder, or patches some files.
 // Either way it only renames, and what it replaces stays beside the folder.
 package txn
 
@@ -144,7 +144,7 @@ func (m Manager) Begin(intent Intent) (*Txn, error) {
 // Commit makes the new state the true one. If it fails before that point it rolls back.
 func (t *Txn) Commit(effects Effects) error {
 	t.Effects = &effects
-	if err := t.steps(step{"carry", t.carry}, step{"commit", t.save}); err != nil {
+	if err := t.steps(step{"carry", t.carry}, step{"commit", t.flushAndSave}); err != nil {
 		t.Effects = nil
 		return t.Abandon(err)
 	}

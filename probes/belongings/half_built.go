@@ -45,7 +45,7 @@ func InHalfBuilt(folder, scratch string) *Found {
 			// The clock is coarse, so within the seal's own tick the size decides.
 			return info.ModTime().Before(seal.ModTime()) || info.ModTime().Equal(seal.ModTime()) && (size == pyenv.UnknownSize || size == info.Size())
 		}
-		if recorded[name] || ofBase(folder, name) {
+		if recorded[name] || ofBase(folder, name) || neverWritten(name, info) {
 			return true
 		}
 		byFolder, bySize := likenesses(name, info)
@@ -53,6 +53,13 @@ func InHalfBuilt(folder, scratch string) *Found {
 	})
 	found.sealed = sealed
 	return found
+}
+
+// neverWritten is true of what a power cut leaves of an installed file: its name. The records
+// that would vouch for it are empty too.
+func neverWritten(name string, info fs.FileInfo) bool {
+	top, _, _ := strings.Cut(name, "/")
+	return info.Size() == 0 && info.Mode().IsRegular() && IsPackageFolder(top)
 }
 
 // Generated lists what the scripts of conda's packages wrote into a folder that conda has just
