@@ -47,7 +47,7 @@ func firstPackages(folder string) map[string]bool {
 }
 
 // installerFile matches what Miniforge's installer leaves, and conda's cache of packages.
-var installerFile = regexp.MustCompile(`^(_conda|micromamba|uninstall\.sh|LICENSE\.txt|\.installer\.info|envs/\.conda_envs_dir_test|` +
+var installerFile = regexp.MustCompile(`^(_conda|micromamba|uninstall\.sh|LICENSE\.txt|\.installer\.info|\.nonadmin|envs/\.conda_envs_dir_test|` +
 	`conda-meta/(initial-state\.explicit\.txt|created_at)|install_tmp/.*|` +
 	`pkgs/(urls(\.txt)?|env\.txt|\.constructor-build\.info|[^/]+\.(conda|tar\.bz2|lock|partial)|(cache|https?|envs|[^/]+-[^/]+-[^/]+)/.*))$`)
 
