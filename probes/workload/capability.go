@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"slices"
 
 	"metalready/probes/model/report"
 	"metalready/probes/pep508"
@@ -36,13 +37,11 @@ func (w Workaround) fits(env *pyenv.Env) bool {
 
 // Capability runs one row in a process of its own, and then its workarounds if it needs one.
 func (s Subject) Capability(ctx context.Context, row Capability, env *pyenv.Env) (Result, error) {
-	o, err := s.run(ctx, job{workload: "capability", args: []string{"--row", row.ID}})
+	plain, err := s.run(ctx, job{workload: "capability", args: []string{"--row", row.ID}})
 	if err != nil {
 		return Result{}, err
 	}
-	result := s.judgeCapability(o, row)
-	// Where it works as it is, only a workaround that brings it to the GPU is worth anything.
-	onlyMisplaced := o.done && o.device != s.Device && result.Check.Status == report.Limited
+	result := s.judgeCapability(plain, row)
 	for _, id := range row.Workarounds {
 		workaround := s.Framework.Workarounds[id]
 		if result.Check.Status == report.Passed || result.Check.Status == report.Errored || !workaround.fits(env) {
@@ -52,20 +51,30 @@ func (s Subject) Capability(ctx context.Context, row Capability, env *pyenv.Env)
 		if workaround.Env != "" {
 			retry = s.With(workaround.Env)
 		}
-		o, err := retry.run(ctx, job{workload: "capability", args: []string{"--row", row.ID, "--workaround", id}})
+		retried, err := retry.run(ctx, job{workload: "capability", args: []string{"--row", row.ID, "--workaround", id}})
 		if err != nil {
 			return Result{}, err
 		}
-		if !onlyMisplaced {
-			retry.Device = o.device
-		}
-		if retry.judgeCapability(o, row).Check.Status == report.Passed {
+		if s.helped(row, id, plain, retried) {
 			result.Check.Workaround = &report.Workaround{Title: workaround.Title, Code: workaround.Code}
 			result.Findings[0].Fix = workaround.Title + ". That worked here."
 			break
 		}
 	}
 	return result, nil
+}
+
+// cpuWorkarounds tell the user that they move the work to the CPU.
+var cpuWorkarounds = []string{"cpu", "fallback"}
+
+// helped reports whether a workaround gave right numbers on the subject's device. The CPU counts
+// only for one that says so, and only if the row did not already work there without it.
+func (s Subject) helped(row Capability, workaround string, plain, retried *outcome) bool {
+	workedElsewhere := plain.done && plain.device != s.Device && mismatches(plain.measurements) == ""
+	if slices.Contains(cpuWorkarounds, workaround) && !workedElsewhere {
+		s.Device = retried.device
+	}
+	return s.judgeCapability(retried, row).Check.Status == report.Passed
 }
 
 func (s Subject) judgeCapability(o *outcome, row Capability) Result {

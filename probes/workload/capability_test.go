@@ -99,6 +99,48 @@ func TestRowStatuses(t *testing.T) {
 	}
 }
 
+func TestAWorkaroundCountsOnlyWhereItClaimsToRun(t *testing.T) {
+	const imported, done = `{"event":"imported"}`, `{"event":"done"}`
+	const cpu, wrong = `{"event":"device","device":"CPU"}`, `{"event":"measure","error":0.5,"tolerance":0.001}`
+	outcomes := map[string]*outcome{
+		"error":        outcomeOf(imported, `{"event":"error","text":"KeyError: no such kernel"}`),
+		"GPU":          outcomeOf(imported, `{"event":"device","device":"GPU"}`, done),
+		"CPU":          outcomeOf(imported, cpu, done),
+		"wrong on CPU": outcomeOf(imported, cpu, wrong, done),
+	}
+	for _, row := range []Capability{{Severity: report.Fail}, {Severity: report.Warn, Limit: "no such kernel", Finding: "x"}} {
+		for _, c := range []struct {
+			plain, workaround, retried string
+			want                       bool
+		}{
+			{"error", "float32", "GPU", true},
+			{"error", "float32", "CPU", false},
+			{"error", "cpu", "CPU", true},
+			{"error", "fallback", "CPU", true},
+			{"error", "cpu", "wrong on CPU", false},
+			{"CPU", "jit-off", "GPU", true},
+			{"CPU", "jit-off", "CPU", false},
+			{"CPU", "cpu", "CPU", false},
+			{"wrong on CPU", "legacy", "CPU", false},
+		} {
+			if onGPU(t, "tensorflow").helped(row, c.workaround, outcomes[c.plain], outcomes[c.retried]) != c.want {
+				t.Errorf("%+v, with the limit %q", c, row.Limit)
+			}
+		}
+	}
+}
+
+func TestEveryWorkaroundOnTheCPUSaysSo(t *testing.T) {
+	frameworks, _ := Frameworks()
+	for _, framework := range frameworks {
+		for id, workaround := range framework.Workarounds {
+			if slices.Contains(cpuWorkarounds, id) != strings.Contains(workaround.Title, "CPU") {
+				t.Errorf("%s: %s is called %q", framework.ID, id, workaround.Title)
+			}
+		}
+	}
+}
+
 func TestAQuickerCPUIsSaidPlainly(t *testing.T) {
 	got := compareSpeeds([]report.Timing{
 		{Model: "Small", Device: "CPU", SecondsPerStep: 1}, {Model: "Large", Device: "CPU", SecondsPerStep: 60},
