@@ -57,18 +57,35 @@ func (u *ui) showResult(result *report.Report, f flow, lead ...fyne.CanvasObject
 	if u.log != nil && len(u.log.lines) > 0 {
 		content = container.NewAppTabs(container.NewTabItem("Details", inset(content, 4, 0)), container.NewTabItem("Log", inset(u.log.content, 4, 0)))
 	}
-	p := page{step: f.at(stepResult), body: container.NewBorder(inset(banner(result), 4, 0), nil, nil, nil, content)}
+	p := page{step: f.at(stepResult), body: container.NewBorder(inset(banner(result, f), 4, 0), nil, nil, nil, content)}
 	u.addNextSteps(&p, result, f)
 	u.show(p)
 }
 
 // banner is the verdict, in words as well as colour.
-func banner(result *report.Report) fyne.CanvasObject {
-	status, word, summary := string(result.Verdict), result.Verdict.Word(), result.Summary
-	if result.Error == job.Cancelled {
-		status, word, summary = "note", "Cancelled", strings.TrimPrefix(summary, "Cancelled. ")
+// Pass is only for what a check or a run has measured.
+func banner(result *report.Report, f flow) fyne.CanvasObject {
+	summary := result.Summary
+	if summary == "" && result.Plan != nil {
+		summary = result.Plan.Title + "."
 	}
-	return verdictBanner(status, word, summary)
+	switch {
+	case result.Error == job.Cancelled:
+		return verdictBanner("note", "Cancelled", strings.TrimPrefix(summary, "Cancelled. "))
+	case result.Verdict != report.Pass || measured(result):
+		return verdictBanner(string(result.Verdict), result.Verdict.Word(), summary)
+	case awaitsCheck(result, f):
+		return verdictBanner("note", "Not checked", summary)
+	}
+	return verdictBanner("note", "Done", summary)
+}
+
+func measured(result *report.Report) bool { return len(result.Checks) > 0 || result.Run != nil }
+
+// awaitsCheck reports whether a result is that of a change to an environment, with no check after it.
+func awaitsCheck(result *report.Report, f flow) bool {
+	changed := f.verb != "" && !f.destroys && result.Verdict != report.Fail
+	return changed && !measured(result) && result.Env != nil && result.Env.Managed
 }
 
 func verdictBanner(status, word, summary string) fyne.CanvasObject {
@@ -103,6 +120,9 @@ func (u *ui) addNextSteps(p *page, result *report.Report, f flow) {
 	export := widget.NewButton("Export Bundle…", func() { u.showBundle(env, result, func() { u.showResult(result, f) }) })
 	// There is room for one more way out.
 	p.primary, p.others = buttons[0], append([]*widget.Button{export}, buttons[max(1, len(buttons)-1):]...)
+	if awaitsCheck(result, f) {
+		p.others = append(p.others, widget.NewButton("Check", u.perform(report.Action{ID: actionCheck}, env)))
+	}
 	p.primary.Importance = widget.HighImportance
 }
 

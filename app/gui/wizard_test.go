@@ -30,7 +30,7 @@ func TestWizardPassesByKeyboard(t *testing.T) {
 		<-seen
 		sink(progress.Training{Step: 2, Steps: 12, Loss: 1.25, ImagesPerSecond: 731, Device: "CPU"})
 		<-seen
-		result := report.New(report.Pass, "It trains.")
+		result := trained("It trains.")
 		result.Env = &report.Env{Name: "x", Activate: "source activate x"}
 		return result, nil
 	}))
@@ -172,7 +172,7 @@ type onTheCPU struct{ scripted }
 
 func (onTheCPU) Check(_ context.Context, options inspect.CheckOptions, _ progress.Sink) (*report.Report, error) {
 	if options.Device == report.CPU {
-		return report.New(report.Pass, "It trains in "+options.Env), nil
+		return trained("It trains in " + options.Env), nil
 	}
 	result := report.New(report.Fail, "Wrong numbers")
 	result.Env, result.Next = &report.Env{Path: "/envs/torch"}, []report.Action{{ID: report.ActionCheckCPU, Label: "Check on the CPU"}}
