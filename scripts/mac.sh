@@ -6,9 +6,15 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 [ "$(uname -s)" = Darwin ] || { echo "make $1 needs a Mac: the window cannot be linked for macOS elsewhere." >&2; exit 1; }
 
+# iCloud and OneDrive keep tagging a bundle in their folders, and codesign refuses one with tags.
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+app=$stage/MetalReady.app
+
+# The hardened runtime denies the camera and the microphone to the user's programs without the entitlements.
 sign() {
 	if [ -n "${SIGN_IDENTITY:-}" ]; then
-		codesign --force --options runtime --timestamp --sign "$SIGN_IDENTITY" "$1"
+		codesign --force --options runtime --entitlements app/packaging/entitlements.plist --timestamp --sign "$SIGN_IDENTITY" "$1"
 	else
 		codesign --force --sign - "$1"
 	fi
@@ -35,22 +41,28 @@ app)
 	for program in metalready metalready-app; do
 		lipo -create -output "bin/universal/$program" "bin/darwin-arm64/$program" "bin/darwin-amd64/$program"
 	done
-	scripts/bundle.sh bin/universal/metalready-app bin/universal/metalready dist
+	scripts/bundle.sh bin/universal/metalready-app bin/universal/metalready "$stage"
+	xattr -cr "$app"
 	# Last, and from the inside out: any later edit makes the app "damaged".
-	sign dist/MetalReady.app/Contents/Helpers/metalready
-	sign dist/MetalReady.app
-	codesign --verify --deep --strict dist/MetalReady.app
+	sign "$app/Contents/Helpers/metalready"
+	sign "$app"
+	codesign --verify --deep --strict "$app"
+	mkdir -p dist
+	rm -rf dist/MetalReady.app
+	mv "$app" dist
 	;;
 dmg)
-	stage=$(mktemp -d)
-	trap 'rm -rf "$stage"' EXIT
-	ditto dist/MetalReady.app "$stage/MetalReady.app"
-	ln -s /Applications "$stage/Applications"
-	retry hdiutil create -volname MetalReady -srcfolder "$stage" -format UDZO -ov dist/MetalReady.dmg
-	[ -z "${SIGN_IDENTITY:-}" ] || sign dist/MetalReady.dmg
+	volume=$stage/volume image=$stage/MetalReady.dmg
+	mkdir "$volume"
+	ditto --norsrc --noextattr dist/MetalReady.app "$volume/MetalReady.app"
+	codesign --verify --deep --strict "$volume/MetalReady.app"
+	ln -s /Applications "$volume/Applications"
+	retry hdiutil create -volname MetalReady -srcfolder "$volume" -format UDZO -ov "$image"
+	[ -z "${SIGN_IDENTITY:-}" ] || codesign --force --timestamp --sign "$SIGN_IDENTITY" "$image"
 	if [ -n "${NOTARY_PROFILE:-}" ]; then
-		xcrun notarytool submit dist/MetalReady.dmg --keychain-profile "$NOTARY_PROFILE" --wait
-		xcrun stapler staple dist/MetalReady.dmg
+		xcrun notarytool submit "$image" --keychain-profile "$NOTARY_PROFILE" --wait
+		xcrun stapler staple "$image"
 	fi
+	mv "$image" dist
 	;;
 esac

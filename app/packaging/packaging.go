@@ -26,6 +26,9 @@ func Finish(bundle, commandLine string) error {
 	for _, folder := range []string{"Desktop", "Documents", "Downloads"} {
 		info["NS"+folder+"FolderUsageDescription"] = "To read an environment or log that you chose, or to save a file there."
 	}
+	// macOS holds the app responsible for the user's programs, and aborts one that asks for what it has not declared.
+	info["NSCameraUsageDescription"] = "A program that you ran from MetalReady wants to use the camera."
+	info["NSMicrophoneUsageDescription"] = "A program that you ran from MetalReady wants to use the microphone."
 	if data, err = plist.MarshalIndent(info, plist.XMLFormat, "\t"); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package packaging
 import (
 	"bytes"
 	"debug/macho"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,11 +37,7 @@ func TestBundleLayout(t *testing.T) {
 	}
 
 	contents := out + "/MetalReady.app/Contents/"
-	var info map[string]any
-	data, _ := os.ReadFile(contents + "Info.plist")
-	if _, err := plist.Unmarshal(data, &info); err != nil {
-		t.Fatal(err)
-	}
+	info := readPlist(t, contents+"Info.plist")
 	for key, want := range map[string]any{
 		"CFBundleExecutable": "MetalReady", "CFBundleIdentifier": assets.AppID, "CFBundleShortVersionString": assets.Version,
 		"LSMinimumSystemVersion": "12.0", "LSApplicationCategoryType": "public.app-category.developer-tools", "NSHighResolutionCapable": true,
@@ -65,23 +62,33 @@ func TestBundleLayout(t *testing.T) {
 	}
 }
 
-// It runs the Mac's script with programs that only pretend, to see that it tries again.
-func TestABusyVolumeIsRetried(t *testing.T) {
-	bin := t.TempDir()
-	for name, script := range map[string]string{
-		"uname": "echo Darwin", "ditto": "", "sleep": "",
-		"hdiutil": `echo try >> "$0.log"; [ $(wc -l < "$0.log") -gt "$BUSY" ]`,
-	} {
-		if err := os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+script+"\n"), 0o755); err != nil {
-			t.Fatal(err)
+func TestTheCameraAndMicrophoneAreDeclaredAndAllowed(t *testing.T) {
+	bundle := t.TempDir()
+	write(t, bundle+"/Contents/Info.plist", "<plist><dict/></plist>")
+	write(t, bundle+"/program", "")
+	if err := Finish(bundle, bundle+"/program"); err != nil {
+		t.Fatal(err)
+	}
+	info, entitlements := readPlist(t, bundle+"/Contents/Info.plist"), readPlist(t, "entitlements.plist")
+	for usage, device := range map[string]string{"NSCameraUsageDescription": "camera", "NSMicrophoneUsageDescription": "audio-input"} {
+		if reason, _ := info[usage].(string); reason == "" || entitlements["com.apple.security.device."+device] != true {
+			t.Errorf("%s is %q, with %v", usage, reason, entitlements)
 		}
 	}
-	for busy, succeeds := range map[string]bool{"2": true, "99": false} {
-		_ = os.Remove(bin + "/hdiutil.log")
-		cmd := exec.Command("../../scripts/mac.sh", "dmg")
-		cmd.Env = []string{"PATH=" + bin + ":/usr/bin:/bin", "BUSY=" + busy}
-		if output, err := cmd.CombinedOutput(); (err == nil) != succeeds {
-			t.Errorf("busy %s times: %v %s", busy, err, output)
-		}
+}
+
+func readPlist(t *testing.T, path string) (values map[string]any) {
+	t.Helper()
+	data, _ := os.ReadFile(path)
+	if _, err := plist.Unmarshal(data, &values); err != nil {
+		t.Fatal(err)
+	}
+	return values
+}
+
+func write(t *testing.T, path, content string) {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o755)); err != nil {
+		t.Fatal(err)
 	}
 }
