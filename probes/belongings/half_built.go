@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"metalready/probes/base/plainfile"
 	"metalready/probes/drift"
 	"metalready/probes/model/manifest"
 	"metalready/probes/pyenv"
@@ -48,6 +49,9 @@ func InHalfBuilt(folder, scratch string) *Found {
 		if recorded[name] || ofBase(folder, name) || neverWritten(name, info) {
 			return true
 		}
+		if sealErr != nil && isLauncher(folder, name) {
+			return true
+		}
 		byFolder, bySize := likenesses(name, info)
 		return sealErr != nil && !strings.HasPrefix(name, "pkgs/") && (ofInstallers.MatchString(name) || unpacked()[byFolder] || unpacked()[bySize])
 	})
@@ -60,6 +64,18 @@ func InHalfBuilt(folder, scratch string) *Found {
 func neverWritten(name string, info fs.FileInfo) bool {
 	top, _, _ := strings.Cut(name, "/")
 	return info.Size() == 0 && info.Mode().IsRegular() && IsPackageFolder(top)
+}
+
+// launcherEnd closes each script that uv makes for a package's command.
+var launcherEnd = regexp.MustCompile(`\n {8}sys\.argv\[0\] = sys\.argv\[0\]\[:-4\]\n {4}sys\.exit\([\w.]+\(\)\)\n$`)
+
+// isLauncher knows such a script by its text, since it may outlast the list that it was made from.
+func isLauncher(folder, name string) bool {
+	if path.Dir(name) != "bin" {
+		return false
+	}
+	text, _ := plainfile.Read(filepath.Join(folder, name), 4<<10)
+	return launcherEnd.Match(text)
 }
 
 // Generated lists what the scripts of conda's packages wrote into a folder that conda has just
