@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"metalready/probes/base/plainfile"
 	"metalready/probes/drift"
 	"metalready/probes/model/manifest"
 	"metalready/probes/pyenv"
@@ -45,7 +46,10 @@ func InHalfBuilt(folder, scratch string) *Found {
 			// The clock is coarse, so within the seal's own tick the size decides.
 			return info.ModTime().Before(seal.ModTime()) || info.ModTime().Equal(seal.ModTime()) && (size == pyenv.UnknownSize || size == info.Size())
 		}
-		if recorded[name] || ofBase(folder, name) {
+		if recorded[name] || ofBase(folder, name) || neverWritten(name, info) {
+			return true
+		}
+		if sealErr != nil && isLauncher(folder, name) {
 			return true
 		}
 		byFolder, bySize := likenesses(name, info)
@@ -53,6 +57,25 @@ func InHalfBuilt(folder, scratch string) *Found {
 	})
 	found.sealed = sealed
 	return found
+}
+
+// neverWritten is true of what a power cut leaves of an installed file: its name. The records
+// that would vouch for it are empty too.
+func neverWritten(name string, info fs.FileInfo) bool {
+	top, _, _ := strings.Cut(name, "/")
+	return info.Size() == 0 && info.Mode().IsRegular() && IsPackageFolder(top)
+}
+
+// launcherEnd closes each script that uv makes for a package's command.
+var launcherEnd = regexp.MustCompile(`\n {8}sys\.argv\[0\] = sys\.argv\[0\]\[:-4\]\n {4}sys\.exit\([\w.]+\(\)\)\n$`)
+
+// isLauncher knows such a script by its text, since it may outlast the list that it was made from.
+func isLauncher(folder, name string) bool {
+	if path.Dir(name) != "bin" {
+		return false
+	}
+	text, _ := plainfile.Read(filepath.Join(folder, name), 4<<10)
+	return launcherEnd.Match(text)
 }
 
 // Generated lists what the scripts of conda's packages wrote into a folder that conda has just
