@@ -14,6 +14,7 @@ import (
 	"metalready/installer/stack"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
+	"metalready/probes/sharedtest"
 )
 
 // atenFunction is an entry of the native_functions.yaml that every PyTorch wheel ships.
@@ -109,5 +110,17 @@ func TestEveryMacsPyTorchHasTheKernelsThatTheWorkloadsUseSlowly(t *testing.T) {
 		if missing = slices.DeleteFunc(missing, func(name string) bool { return name == "linalg_eig" }); len(missing) > 0 {
 			t.Errorf("%s has no MPS kernel for %q", wheel.File, missing)
 		}
+	}
+}
+
+// The stand-in needs a CPU build of PyTorch, which the Linux stack's is not.
+func TestCUDACheckpointsKeepTheirNumbersOnTheStandInMPS(t *testing.T) {
+	standIn, u := sharedtest.Path(t, "standin-mps", "install"), newUser(t)
+	i := installed{user: u, prefix: u.home + "/torch"}
+	u.exec(t, u.home+"/bin/micromamba", "create", "--yes", "--quiet", "--prefix", i.prefix, "--channel", "conda-forge",
+		"python=3.12", "pytorch-cpu=2.13.0", "libblas=*=*openblas", "numpy", "safetensors")
+	u.exec(t, i.prefix+"/bin/python", standIn, i.prefix)
+	if _, output := i.watch(t, 0, "--cuda-as-mps cuda_checkpoints.py"); !strings.Contains(output, "all load rightly on mps") {
+		t.Error(output)
 	}
 }

@@ -77,6 +77,7 @@ func (i installed) requirePyTorchIsWatched(t *testing.T) {
 	if _, output := i.watch(t, 0, "--cuda-as-mps cuda_styles.py"); !strings.Contains(output, "13 of 13") {
 		t.Error(output)
 	}
+	i.watch(t, 0, "--cuda-as-mps cuda_checkpoints.py")
 }
 
 func TestTrainersForCUDATrainSlowly(t *testing.T) {

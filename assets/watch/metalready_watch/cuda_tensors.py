@@ -59,6 +59,7 @@ def install() -> None:
     adapt(torch.Tensor, "to", change_move)
     adapt(torch.nn.Module, "to", exchanging(1, "device", '.to("cuda")'))
     adapt(torch.serialization, "default_restore_location", change_location)
+    adapt(torch.jit, "load", exchanging(1, "map_location", "torch.jit.load() to CUDA"))
     offer_device_class("Generator", make_generator)
     if "cuda" in REDIRECTED:
         install_cuda_only()
@@ -76,7 +77,6 @@ def install_cuda_only() -> None:
     storage.cuda = lambda self, *args, **options: torch.serialization.default_restore_location(
         self, "cuda"
     )
-    narrow_checkpoints()
 
 
 def storable(dtype: Any) -> Any:
@@ -104,11 +104,19 @@ def adapt_factory(owner: Any, name: str) -> None:
     @functools.wraps(original)
     def make(*args: Any, **options: Any) -> Any:
         if options:
+            asked = options.get("dtype")
             with SHIELD:
                 change_making(args[0] if args else None, options, from_data)
+            if name == "asarray" and options.get("dtype") != asked and is_bytes(args):
+                args = (original(args[0], dtype=asked, device="cpu"),)
         return original(*args, **options)
 
     replace(owner, name, make)
+
+
+def is_bytes(args: tuple[Any, ...]) -> bool:
+    """asarray does not convert a buffer, but reads its bytes as the type that it is given."""
+    return bool(args) and not isinstance(args[0], (list, tuple)) and not hasattr(args[0], "dtype")
 
 
 def change_making(first: Any, options: dict[str, Any], from_data: bool) -> None:
@@ -178,19 +186,6 @@ def is_cuda(self: Any) -> bool:
 
 def change_location(args: list[Any], options: dict[str, Any]) -> None:
     args[1] = exchange(args[1], "torch.load() to CUDA")
-
-
-def narrow_checkpoints() -> None:
-    rebuild = torch._utils._rebuild_tensor
-
-    @functools.wraps(rebuild)
-    def rebuild_narrower(storage: Any, *layout: Any) -> Any:
-        raw = getattr(storage, "_untyped_storage", None)
-        if raw is None or storage.dtype not in NARROWER or not is_gpu_target(raw.device):
-            return rebuild(storage, *layout)
-        return torch.empty(0, dtype=storage.dtype).set_(raw.cpu(), *layout).to(target())
-
-    torch._utils._rebuild_tensor = rebuild_narrower
 
 
 def make_generator(real: Any, device: Any = "cpu") -> Any:

@@ -56,7 +56,15 @@ def likely_gpu(torch: Any) -> str:
 
 
 def redirect(torch: Any, cpu_only: bool, cuda_as_mps: bool) -> None:
-    from . import cuda_module, cuda_redirect, cuda_refusals, cuda_tensors, cuda_training, cuda_types
+    from . import (
+        cuda_checkpoints,
+        cuda_module,
+        cuda_redirect,
+        cuda_refusals,
+        cuda_tensors,
+        cuda_training,
+        cuda_types,
+    )
 
     if torch.version.cuda:
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
@@ -71,6 +79,6 @@ def redirect(torch: Any, cpu_only: bool, cuda_as_mps: bool) -> None:
     if cuda_redirect.REDIRECTED:
         cuda_tensors.install()
     if cuda_as_mps:
-        for part in (cuda_module, cuda_types, cuda_training, cuda_refusals):
+        for part in (cuda_checkpoints, cuda_module, cuda_types, cuda_training, cuda_refusals):
             with torch_work.SHIELD:
                 part.install()
