@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -15,7 +14,7 @@ import (
 
 func (a *app) runCommand() *cobra.Command {
 	var options inspect.RunOptions
-	var reportFile string
+	var reportPath string
 	command := &cobra.Command{
 		Use: "run SCRIPT [ARG...]", Short: "Run your script, module or notebook, and say whether it used the GPU", Args: cobra.MinimumNArgs(1),
 		Long:    "Runs it as Python would, and passes its exit status on. The report goes to standard error. What follows SCRIPT is the script's.",
@@ -26,11 +25,11 @@ func (a *app) runCommand() *cobra.Command {
 		a.Out, a.OutTerminal = a.Err, a.ErrTerminal // standard output is the program's
 		var result *report.Report
 		a.action(func(ctx context.Context, _ []string) (_ *report.Report, err error) {
-			result, err = a.run(ctx, options, reportFile)
+			result, err = a.run(ctx, options, reportPath)
 			return result, err
 		})(command, args)
-		if file, ok := a.Out.(*os.File); ok && reportFile != "" && file != a.Err {
-			file.Close()
+		if file, ok := a.Out.(*reportFile); ok {
+			a.deliver(file)
 		}
 		if result != nil && result.Run != nil {
 			a.status = result.Run.ExitStatus
@@ -42,22 +41,24 @@ func (a *app) runCommand() *cobra.Command {
 	flags.BoolVarP(&options.Module, "module", "m", false, "SCRIPT is a module's name")
 	flags.StringVar(&options.Device, "device", "", "`cpu` keeps the frameworks off the GPU; with gpu, the report fails if they do not use it")
 	flags.BoolVar(&options.CUDAAsMPS, "cuda-as-mps", false, "for this run, send what PyTorch code asks of CUDA to the Mac's GPU")
-	flags.StringVar(&reportFile, "report", "", "write the report to `FILE`, as JSON if it ends in .json")
+	flags.StringVar(&reportPath, "report", "", "write the report to `FILE`, as JSON if it ends in .json; only an earlier report is replaced")
 	return command
 }
 
-func (a *app) run(ctx context.Context, options inspect.RunOptions, reportFile string) (*report.Report, error) {
+func (a *app) run(ctx context.Context, options inspect.RunOptions, reportPath string) (*report.Report, error) {
 	var err error
 	if options.Device, err = deviceNamed(options.Device); err != nil {
 		return nil, err
 	}
-	if reportFile != "" {
-		if err := a.reportTo(reportFile); err != nil {
+	if reportPath != "" {
+		file, err := reportFileAt(reportPath, options.Out, options.Err)
+		if err != nil {
 			return nil, err
 		}
+		a.Out, a.OutTerminal, a.json = file, false, a.json || filepath.Ext(reportPath) == ".json"
 	}
 	var told []report.Finding
-	if reportFile == "" && !a.json {
+	if reportPath == "" && !a.json {
 		options.Ahead = func(findings []report.Finding) {
 			told = findings
 			printAhead(a.Err, a.ErrTerminal, findings)
@@ -70,17 +71,12 @@ func (a *app) run(ctx context.Context, options inspect.RunOptions, reportFile st
 	return result, err
 }
 
-// reportTo opens the file before the run, so that hours of work do not end without their report.
-func (a *app) reportTo(path string) error {
-	if kind := filepath.Ext(path); kind == ".py" || kind == ".ipynb" {
-		return report.BadRequest("The report would overwrite "+path, "Give --report a file of its own, and then name the script.")
+// deliver prints a report that cannot be saved, so that it is not lost.
+func (a *app) deliver(file *reportFile) {
+	if err := file.save(); err != nil {
+		newPrinter(a.Err, a.ErrTerminal).line("The report follows here, since it was not saved: %s", err)
+		_, _ = file.WriteTo(a.Err) // there is nowhere else to turn
 	}
-	file, err := os.Create(path)
-	if err != nil {
-		return report.BadRequest("The report cannot be written: "+err.Error(), "Give --report a file in a folder that you may write to.")
-	}
-	a.Out, a.OutTerminal, a.json = file, false, a.json || filepath.Ext(path) == ".json"
-	return nil
 }
 
 func printAhead(out io.Writer, terminal bool, findings []report.Finding) {
@@ -92,10 +88,12 @@ func printAhead(out io.Writer, terminal bool, findings []report.Finding) {
 	p.gap()
 }
 
+const runHeading = "MetalReady:"
+
 // run leads a run's report, which follows the program's own output.
 func (p *printer) run(r *report.Report) {
 	p.line("")
-	p.line("%s %s", p.paint(colours[string(r.Verdict)], "MetalReady:"), r.Summary)
+	p.line("%s %s", p.paint(colours[string(r.Verdict)], runHeading), r.Summary)
 	for _, fact := range r.Run.Facts() {
 		p.field(fact[0], fact[1])
 	}
