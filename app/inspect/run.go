@@ -61,7 +61,7 @@ func (e *Inspector) Watch(ctx context.Context, options RunOptions, sink progress
 	if sink == nil { // a program may survive Ctrl-C, and the Mac must then stay awake
 		lasting = context.WithoutCancel(ctx)
 	}
-	operation := "script " + filepath.Base(options.Program)
+	operation := job.RunOperation + " " + filepath.Base(options.Program)
 	// The log repeats the program's last words, which the caller has shown already.
 	return e.Do(lasting, operation, progress.Discard, func(j *job.Job) (_ *report.Report, err error) {
 		if t.Record != nil {
@@ -91,25 +91,30 @@ func (r runner) run(ctx context.Context, sink progress.Sink) (*report.Report, er
 		Runner: r.job.Run, System: r.System, Prefix: r.target.Path, Dir: o.Dir, Device: o.Device, CUDAAsMPS: o.CUDAAsMPS,
 		Guard: r.guardForOneRun(), In: o.In, Out: o.Out, Err: o.Err, Sink: sink,
 	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
 	var copy string
 	switch {
 	case o.Module:
 		request.Args = []string{"-m", o.Program}
 	case o.isNotebook():
-		copy = freeCopyName(o.Program)
+		var err error
+		if copy, err = claimCopy(o.Program); err != nil {
+			return nil, report.BadRequest("The notebook's copy cannot be written: "+err.Error(), "Move the notebook to a folder that you may write to.")
+		}
 		request.Args = watch.NotebookArgs(o.Program, copy)
 	case o.Program != "-" && o.Program[0] == '-':
 		request.Args = []string{"./" + o.Program}
 	default:
 		request.Args = []string{o.Program}
 	}
-	if request.Args = append(request.Args, o.Args...); ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
+	request.Args = append(request.Args, o.Args...)
 	if sink == nil {
 		ctx = context.WithoutCancel(ctx)
 	}
 	seen, err := watch.Run(ctx, request)
+	dropIfEmpty(copy)
 	if err != nil {
 		return nil, report.NewProblem(report.PythonMissing, "The environment's Python could not be started", err.Error(), "Repair the environment.")
 	}
@@ -132,16 +137,6 @@ func withLinesAhead(findings, ahead []report.Finding) []report.Finding {
 		}
 	}
 	return findings
-}
-
-// freeCopyName never gives the name of an earlier run's copy, which the user may have worked on.
-func freeCopyName(notebook string) string {
-	stem := strings.TrimSuffix(notebook, filepath.Ext(notebook))
-	name := stem + "-run.ipynb"
-	for n := 2; present(name); n++ {
-		name = fmt.Sprintf("%s-run-%d.ipynb", stem, n)
-	}
-	return name
 }
 
 // withPlugin gives the framework whose plug-in for the GPU is in the environment, or nil.
@@ -173,6 +168,9 @@ func (r runner) guardForOneRun() []byte {
 func (r runner) remember(result *report.Report) {
 	if r.target.Record != nil {
 		past := report.PastRun{Time: time.Now(), Program: r.options.Program, Module: r.options.Module, Verdict: result.Verdict, Summary: result.Summary}
+		if result.Exception != nil { // its message may hold data, and a record is read by more than its user
+			past.Summary = strings.Replace(past.Summary, result.Exception.String(), result.Exception.Type+".", 1)
+		}
 		if path, err := filepath.Abs(past.Program); err == nil && !past.Module {
 			past.Program = path
 		}

@@ -106,8 +106,10 @@ func (d *Desk) Interrupted() bool {
 }
 
 // Recover finishes or takes back a change that was interrupted, and says what it did.
-// It leaves alone a change that another instance is still making.
+// It leaves alone a change that another instance is still making. Every launch begins with it,
+// so it also mends the modes of old logs.
 func (d *Desk) Recover(ctx context.Context) (string, error) {
+	closeToOthers(d.State.Logs())
 	if !d.Interrupted() {
 		return "", nil
 	}

@@ -37,15 +37,33 @@ func LogsIn(dir string) (paths []string) {
 	return paths
 }
 
+// RunOperation begins the operation of a job that runs the user's program, and so ends its log's name.
+const RunOperation = "script"
+
+// IsLogOfRun reports whether a log may hold what the user's program printed. Early ones were named "run".
+func IsLogOfRun(path string) bool {
+	return strings.HasSuffix(path, "-"+RunOperation+".log") || strings.HasSuffix(path, "-run.log")
+}
+
+// closeToOthers makes private the logs that earlier releases left readable by all.
+func closeToOthers(dir string) {
+	for _, path := range LogsIn(dir) {
+		info, err := os.Stat(path)
+		if err == nil && info.Mode().Perm()&0o077 != 0 {
+			_ = os.Chmod(path, 0o600) // a disk that has no modes is no reason to stop
+		}
+	}
+}
+
 func openLog(dir, operation string, next progress.Sink) *jobLog {
 	log := &jobLog{next: next}
-	_ = os.MkdirAll(dir, 0o755)
+	_ = os.MkdirAll(dir, 0o700)
 	old := LogsIn(dir)
 	for _, path := range old[:max(0, len(old)-keptLogs+1)] {
 		_ = os.Remove(path)
 	}
 	name := time.Now().UTC().Format("20060102-150405.000") + "-" + strings.Fields(operation)[0] + ".log"
-	if file, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644); err == nil {
+	if file, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
 		log.file, log.path = file, file.Name()
 	}
 	log.record(progress.Line("MetalReady " + assets.Version + ": " + operation))

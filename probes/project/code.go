@@ -16,7 +16,7 @@ func (r *reader) readCode(files []string) {
 	var paths []string
 	bytesLeft := int64(MaxCodeBytes)
 	for _, path := range files {
-		if !isCode(path) {
+		if !isCode(path) || isRunCopy(path, files) {
 			continue
 		}
 		if info, err := os.Stat(path); err == nil {

@@ -2,8 +2,10 @@ package pycode
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -12,6 +14,21 @@ import (
 type Notebook struct {
 	Cells  []Cell // none if its language is not Python
 	Python string // the version that last ran it, if it says
+	// CodeWhenRun is set in a copy that `metalready run` made, to its CodeDigest of that time.
+	CodeWhenRun string
+}
+
+// CodeDigest sums up the code by its visible ASCII, which no editor or decoding changes unasked.
+func (n Notebook) CodeDigest() string {
+	var visible []byte
+	for _, cell := range n.Cells {
+		for _, c := range []byte(cell.Text) {
+			if '!' <= c && c <= '~' {
+				visible = append(visible, c)
+			}
+		}
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(visible))
 }
 
 // Cell is a cell of code.
@@ -54,6 +71,9 @@ func ReadNotebook(text string) (Notebook, error) {
 		Metadata   struct {
 			Kernelspec struct{ Language string }
 			Language   struct{ Name, Version string } `json:"language_info"`
+			MetalReady struct {
+				CodeWhenRun string `json:"code_when_run"`
+			}
 		}
 	}
 	err := json.Unmarshal([]byte(text), &file)
@@ -71,7 +91,7 @@ func ReadNotebook(text string) (Notebook, error) {
 	if !strings.Contains(strings.ToLower(language), "python") {
 		return Notebook{}, nil
 	}
-	notebook := Notebook{Python: file.Metadata.Language.Version}
+	notebook := Notebook{Python: file.Metadata.Language.Version, CodeWhenRun: file.Metadata.MetalReady.CodeWhenRun}
 	for i, cell := range file.Cells {
 		if cell.Type == "code" {
 			notebook.Cells = append(notebook.Cells, Cell{i + 1, pasted.Replace(string(cell.Source + cell.Input))})

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"metalready/probes/pycode"
 	"metalready/probes/sharedtest"
 )
 
@@ -64,5 +65,13 @@ func TestANotebookRunsIntoItsCopy(t *testing.T) {
 		if !strings.Contains(saved, c.saved) || len(saved) > 250_000 || json.Valid([]byte(saved)) != (c.saved != "") {
 			t.Errorf("%s was saved as %.500s", c.notebook, saved)
 		}
+	}
+}
+
+func TestACopyKnowsItsCode(t *testing.T) {
+	_, _, saved := runNotebook(t, notebookOf("x = 'é\u00a0'\r\n", "print(x)"))
+	copied, err := pycode.ReadNotebook(saved)
+	if err != nil || copied.CodeWhenRun != copied.CodeDigest() {
+		t.Errorf("%v: the digest is %s in %s", err, copied.CodeDigest(), saved)
 	}
 }

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import json
 import os
+import re
 from typing import Any
 
 
@@ -29,13 +31,21 @@ class Notebook:
             if cell["cell_type"] == "code":
                 cell.update(outputs=[], execution_count=None)
                 self.cells.append((number, cell))
+        # By this the app knows a copy that nobody has edited, which is not the project's code.
+        self.content["metadata"]["metalready"] = {"code_when_run": self.code_digest()}
         self.save()
 
+    def code_digest(self) -> str:
+        """It is CodeDigest of the app's Go code."""
+        code = "".join(code_of(cell) for _, cell in self.cells)
+        return hashlib.sha256(re.sub(r"[^!-~]", "", code).encode()).hexdigest()
+
     def save(self) -> None:
-        """A crash at any moment leaves a whole notebook."""
+        """A crash at any moment leaves a whole notebook. It holds output, so it is private."""
         partial = f"{self.copy}.{os.getpid()}.partial"
         try:
-            with open(partial, "w", encoding="utf-8", errors="replace") as file:
+            private = os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+            with open(private, "w", encoding="utf-8", errors="replace") as file:
                 json.dump(self.content, file, indent=1, ensure_ascii=False)
                 file.write("\n")
             os.replace(partial, self.copy)
