@@ -32,6 +32,7 @@ type File struct{ Name, Text string }
 type Bundle struct {
 	Files []File
 
+	sources  Sources
 	redactor *Redactor
 	total    int
 }
@@ -95,39 +96,45 @@ func readEnds(path string) string {
 
 // AddJSON adds a value, redacting each string in it, so that it stays valid JSON.
 func (b *Bundle) AddJSON(name string, value any) error {
-	data, err := json.Marshal(value)
+	plain, err := asPlainJSON(value)
 	if err != nil {
-		return err
-	}
-	var plain any
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	if err := decoder.Decode(&plain); err != nil {
 		return err
 	}
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	err = encoder.Encode(b.redactStrings(plain))
+	err = encoder.Encode(mapStrings(plain, b.redactor.Redact))
 	b.add(name, text.String())
 	return err
 }
 
-func (b *Bundle) redactStrings(value any) any {
-	switch value := value.(type) {
+// asPlainJSON gives a value as maps, lists, strings and numbers.
+func asPlainJSON(value any) (plain any, err error) {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	err = decoder.Decode(&plain)
+	return plain, err
+}
+
+func mapStrings(plain any, change func(string) string) any {
+	switch value := plain.(type) {
 	case string:
-		return b.redactor.Redact(value)
+		return change(value)
 	case []any:
 		for i := range value {
-			value[i] = b.redactStrings(value[i])
+			value[i] = mapStrings(value[i], change)
 		}
 	case map[string]any:
 		for key := range value {
-			value[key] = b.redactStrings(value[key])
+			value[key] = mapStrings(value[key], change)
 		}
 	}
-	return value
+	return plain
 }
 
 // WriteZip writes the bundle.

@@ -62,7 +62,7 @@ func TestNoSecretReachesTheZip(t *testing.T) {
 
 		_ = os.RemoveAll(home)
 		planted := []string{
-			".metalready/logs/" + account + ".log", ".metalready/crash.txt", ".condarc", ".mambarc", ".config/pip/pip.conf", "base/.condarc", "env/pip.conf",
+			".metalready/" + logNamed(0, account), ".metalready/crash.txt", ".condarc", ".mambarc", ".config/pip/pip.conf", "base/.condarc", "env/pip.conf",
 			"Library/Logs/DiagnosticReports/python3.12-" + host + ".ips",
 		}
 		for _, name := range planted {
@@ -120,8 +120,8 @@ Library not loaded: @rpath/_pywrap_tensorflow_internal.so /opt/homebrew/opt/pyth
 
 func TestTheBundleIsBoundedAndItsSummaryStaysText(t *testing.T) {
 	home := t.TempDir()
-	log := strings.Repeat("a line of noise\n", 1<<20) + "```\n![x](http://a.test/x.png)\n"
-	if err := stored.WriteBytes(home+"/logs/big.log", []byte(log)); err != nil {
+	log := strings.Repeat("a line of noise\n", 1<<20) + "```\n![x](x.png)\n"
+	if err := stored.WriteBytes(home+"/"+logNamed(0, "setup"), []byte(log)); err != nil {
 		t.Fatal(err)
 	}
 	b, err := Collect(Sources{UserHome: home, State: state.Dir(home), Report: report.New(report.Fail, "broken")})
@@ -129,7 +129,7 @@ func TestTheBundleIsBoundedAndItsSummaryStaysText(t *testing.T) {
 		t.Fatal(err)
 	}
 	files := unzipped(t, b)
-	if kept := files["logs/big.log"]; len(kept) > maxFile || !strings.HasSuffix(kept, "x.png)\n") {
+	if kept := files[logNamed(0, "setup")]; len(kept) > maxFile || !strings.HasSuffix(kept, "x.png)\n") {
 		t.Errorf("kept %d bytes of the log", len(kept))
 	}
 	if summary := files["summary.md"]; !strings.Contains(summary, "````text\n") || !strings.HasSuffix(summary, "x.png)\n````\n") {

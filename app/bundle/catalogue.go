@@ -16,11 +16,9 @@ type catalogue struct {
 	SurePrefixes   []string `toml:"sure_prefixes"`
 	LikelyPrefixes []string `toml:"likely_prefixes"`
 	Names          struct{ Password, Secret, Qualified, Vague, Innocent []string }
-	Settings       struct {
-		Harmless  []string
-		PathWords []string `toml:"path_words"`
-	}
-	Rules []rule `toml:"rule"`
+	Settings       struct{ Harmless []string }
+	People         struct{ Generic, Technical []string }
+	Rules          []rule `toml:"rule"`
 }
 
 var known = sync.OnceValue(func() *catalogue {

@@ -12,24 +12,29 @@ import (
 	"strings"
 	"time"
 
+	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/assets"
 	"metalready/probes/base/child"
 	"metalready/probes/machine"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
 )
 
-// Sources is what a bundle is made from. Env, Lock and Difference may be missing.
+// Sources is what a bundle is made from. Env, Spec, Lock and Difference may be missing.
 type Sources struct {
-	Identity   Identity
-	UserHome   string
-	State      state.Dir
-	Report     *report.Report
+	Identity Identity
+	UserHome string
+	State    state.Dir
+	Report   *report.Report
+	// OnProgram says that Report is about the user's program, and so may quote its output anywhere.
+	OnProgram  bool
 	Recording  machine.Recording
 	Env        *pyenv.Env
 	Base       string // the environment's Miniforge
+	Spec       *spec.Spec
 	Lock       *lockfile.Lock
 	Difference []string
 }
@@ -41,14 +46,45 @@ var shownVariables = []string{
 	"PYTORCH_ENABLE_MPS_FALLBACK", "METALREADY_HOME", "METALREADY_GUARD",
 }
 
-// Collect gathers whatever exists. It runs no program, so it works when all is broken.
+// Collect gathers whatever exists, but for what the user's programs printed. It runs no program,
+// so it works when all is broken.
 func Collect(s Sources) (*Bundle, error) {
+	logs := slices.DeleteFunc(job.LogsIn(s.State.Logs()), job.IsLogOfRun)
+	quiet := s
+	quiet.Report = withoutPastFailures(s.Report)
+	if s.OnProgram {
+		quiet.Report = withoutQuotes(quiet.Report)
+	}
+	b, err := collect(quiet, logs)
+	if err == nil {
+		b.sources = s
+	}
+	return b, err
+}
+
+// WithRunOutput collects the bundle again, with what the user's programs printed. Only the user may choose that.
+func (b *Bundle) WithRunOutput() (*Bundle, error) {
+	return collect(b.sources, job.LogsIn(b.sources.State.Logs()))
+}
+
+// collect takes the last few of logs, which are given oldest first.
+func collect(s Sources, logs []string) (*Bundle, error) {
+	const keptLogs = 5
+	logs = logs[max(0, len(logs)-keptLogs):]
+	slices.Reverse(logs)
 	var held sieve
 	settings := settingsOf(s, &held)
-	s.Identity.Secrets, s.Identity.Paths = slices.Concat(s.Identity.Secrets, held.secrets), held.paths
+	if err := held.learnOrigins(s.Spec, s.Env); err != nil {
+		return nil, err
+	}
+	s.Identity.Secrets, s.Identity.Servers = slices.Concat(s.Identity.Secrets, held.secrets), held.servers
+	s.Identity.Hashes = packageHashes(s.Lock, s.Env)
 	b := New(s.Identity)
-	logs := newest(5, func(string, time.Time) bool { return true }, s.State.Logs())
-	b.add("summary.md", summary(b.redactor, s.Report, logs))
+	lastLog := ""
+	if len(logs) > 0 && (!s.OnProgram || job.IsLogOfRun(logs[0])) { // another job's says nothing of a run
+		lastLog = logs[0]
+	}
+	b.add("summary.md", summary(b.redactor, s.Report, lastLog))
 	if err := b.AddJSON("report.json", s.Report); err != nil {
 		return nil, err
 	}

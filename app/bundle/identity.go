@@ -13,7 +13,8 @@ type Identity struct {
 	Names   []string // account and real names
 	Hosts   []string
 	Secrets []string
-	Paths   []string // addresses without their scheme, whose last part may be a token
+	Servers []string // hosts of private addresses
+	Hashes  []string // of packages: they look like keys, and are none
 }
 
 // CurrentIdentity asks the system and the environment.

@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,8 +8,6 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
-
-	"metalready/assets"
 )
 
 var (
@@ -51,12 +48,17 @@ func inPlace(before, name, after, becomes string) finder {
 
 var (
 	letters = regexp.MustCompile(`[\pL\pM]+`)
-	token   = regexp.MustCompile(`[\pL\pM\d_$]+`)
-	opaque  = regexp.MustCompile(`^_|[0-9a-f]{7}.*\d|\d.*[0-9a-f]{7}|^\w{32,}$|^(py\d*)?h[0-9a-f]{7}`)
+	token   = regexp.MustCompile(`[\pL\pM\d]+`)
+	// hump is a word of a name in camel case.
+	hump        = regexp.MustCompile(`\p{Lu}?[\p{Ll}\pM]+`)
+	hashOrBuild = regexp.MustCompile(`^(?:py\d*)?h?[0-9a-f]{7,}$`)
+	technical   = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("(?:" + strings.Join(known().People.Technical, ")|(?:") + ")")
+	})
 )
 
-// nameFinders find people's and hosts' names. A name that is also a word of this field, such
-// as max or python, is found only where it stands for someone.
+// nameFinders find people's and hosts' names. One that identifies nobody, such as admin or
+// python, is found only where it stands for someone.
 func nameFinders(id Identity) (finders []finder) {
 	const start, end = `^|[^\pL\d_]`, `[^\pL\d_]|$`
 	const label = `\b(?:user|username|logname|login|owner|author|host|hostname)["']?\s*[:=]?\s*["']?|~|\bDarwin |uid=\d+\(|-of-|\w@`
@@ -67,14 +69,18 @@ func nameFinders(id Identity) (finders []finder) {
 		if len(words) == 0 || name == "localhost" {
 			return
 		}
-		if isOneWord && isCommon(fold(name)) {
+		if isOneWord && isGeneric(fold(name)) {
 			finders = append(finders, inPlace(label, name, `[^\w.]|$`, becomes), inPlace(start, name, `@[A-Za-z<]|['’]s\b|\.local\b`, becomes))
 		} else if !isOneWord {
 			finders = append(finders, inPlace(start, name, end, becomes))
 		}
 		for _, word := range words {
-			for _, spelling := range spellings(word) {
-				if (isOneWord && len(word) > 1 || len(word) > 2 && becomes == "<user>") && !isCommon(spelling) {
+			switch {
+			case len(word) < 2 || isGeneric(fold(word)) || !isOneWord && becomes != "<user>":
+			case len(word) == 2 && !isOneWord: // as a word of its own, it is too often English
+				finders = append(finders, inPlace(`[/_]`, word, `[/_.-]|$`, becomes), inPlace(start, word, `[/_]`, becomes))
+			default:
+				for _, spelling := range spellings(word) {
 					everywhere[fold(spelling)] = becomes
 				}
 			}
@@ -109,14 +115,22 @@ func accountFolders(homes []string) finder {
 // nameWords maps folded words to what stands for them.
 type nameWords map[string]string
 
-// find leaves the hashes and symbols that happen to hold a name's letters.
+// find leaves the hashes, symbols and terms that happen to hold a name's letters.
 func (n nameWords) find(text string, found mark) {
+	if !n.occursIn(fold(text)) {
+		return
+	}
+	terms := technical().FindAllStringIndex(text, -1)
 	for _, at := range token.FindAllStringIndex(text, -1) {
+		for len(terms) > 0 && terms[0][1] <= at[0] {
+			terms = terms[1:]
+		}
 		whole := text[at[0]:at[1]]
-		if !n.occursIn(fold(whole)) || opaque.MatchString(whole) {
+		isTerm := len(terms) > 0 && terms[0][0] <= at[0]
+		if isTerm || !n.occursIn(fold(whole)) || hashOrBuild.MatchString(whole) {
 			continue
 		}
-		for _, word := range letters.FindAllStringIndex(whole, -1) {
+		for _, word := range slices.Concat(letters.FindAllStringIndex(whole, -1), hump.FindAllStringIndex(whole, -1)) {
 			if becomes := n.standIn(whole[word[0]:word[1]]); becomes != "" {
 				found(at[0]+word[0], at[0]+word[1], becomes)
 			}
@@ -137,29 +151,13 @@ func (n nameWords) standIn(word string) string {
 	folded := fold(word)
 	for name, becomes := range n {
 		// A long name is unmistakable even inside a word, as in alicesmacbook.
-		if (folded == name || folded == name+"s" || len(name) >= 6 && strings.Contains(folded, name)) && !isCommon(word) {
+		if (folded == name || folded == name+"s" || len(name) >= 6 && strings.Contains(folded, name)) && !isGeneric(word) {
 			return becomes
 		}
 	}
 	return ""
 }
 
-// vocabulary is every word of the built-in locks, workloads and known failures, and the
-// words of accounts and Macs that they lack.
-var vocabulary = sync.OnceValue(func() map[string]bool {
-	text := "admin root user test guest runner dev ubuntu debian mac macbook imac mini air pro max ultra studio core super " +
-		"apple intel amd radeon iris vega xeon darwin linux host local home lib bin var opt usr src site pass fail warn machine"
-	_ = fs.WalkDir(assets.Files, ".", func(path string, _ fs.DirEntry, _ error) error {
-		if data, _ := assets.Files.ReadFile(path); path != catalogueFile {
-			text += " " + regexp.MustCompile(`https://\S+|\b\w*\d\w*\b`).ReplaceAllString(string(data), " ")
-		}
-		return nil
-	})
-	words := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
-		words[word] = true
-	}
-	return words
-})
-
-func isCommon(word string) bool { return vocabulary()[strings.ToLower(word)] }
+func isGeneric(word string) bool {
+	return slices.Contains(known().People.Generic, strings.ToLower(word))
+}

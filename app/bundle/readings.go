@@ -47,14 +47,36 @@ func readings(text string) []reading {
 			all = append(all, r)
 		}
 	}
+	if unwrapped := all[0].withoutWraps(); unwrapped.text != all[0].text {
+		all = append(all, unwrapped)
+	}
 	return all
+}
+
+// withoutWraps joins the lines between which a terminal may have cut a key.
+func (r reading) withoutWraps() reading {
+	const narrowestTerminal = 60
+	var wraps [][]int
+	end := 0
+	for line := range strings.Lines(r.text) {
+		end += len(line)
+		content := strings.TrimRight(line, "\r\n")
+		next := r.text[end:runEnd(r.text, end, "_-")]
+		if len(content) >= narrowestTerminal && looksMixed(next) {
+			wraps = append(wraps, []int{end - len(line) + len(content), end})
+		}
+	}
+	return r.replaceAt(wraps, func(string) string { return "" })
 }
 
 func (r reading) replace(pattern *regexp.Regexp, with func(string) string) reading {
 	if !strings.ContainsAny(r.text, "\x1b^\\%&") {
 		return r
 	}
-	matches := pattern.FindAllStringIndex(r.text, -1)
+	return r.replaceAt(pattern.FindAllStringIndex(r.text, -1), with)
+}
+
+func (r reading) replaceAt(matches [][]int, with func(string) string) reading {
 	if matches == nil {
 		return r
 	}

@@ -21,18 +21,21 @@ type Redactor struct{ finders []finder }
 
 // NewRedactor makes a redactor for one identity.
 func NewRedactor(id Identity) *Redactor {
-	finders := []finder{findNamed, findPrefixed, findScrambled, findAddresses}
+	ofPackages := hashes{}
+	for _, hash := range id.Hashes {
+		ofPackages[hash] = true
+	}
+	finders := []finder{findNamed, findPrefixed, findScrambled, findAddresses, findPaths, ofPackages.findOthers}
 	for _, r := range known().Rules {
 		finders = append(finders, r.find)
 	}
 	for _, secret := range slices.Compact(slices.Sorted(slices.Values(id.Secrets))) {
 		if isTelling(secret) {
-			finders = append(finders, literal("", secret), literal("", url.QueryEscape(secret)))
+			finders = append(finders, literal(secret), literal(url.QueryEscape(secret)))
 		}
 	}
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(id.Paths))) {
-		last := strings.LastIndex(path, "/") + 1
-		finders = append(finders, literal(path[:last], path[last:]))
+	for _, server := range slices.Compact(slices.Sorted(slices.Values(id.Servers))) {
+		finders = append(finders, pathsAt(server))
 	}
 	for _, home := range id.Homes {
 		if len(home) > 1 {
@@ -46,18 +49,18 @@ var number = regexp.MustCompile(`^[\d.]{1,7}$`)
 
 // isTelling reports whether a secret can be removed everywhere without taking other things along.
 func isTelling(secret string) bool {
-	return len(secret) >= 4 && !isCommon(secret) && !number.MatchString(secret) && !isStandIn(secret)
+	return len(secret) >= 4 && !isGeneric(secret) && !number.MatchString(secret) && !isStandIn(secret)
 }
 
-// literal finds a known secret after a known text. A short one must be a word of its own.
-func literal(before, secret string) finder {
+// literal finds a known secret. A short one must be a word of its own.
+func literal(secret string) finder {
 	return func(text string, found mark) {
 		for end := 0; ; {
-			next := strings.Index(text[end:], before+secret)
+			next := strings.Index(text[end:], secret)
 			if next < 0 {
 				return
 			}
-			start := end + next + len(before)
+			start := end + next
 			end = start + len(secret)
 			if len(secret) >= 8 || !isAlnumAt(text, start-1) && !isAlnumAt(text, end) {
 				found(start, end, "")

@@ -6,12 +6,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"metalready/probes/model/spec"
+	"metalready/probes/pyenv"
 )
 
 // sieve keeps of settings only what is known to be harmless, and remembers the secrets that it
 // held back, so that they go from the logs too. It reads YAML, INI and TOML by their lines, not
 // by a parser, since a file that does not parse is the one that most needs to be seen.
-type sieve struct{ secrets, paths []string }
+type sieve struct{ secrets, servers []string }
 
 var (
 	section     = regexp.MustCompile(`^\s*\[{1,2}[a-z.:-]{1,24}\]{1,2}\s*$`)
@@ -120,7 +123,29 @@ func (s *sieve) learnVariables(text string) {
 	}
 }
 
-// address keeps the scheme, the host, and the parts of the path that are known words.
+// learnOrigins takes the addresses that packages came from: a project's indexes, and direct requests.
+// They are not in the bundle, but a log may repeat a part of one.
+func (s *sieve) learnOrigins(wanted *spec.Spec, env *pyenv.Env) error {
+	learn := func(text string) string {
+		if strings.Contains(text, "://") {
+			s.value("", text)
+		}
+		return text
+	}
+	if env != nil {
+		for _, pkg := range env.Packages {
+			if pkg.Direct {
+				place, _ := pyenv.Origin(env.Prefix, pkg)
+				learn(place)
+			}
+		}
+	}
+	plain, err := asPlainJSON(wanted)
+	mapStrings(plain, learn)
+	return err
+}
+
+// address keeps the scheme and the host.
 func (s *sieve) address(address string) string {
 	scheme := ""
 	if at := strings.Index(address, "://"); at >= 0 {
@@ -135,39 +160,30 @@ func (s *sieve) address(address string) string {
 		}
 		address, query = address[:at], "?"+removed
 	}
-	parts := strings.Split(address, "/")
-	safe := slices.Clone(parts)
-	for _, label := range runs(parts[0], "-") {
+	host, path, _ := strings.Cut(address, "/")
+	if server := strings.TrimPrefix(host, removed+"@"); strings.ContainsAny(server, ".:") { // else it is a channel's name
+		s.servers = append(s.servers, server)
+	}
+	s.learnPath(address)
+	safe := host
+	for _, label := range runs(host, "-") {
 		if looksRandom(label) && count(label, isDigit) > 0 {
 			s.learn(label)
-			safe[0] = strings.Replace(safe[0], label, removed, 1)
+			safe = strings.Replace(safe, label, removed, 1)
 		}
 	}
-	const deepest = 32 // parts whose place is remembered
-	for i := 1; i < len(parts); i++ {
-		isToken := parts[i-1] == "t" || strings.HasSuffix(parts[i-1], "@t")
-		if isStandIn(parts[i]) || !isToken && isPathWord(parts[i]) {
-			continue
-		}
-		// A team's name may be an ordinary word elsewhere, so it goes only from this address.
-		if safe[i] = removed; isToken || looksMixed(parts[i]) {
-			s.learn(parts[i])
-		}
-		if i < deepest {
-			s.paths = append(s.paths, strings.TrimPrefix(strings.Join(parts[:i+1], "/"), removed+"@"))
-		}
+	if path != "" {
+		return scheme + safe + "/" + removed
 	}
-	return scheme + strings.Join(safe, "/") + query
+	return scheme + safe + query
 }
 
-var pathNumber = regexp.MustCompile(`^(?:v|cu|rocm|arm|x)?\d{1,3}$`)
-
-func isPathWord(part string) bool {
-	for _, word := range runs(part, "") {
-		isWord := len(word) > 2 && word == strings.ToLower(word) && isCommon(word)
-		if !isWord && !pathNumber.MatchString(word) && !slices.Contains(known().Settings.PathWords, word) {
-			return false
+// learnPath takes the parts that may be tokens. A team's name may be an ordinary word elsewhere.
+func (s *sieve) learnPath(address string) {
+	parts := strings.Split(strings.TrimSuffix(address, packageFile.FindString(address)), "/")
+	for i := 1; i < len(parts); i++ {
+		if parts[i-1] == "t" || strings.HasSuffix(parts[i-1], "@t") || looksMixed(parts[i]) {
+			s.learn(parts[i])
 		}
 	}
-	return len(part) <= 24
 }

@@ -12,16 +12,18 @@ import (
 	"metalready/probes/pyenv"
 )
 
+var markedPart = regexp.MustCompile(`(?s)«.*?»`)
+
 func TestSettingsKeepOnlyWhatIsHarmless(t *testing.T) {
 	// What stands between « and » goes.
 	for _, marked := range []string{
-		"channels:\n  - conda-forge\n  - https://mirror.test/api/repo/t/«plainword»/main\n  - t/«abc»/main\nssl_verify: false\n# «an old note»",
-		"channels: [defaults, 'https://«me:p,w»@mirror.test:8443/«acme»/conda-forge'] # «mine»\nsolver: libmamba\nunheard_of: «thing»",
-		"proxy_servers:\n  http: http://«me:pw»@gate.test:8080\nchannel_alias: https://mirror.test/t/${NO_SUCH_NAME}\nanaconda_token: «12»",
-		"[global]\r\nindex-url = https://mirror.test/«Qx7»/simple/?«a=b»\r\ntimeout = 60\r\ntrusted-host =\r\n    a.test\r\n«stray»\r\n",
-		"[[index]]\nname = \"ours\"\nurl = \"https://mirror.test/whl/cu121\"\ndefault = true\nnative-tls = true",
+		"channels:\n  - conda-forge\n  - https://mirror.test/«api/repo/t/plainword/main»\n  - t/«abc/main»\nssl_verify: false\n# «an old note»",
+		"channels: [defaults, 'https://«me:p,w»@mirror.test:8443/«acme/conda-forge»'] # «mine»\nsolver: libmamba\nunheard_of: «thing»",
+		"proxy_servers:\n  http: http://«me:pw»@gate.test:8080\nchannel_alias: https://mirror.test/«t/${NO_SUCH_NAME}»\nanaconda_token: «12»",
+		"[global]\r\nindex-url = https://mirror.test/«Qx7/simple/?a=b»\r\ntimeout = 60\r\ntrusted-host =\r\n    a.test\r\n«stray»\r\n",
+		"[[index]]\nname = \"ours\"\nurl = \"https://mirror.test/«whl/cu121»\"\ndefault = true\nnative-tls = true",
 	} {
-		text, want := strings.NewReplacer("«", "", "»", "").Replace(marked), regexp.MustCompile(`«.*?»`).ReplaceAllString(marked, removed)
+		text, want := strings.NewReplacer("«", "", "»", "").Replace(marked), markedPart.ReplaceAllString(marked, removed)
 		if got := new(sieve).file(text); got != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
@@ -47,7 +49,7 @@ func TestWhatTheSettingsHoldGoesFromEverywhere(t *testing.T) {
 		".netrc":               "machine a.test\n login me\n password " + secret(),
 	}
 	said := "denied for " + strings.Join(secrets, " and ") + " at https://mirror.test/wombats/simple/x by wombats"
-	files["logs/"+secrets[0]+".log"], files["env/conda-meta/history"] = said, "+https://old.test/t/"+secret()+"/main::zlib"
+	files[logNamed(0, "setup")], files["env/conda-meta/history"] = said, "+https://old.test/t/"+secret()+"/main::zlib"
 	for name, text := range files {
 		if err := stored.WriteBytes(home+"/"+name, []byte(text)); err != nil {
 			t.Fatal(err)
@@ -58,7 +60,7 @@ func TestWhatTheSettingsHoldGoesFromEverywhere(t *testing.T) {
 		t.Fatal(err)
 	}
 	all := fmt.Sprint(unzipped(t, b))
-	if strings.Contains(all, "zq") || strings.Contains(all, "/wombats") || !strings.Contains(all, "/simple/x by wombats") {
+	if strings.Contains(all, "zq") || strings.Contains(all, "/wombats") || !strings.Contains(all, "mirror.test/<removed> by wombats") {
 		t.Errorf("got %s", all)
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 // summary is the text to paste into a forum. All that came from outside stands in code
 // blocks, where it cannot turn into links, images or mentions.
-func summary(redactor *Redactor, r *report.Report, logs []string) string {
+func summary(redactor *Redactor, r *report.Report, lastLog string) string {
 	text := fmt.Sprintf("## MetalReady %s: %s\n", assets.Version, r.Verdict.Word())
 	section := func(title string, lines ...string) {
 		if len(lines) == 0 {
@@ -43,8 +43,8 @@ func summary(redactor *Redactor, r *report.Report, logs []string) string {
 	if r.Env != nil {
 		section("Environment", strings.TrimSpace(r.Env.Path+" "+r.Env.Stack), "Python "+r.Env.Python, report.List(r.Env.Packages))
 	}
-	if len(logs) > 0 && r.Verdict == report.Fail {
-		section("End of the last log", lastLines(redactor, logs[0])...)
+	if lastLog != "" && r.Verdict == report.Fail {
+		section("End of the last log", lastLines(redactor, lastLog)...)
 	}
 	return text
 }

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"fyne.io/fyne/v2/test"
+	"fyne.io/fyne/v2/widget"
+
 	"metalready/probes/base/child"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/system"
@@ -41,4 +44,31 @@ func TestARunsReportCanBeSaved(t *testing.T) {
 		saved, _ := os.ReadFile(path)
 		return strings.Contains(string(saved), `"exit_status": 7`)
 	})
+}
+
+func TestABundleQuotesAProgramOnlyWhileThatIsTicked(t *testing.T) {
+	ran := report.New(report.Fail, "It failed with ValueError: wombat")
+	ran.Run = &report.Run{ExitStatus: 1}
+	explained := report.New(report.Fail, "wombat is not installed")
+	explained.Findings = []report.Finding{{Evidence: "wombat", Certainty: report.Sure}}
+	for _, shown := range []*report.Report{ran, explained} {
+		d := newDriver(t, nil)
+		tick := func() {
+			for _, object := range d.objects() {
+				if check, ok := object.(*widget.Check); ok && strings.Contains(check.Text, "my programs printed") {
+					test.Tap(check)
+				}
+			}
+		}
+		d.showBundle("", shown, d.showHome)
+		for range 2 {
+			d.see("is left out")
+			if strings.Contains(d.text(), "wombat") {
+				t.Fatalf("it is quoted unasked:\n%s", d.text())
+			}
+			tick()
+			d.see("wombat")
+			tick()
+		}
+	}
 }

@@ -23,12 +23,27 @@ func (u *ui) showBundle(env string, shown *report.Report, back func()) {
 				u.showResult(job.Failure(err), flow{})
 				return
 			}
-			u.show(u.bundlePage(b, back))
+			u.show(u.bundlePage(b, b, back))
 		}
 	})
 }
 
-func (u *ui) bundlePage(b *bundle.Bundle, back func()) page {
+// addRunOutput shows the bundle again, with what the user's programs printed.
+func (u *ui) addRunOutput(plain *bundle.Bundle, back func()) {
+	u.wait("Adding what your programs printed…", func(context.Context) func() {
+		b, err := plain.WithRunOutput()
+		return func() {
+			if err != nil {
+				u.showResult(job.Failure(err), flow{})
+				return
+			}
+			u.show(u.bundlePage(b, plain, back))
+		}
+	})
+}
+
+// bundlePage shows b, which is plain until the user ticks the programs' output.
+func (u *ui) bundlePage(b, plain *bundle.Bundle, back func()) page {
 	reader := newLogView(u)
 	reader.follow.Checked, reader.search.PlaceHolder = false, "Search this file"
 	reader.follow.Hide()
@@ -42,6 +57,14 @@ func (u *ui) bundlePage(b *bundle.Bundle, back func()) page {
 	}
 	picker.SetSelectedIndex(0)
 	status := paragraph("Names, home paths, serial numbers and passwords are removed. Read any file before you save it. Nothing is uploaded.")
+	output := &widget.Check{Text: "Include what my programs printed, which may hold data and passwords", Checked: b != plain}
+	output.OnChanged = func(ticked bool) {
+		if ticked {
+			u.addRunOutput(plain, back)
+		} else {
+			u.show(u.bundlePage(plain, plain, back))
+		}
+	}
 	save := func() {
 		u.saveAs("metalready.zip", func(file io.Writer) error {
 			err := b.WriteZip(file)
@@ -52,7 +75,7 @@ func (u *ui) bundlePage(b *bundle.Bundle, back func()) page {
 		})
 	}
 	return page{
-		title: "Diagnostic bundle", body: container.NewBorder(container.NewVBox(status, picker), nil, nil, nil, reader.content),
+		title: "Diagnostic bundle", body: container.NewBorder(container.NewVBox(status, output, picker), nil, nil, nil, reader.content),
 		back: widget.NewButton("Back", back), primary: primary("Save Bundle…", save),
 		others: []*widget.Button{widget.NewButton("Copy Summary", func() { u.app.Clipboard().SetContent(b.Files[0].Text) })},
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"metalready/app/bundle"
 	"metalready/app/job"
@@ -36,7 +37,7 @@ func (e *Inspector) Bundle(ctx context.Context, env string, shown *report.Report
 	if shown != nil && shown.Verdict == report.Fail {
 		result := *shown
 		result.Env, result.Plan = sources.Report.Env, nil
-		sources.Report = &result
+		sources.Report, sources.OnProgram = &result, isOnProgram(shown)
 	}
 	m := e.Machine()
 	sources.Report.Machine = &m
@@ -51,6 +52,13 @@ func (e *Inspector) Bundle(ctx context.Context, env string, shown *report.Report
 	return got.bundle, cmp.Or(err, got.err)
 }
 
+// isOnProgram is true of a run's report, and of the explanation of a log that the user gave.
+func isOnProgram(r *report.Report) bool {
+	isOfOwnJob := r.Log != "" || r.Error != "" || len(r.Checks) > 0
+	wasReadFromLog := slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Certainty != "" })
+	return r.Run != nil || r.Exception != nil || wasReadFromLog && !isOfOwnJob
+}
+
 // standing joins a deep inspection with the last check.
 func (e *Inspector) standing(ctx context.Context, t Target, sources *bundle.Sources) (*report.Report, error) {
 	result, seen, err := e.Diagnose(ctx, t, DoctorOptions{Deep: true})
@@ -58,6 +66,7 @@ func (e *Inspector) standing(ctx context.Context, t Target, sources *bundle.Sour
 		return result, err
 	}
 	sources.Base, sources.Lock, sources.Difference = t.Record.Base, seen.Sealed.Lock, seen.Drift.Lines()
+	sources.Spec = seen.Sealed.Spec
 	if last := t.Record.LastCheck; last != nil {
 		result.Checks, result.Findings = last.Checks, report.Merge(result.Findings, last.Findings)
 		if result.Verdict != report.Fail {
