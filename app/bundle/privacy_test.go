@@ -137,7 +137,7 @@ func TestNoTokenOfAnIndexOrADirectRequestReachesTheZip(t *testing.T) {
 	direct := "https://files.test/zq2path/b.zip?x=zq3query"
 	all := fmt.Sprint(unzipped(t, collected(t, Sources{
 		UserHome: home, State: state.Dir(home), Report: report.New(report.Fail, said), Lock: &lockfile.Lock{Added: []string{"b @ " + direct}},
-		Spec: &spec.Spec{Indexes: []string{"https://index.test/zqplain/zq1index/simple"}, Asked: []spec.Request{{Line: direct, Direct: true}}},
+		Spec: &spec.Spec{Sources: []spec.Source{{Address: "https://index.test/zqplain/zq1index/simple"}}, Asked: []spec.Request{{Line: direct, Direct: true}}},
 		Env:  &pyenv.Env{Prefix: home + "/env", Packages: []pyenv.Package{{Manager: pyenv.Pip, Name: "a", Direct: true, Metadata: "a-1.dist-info"}}},
 	})))
 	if strings.Contains(all, "zq") {

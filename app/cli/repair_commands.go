@@ -62,6 +62,7 @@ func requireRoomFor(path string, yes bool) error {
 
 func (a *app) bundleCommand() *cobra.Command {
 	var env, out string
+	var runOutput bool
 	var c consent
 	command := &cobra.Command{
 		Use: "bundle --out FILE", Short: "Export a diagnostic bundle that is safe to post", Args: cobra.NoArgs,
@@ -71,6 +72,9 @@ func (a *app) bundleCommand() *cobra.Command {
 				return nil, err
 			}
 			b, err := a.engine.Inspect.Bundle(ctx, env, nil)
+			if err == nil && runOutput {
+				b, err = b.WithRunOutput()
+			}
 			if err != nil {
 				return nil, err
 			}
@@ -92,5 +96,6 @@ func (a *app) bundleCommand() *cobra.Command {
 	envFlag(command, &env)
 	c.addFlags(command)
 	command.Flags().StringVar(&out, "out", "", "the zip `FILE` to write")
+	command.Flags().BoolVar(&runOutput, "run-output", false, "include what your programs printed, which may hold data and passwords")
 	return command
 }

@@ -10,6 +10,7 @@ import (
 	"metalready/app/job"
 	"metalready/installer/tree"
 	"metalready/probes/base/progress"
+	"metalready/probes/base/transient"
 	"metalready/probes/model/report"
 )
 
@@ -72,7 +73,7 @@ func (e *Engine) planRepairOfBase(ctx context.Context, path string) (*Change, er
 }
 
 func (e *Engine) withTemporaryBase(ctx context.Context, planned *basePlan, sink progress.Sink, plan planner) (*Change, error) {
-	scratch, err := os.MkdirTemp("/tmp", "metalready") // a Mac's own folder for this has a long path
+	scratch, err := transient.Folder(transient.ShortTemp, "base")
 	if err != nil {
 		return nil, err
 	}

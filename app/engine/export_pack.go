@@ -17,6 +17,7 @@ import (
 	"metalready/installer/pack"
 	"metalready/installer/sources"
 	"metalready/probes/base/progress"
+	"metalready/probes/base/transient"
 	"metalready/probes/machine"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
@@ -133,7 +134,7 @@ func (b *rebuild) resolveForPack(ctx context.Context, e *Engine, j *job.Job, pla
 	if _, err := e.Inspect.Stacks.Choose(b.relative(e), b.machine); err != nil {
 		return nil, err
 	}
-	wheelhouse, err := os.MkdirTemp("", "metalready-pack")
+	wheelhouse, err := transient.Folder("", "pack")
 	if err != nil {
 		return nil, err
 	}

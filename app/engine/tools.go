@@ -16,6 +16,7 @@ import (
 	"metalready/installer/sources"
 	"metalready/probes/base/child"
 	"metalready/probes/base/stored"
+	"metalready/probes/base/transient"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
@@ -111,7 +112,7 @@ type realVerifier struct {
 }
 
 func (v realVerifier) Try(ctx context.Context, prefix, code string) error {
-	dir, err := os.MkdirTemp("", "metalready-import")
+	dir, err := transient.Folder("", "import")
 	if err != nil {
 		return err
 	}

@@ -54,7 +54,7 @@ func (u *ui) planSlowly(f flow, options engine.ProjectOptions, plan func(context
 			case err != nil:
 				u.showResult(job.Failure(err), f)
 			case !change.Ask:
-				u.showResult(change.Report, f)
+				u.applyChange(f, change)
 			case change.Then != nil:
 				first := f
 				first.then = func() { u.planSlowly(f, options, change.Then) }

@@ -109,6 +109,7 @@ func (d *Desk) Interrupted() bool {
 // It leaves alone a change that another instance is still making. Every launch begins with it,
 // so it also mends the modes of old logs.
 func (d *Desk) Recover(ctx context.Context) (string, error) {
+	d.Tidy()
 	closeToOthers(d.State.Logs())
 	if !d.Interrupted() {
 		return "", nil

@@ -4,7 +4,6 @@ package build
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -19,6 +18,7 @@ import (
 	"metalready/probes/base/child"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/system"
+	"metalready/probes/base/transient"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/spec"
 )
@@ -98,7 +98,7 @@ func (b Builder) InstallWheels(ctx context.Context, lock *lockfile.Lock, files [
 // BuildWheel builds a request from source for the lock's Python, and stores the wheel.
 // python is such a Python, or "" to have one made.
 func (b Builder) BuildWheel(ctx context.Context, lock *lockfile.Lock, request spec.Request, python string) (lockfile.File, error) {
-	scratch, err := os.MkdirTemp("", "metalready-build")
+	scratch, err := transient.Folder("", "build")
 	if err != nil {
 		return lockfile.File{}, err
 	}

@@ -20,6 +20,7 @@ import (
 	"metalready/installer/wheels"
 	"metalready/probes/base/child"
 	"metalready/probes/base/progress"
+	"metalready/probes/base/transient"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
@@ -108,7 +109,7 @@ func (r Resolver) Resolve(ctx context.Context, input Input) (*Result, error) {
 }
 
 func (r Resolver) resolve(ctx context.Context, input Input) (*Result, error) {
-	scratch, err := os.MkdirTemp("", "metalready-resolve")
+	scratch, err := transient.Folder("", "resolve")
 	if err != nil {
 		return nil, err
 	}

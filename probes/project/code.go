@@ -23,7 +23,7 @@ func (r *reader) readCode(files []string) {
 			bytesLeft -= min(info.Size(), MaxNotebookBytes)
 		}
 		if bytesLeft < 0 || len(paths) == MaxCodeFiles {
-			r.note("Only the %d scripts and notebooks nearest the top were looked at.", len(paths))
+			r.noteGap("Only the %d scripts and notebooks nearest the top were looked at.", len(paths))
 			break
 		}
 		paths = append(paths, path)
@@ -77,6 +77,9 @@ func (r *reader) followScripts() (scripts []*script, own *modules) {
 				}
 			}
 		}
+	}
+	if len(queue) > MaxCodeFiles {
+		r.unread("Only the first %d of the modules that it imports were looked at.", MaxCodeFiles)
 	}
 	return scripts, own
 }

@@ -98,10 +98,8 @@ func readFolder(folder string) (*Project, error) {
 	}
 	r.choose(files)
 	isKnownByCode := !r.hasPackages()
-	notes := len(r.Notes)
 	r.readCode(files)
 	if isKnownByCode {
-		r.gaps = append(r.gaps, r.Notes[notes:]...) // there, reading the code notes only its limit
 		r.countGaps()
 	}
 	return r.finish(folder)

@@ -19,6 +19,7 @@ import (
 	"metalready/probes/base/child"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/system"
+	"metalready/probes/base/transient"
 	"metalready/probes/procs"
 	"metalready/probes/pyenv"
 )
@@ -57,7 +58,7 @@ type Observed struct {
 
 // Run runs the program. An error means that it could not be started.
 func Run(ctx context.Context, r Request) (*Observed, error) {
-	folder, err := os.MkdirTemp("", "metalready-run")
+	folder, err := transient.Folder("", "run")
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"metalready/assets"
 	"metalready/probes/base/child"
+	"metalready/probes/base/transient"
 	"metalready/probes/pyenv"
 )
 
@@ -28,7 +29,7 @@ func TryImports(ctx context.Context, run child.Runner, prefix string, modules []
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "metalready-imports")
+	dir, err := transient.Folder("", "imports")
 	if err != nil {
 		return nil, err
 	}

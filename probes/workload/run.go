@@ -17,6 +17,7 @@ import (
 	"metalready/assets"
 	"metalready/probes/base/child"
 	"metalready/probes/base/progress"
+	"metalready/probes/base/transient"
 	"metalready/probes/pyenv"
 )
 
@@ -63,7 +64,7 @@ func patience() time.Duration {
 // run starts Python and gathers its events. Python's failure is part of the outcome; an
 // error means that it was cancelled or that the scripts could not be written.
 func (s Subject) run(ctx context.Context, j job) (*outcome, error) {
-	dir, err := os.MkdirTemp("", "metalready-check")
+	dir, err := transient.Folder("", "check")
 	if err != nil {
 		return nil, err
 	}
