@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/blacktop/go-macho"
 	"github.com/blacktop/go-macho/types"
@@ -35,6 +36,10 @@ type Image struct {
 type Library struct {
 	Name             string
 	Weak, Reexported bool
+}
+
+func (l Library) isSystems() bool {
+	return strings.HasPrefix(l.Name, "/usr/lib/") || strings.HasPrefix(l.Name, "/System/Library/")
 }
 
 // The symbol table is left unread: TensorFlow's holds millions of names.
@@ -145,6 +150,11 @@ func For(images []*Image, arch string) *Image {
 		return images[at]
 	}
 	return nil
+}
+
+// StandsAlone reports whether it needs only the system's libraries, and so loads from any folder.
+func (i *Image) StandsAlone() bool {
+	return !slices.ContainsFunc(i.Libraries, func(l Library) bool { return !l.isSystems() })
 }
 
 // RepeatsAnRpath reports what macOS 15.4 began to refuse.

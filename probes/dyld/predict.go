@@ -72,6 +72,11 @@ func (p *Process) Predict(path string) (Prediction, error) {
 	return Prediction{MissingSymbols: slices.Compact(missing)}, err
 }
 
+// Locate gives the image that one dependency of a library would be now, or nil.
+func (p *Process) Locate(image *Image, dependency string) *Image {
+	return p.find(dependency, image, slices.Concat(p.rpathsOf(image), p.executableRpaths()))
+}
+
 var (
 	cPrefix    = regexp.MustCompile(`^_[A-Za-z]+_`)
 	cppRuntime = regexp.MustCompile(`^__Z(T[A-Z])?(NK?)?(S[a-z]|10__cxxabi)|^__Z(nw|na|dl|da|T[IS]P?[a-z]$)`)
@@ -143,7 +148,7 @@ func (p *Process) load(path string, inherited []string) *Image {
 	p.loaded, p.links[image] = append(p.loaded, image), make([]*Image, len(image.Libraries))
 	rpaths := slices.Concat(p.rpathsOf(image), inherited)
 	for i, library := range image.Libraries {
-		if strings.HasPrefix(library.Name, "/usr/lib/") || strings.HasPrefix(library.Name, "/System/Library/") {
+		if library.isSystems() {
 			continue
 		}
 		if p.links[image][i] = p.find(library.Name, image, rpaths); p.links[image][i] == nil && !library.Weak {

@@ -60,6 +60,22 @@ func (i *Image) bindings() (all []binding, err error) {
 	return all, err
 }
 
+// Imports lists the symbols that the image must find in one of its dependencies.
+func (i *Image) Imports(dependency string) (symbols []string, err error) {
+	bindings, err := i.bindings()
+	for _, b := range bindings {
+		if b.library != flat && i.Libraries[b.library].Name == dependency {
+			symbols = append(symbols, b.symbol)
+		}
+	}
+	return symbols, err
+}
+
+// DefinesAll reports whether the image exports every one of the symbols.
+func (i *Image) DefinesAll(symbols []string) bool {
+	return !slices.ContainsFunc(symbols, func(symbol string) bool { return !i.defines(symbol) })
+}
+
 // ordinalOf undoes go-macho's naming of a bind's library. It reads the flat ordinal, -2,
 // without its sign, and so calls it too large.
 func (i *Image) ordinalOf(name string) int {
