@@ -94,6 +94,23 @@ func TestAnotherKindOfMacCannotHaveTheSameFiles(t *testing.T) {
 	}
 }
 
+func TestALockThatIsATrapOnThisMacIsNotTakenAsItIs(t *testing.T) {
+	env := exportOf("pytorch.osx-arm64-15")
+	env.Wheels = append(env.Wheels, lockfile.File{Name: "scipy", Version: "1.15.3", File: "scipy-1.15.3-py3-none-any.whl"})
+	if _, obstacle := env.Fit(stacks, mac(machine.ARM64, "26.5")); obstacle != "" {
+		t.Errorf("on macOS 26: %s", obstacle)
+	}
+	if _, obstacle := env.Fit(stacks, mac(machine.ARM64, "27.0")); !strings.Contains(obstacle, "SciPy 1.15") {
+		t.Errorf("on macOS 27: %q", obstacle)
+	}
+	env.Wheels = append(env.Wheels, lockfile.File{Name: "torchaudio", Version: "0.13.1", File: "torchaudio-0.13.1-py3-none-any.whl"})
+	_, asLock := env.Fit(stacks, mac(machine.ARM64, "26.5"))
+	_, asPack := env.FitPacked(stacks, mac(machine.ARM64, "26.5"))
+	if asLock == "" || asPack != "" {
+		t.Errorf("a trap that is only a warning gave %q for a lock, and %q for a pack", asLock, asPack)
+	}
+}
+
 func TestAStrangersLockIsRefusedForAnyOddField(t *testing.T) {
 	ask := func(manager, name, line string, direct bool) func(*Env) {
 		return func(e *Env) {

@@ -9,13 +9,41 @@ import (
 	"metalready/probes/known"
 	"metalready/probes/machine"
 	"metalready/probes/model/lockfile"
+	"metalready/probes/model/report"
 	"metalready/probes/pep508"
+	"metalready/probes/traps"
 	"metalready/probes/workload"
 )
 
 // Fit gives a machine's stack for each of the export's frameworks, the main one first. Where
-// the machine cannot have these very files, it gives the reason instead.
+// the machine cannot have these very files, or they are a known trap on it, it gives the reason instead.
 func (e *Env) Fit(stacks stack.Catalogue, m machine.Machine) (choices []stack.Choice, obstacle string) {
+	return e.fitAvoiding(stacks, m, report.Fail, report.Warn)
+}
+
+// FitPacked is Fit for a pack, which cannot be resolved again: only a trap that is a failure stops it.
+func (e *Env) FitPacked(stacks stack.Catalogue, m machine.Machine) (choices []stack.Choice, obstacle string) {
+	return e.fitAvoiding(stacks, m, report.Fail)
+}
+
+func (e *Env) fitAvoiding(stacks stack.Catalogue, m machine.Machine, severities ...report.Verdict) ([]stack.Choice, string) {
+	choices, obstacle := e.fitFiles(stacks, m)
+	if obstacle != "" {
+		return nil, obstacle
+	}
+	macOS := ""
+	if m.OS == machine.MacOS {
+		macOS = m.OSVersion
+	}
+	for _, trap := range traps.Planned(&e.Lock, macOS).Sprung() {
+		if slices.Contains(severities, trap.Severity) {
+			return nil, trap.Reason()
+		}
+	}
+	return choices, ""
+}
+
+func (e *Env) fitFiles(stacks stack.Catalogue, m machine.Machine) (choices []stack.Choice, obstacle string) {
 	if e.Platform != m.Platform() {
 		return nil, "It is for " + machine.PlatformName(e.Platform) + "."
 	}

@@ -26,6 +26,13 @@ func (s *solver) attempt(ctx context.Context, lines []string, frozen bool, freed
 			return fromConda || s.metadata[name].Direct || have != nil && sameVersion(have.Version, version) || s.isSourceOnly(name, version)
 		},
 	}
+	for _, d := range s.detours {
+		if d.from == "" {
+			request.Requirements = append(slices.Clone(request.Requirements), d.String())
+		} else {
+			request.Constraints = append(request.Constraints, d.String())
+		}
+	}
 	for _, l := range s.loose {
 		if l.slack == upwards { // any preference would outrank the lowest
 			delete(request.Prefer, l.Name)
@@ -83,10 +90,10 @@ func (s *solver) isDirect(name string) bool {
 	return slices.ContainsFunc(s.Spec.Asked, func(r spec.Request) bool { return r.Direct && r.Name == name })
 }
 
-// solve meets the lines by the least change that it can find: first by moving nothing, then
+// solveLeast meets the lines by the least change that it can find: first by moving nothing, then
 // by moving wheels, then with packages that come only as source, then by moving conda's.
 // Its error may be a wheels.NoSolution.
-func (s *solver) solve(ctx context.Context, lines []string, mayFreeze bool) ([]lockfile.File, error) {
+func (s *solver) solveLeast(ctx context.Context, lines []string, mayFreeze bool) ([]lockfile.File, error) {
 	for frozen := mayFreeze; ; {
 		files, err := s.attempt(ctx, lines, frozen)
 		failure, unsolvable := errors.AsType[wheels.NoSolution](err)

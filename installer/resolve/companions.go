@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"metalready/installer/wheels"
 	"metalready/probes/known"
 	"metalready/probes/machine"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/spec"
+	"metalready/probes/openmp"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
 )
@@ -41,7 +43,7 @@ func (s *solver) addCompanions(ctx context.Context, files []lockfile.File) (agai
 			if lacks, err := s.lacksOpenMP(ctx, s.fileOf(file)); err != nil {
 				return false, err
 			} else if lacks {
-				imply(openMP, fmt.Sprintf("%s's wheel expects a libomp that it does not bring, and needs conda-forge's %s", file.Name, openMP))
+				imply(openmp.CondaPackage, fmt.Sprintf("%s's wheel expects a libomp that it does not bring, and needs conda-forge's %s", file.Name, openmp.CondaPackage))
 			}
 		}
 	}
@@ -61,7 +63,16 @@ func (s *solver) declined(name, program string) bool {
 	return !asked && s.Previous.Find(pyenv.Pip, name) != nil && s.Previous.Find(pyenv.Conda, program) == nil
 }
 
-const openMP = "llvm-openmp"
+// noteSharedOpenMP says when a Mac environment first has several packages that use OpenMP.
+func (s *solver) noteSharedOpenMP(lock *lockfile.Lock) {
+	usersIn := func(lock *lockfile.Lock) []string {
+		return slices.DeleteFunc(slices.Clone(openmp.Packages), func(name string) bool { return lock.Find(pyenv.Pip, name) == nil })
+	}
+	users := usersIn(lock)
+	if machine.OfPlatform(lock.Platform).OS == machine.MacOS && len(users) > 1 && len(usersIn(s.Previous)) < 2 {
+		s.note("%s will share one OpenMP library, since two in one process crash.", strings.Join(users, ", "))
+	}
+}
 
 func (s *solver) lacksOpenMP(ctx context.Context, file lockfile.File) (bool, error) {
 	if file.SHA256 == "" { // it comes from conda, or is still to be built

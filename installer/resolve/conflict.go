@@ -15,6 +15,7 @@ import (
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
+	"metalready/probes/traps"
 )
 
 // Kind is the reason why a request cannot be met.
@@ -29,6 +30,7 @@ const (
 	Protected                 // it would move what the stack's proof rests on
 	Incompatible              // it does not fit with the other requests
 	Unbuilt                   // building it failed
+	Trapped                   // it can be met only by versions that are known to go wrong
 )
 
 // Conflict is one request that cannot be met.
@@ -37,8 +39,9 @@ type Conflict struct {
 	Name    string // the request's package, or "" if no one request is to blame
 	Conda   bool   // that is one of conda's, whose names may be pip's too
 	Request string
-	Culprit string   // the package without a build, or the limit that is in the way
-	Facts   []string // in our words
+	Culprit string        // the package without a build, or the limit that is in the way
+	Facts   []string      // in our words
+	Trap    *traps.Sprung // for Trapped
 }
 
 // Conflicts is the error of a spec that cannot be met. It has every obstacle.
@@ -66,6 +69,8 @@ func (c Conflict) Finding() report.Finding {
 	id, title, fix := report.PackagesConflict, c.Request+" does not fit with what else is asked for",
 		"Ask for another version of it, or change the other package with `metalready add` or `metalready uninstall`."
 	switch c.Kind {
+	case Trapped:
+		return c.trapFinding()
 	case Unknown:
 		id, title = report.PackageNotFound, "There is no package named "+c.Culprit
 		fix = "Check the spelling. A package's name may differ from the one that you import, and a program may need --conda."
@@ -110,7 +115,7 @@ func (s *solver) blame(ctx context.Context, err error) error {
 		}
 	}
 	if len(conflicts) == 0 {
-		return Conflicts{{Kind: Incompatible, Request: "The change", Facts: s.factsIn(whole)}}
+		return Conflicts{s.conflictOf("", "The change", whole)}
 	}
 	return conflicts
 }
@@ -127,8 +132,20 @@ func (s *solver) sourceFault(failure wheels.NoSolution) error {
 	return nil
 }
 
+// conflictOf gives the conflict that the failure alone shows.
+func (s *solver) conflictOf(name, request string, failure wheels.NoSolution) Conflict {
+	conflict := Conflict{Kind: Incompatible, Name: name, Request: request, Facts: s.factsIn(failure)}
+	if trap, trapped := s.deadEnds[failure]; trapped {
+		conflict.Kind, conflict.Trap = Trapped, &trap
+	}
+	return conflict
+}
+
 func (s *solver) classify(request spec.Request, failure wheels.NoSolution) Conflict {
-	conflict := Conflict{Kind: Incompatible, Name: request.Name, Request: request.Requirement(), Facts: s.factsIn(failure)}
+	conflict := s.conflictOf(request.Name, request.Requirement(), failure)
+	if conflict.Kind == Trapped {
+		return conflict
+	}
 	releases, _ := s.index.releases(request.Name)
 	admitted := slices.DeleteFunc(slices.Clone(releases), func(r sources.Release) bool { return !request.Admits(&pyenv.Package{Version: r.Version}) })
 	limit, protected := s.Spec.Limit(request.Name)
@@ -195,6 +212,9 @@ func requirementsIn(failure wheels.NoSolution) (lines []string) {
 
 // factsIn retells uv's account as a few facts.
 func (s *solver) factsIn(failure wheels.NoSolution) (facts []string) {
+	if trap, trapped := s.deadEnds[failure]; trapped {
+		return []string{strings.TrimSuffix(trap.Reason(), ".")}
+	}
 	said := map[string]int{}
 	for _, match := range dependency.FindAllStringSubmatch(premises(failure), -1) {
 		if match[1] == wheels.TheRest {

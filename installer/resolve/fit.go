@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -140,7 +141,7 @@ func (s *solver) giveWay(ctx context.Context) ([]lockfile.File, error) {
 			continue
 		}
 		if len(involved) == 0 {
-			return nil, Conflicts{{Kind: Incompatible, Request: "The change", Facts: s.factsIn(failure)}}
+			return nil, Conflicts{s.conflictOf("", "The change", failure)}
 		}
 		if err := s.abandonOne(ctx, involved, failure); err != nil {
 			return nil, err
@@ -178,6 +179,10 @@ func (s *solver) letGo(involved []*loose, failure wheels.NoSolution) bool {
 
 // explain keeps the first reason that was met for moving a package.
 func (s *solver) explain(name string, failure wheels.NoSolution) {
+	if trap, trapped := s.deadEnds[failure]; trapped {
+		s.result.Why[name] = cmp.Or(s.result.Why[name], trap.Reason())
+		return
+	}
 	facts := s.factsIn(failure)
 	about := slices.DeleteFunc(slices.Clone(facts), func(fact string) bool { return !slices.Contains(packageWord.FindAllString(fact, -1), name) })
 	if len(about) == 0 {

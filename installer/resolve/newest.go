@@ -76,7 +76,7 @@ func (s *solver) solveNewest(ctx context.Context) ([]lockfile.File, error) {
 		return nil, findErr
 	}
 	behind := func(n newest) bool { return !sameVersion((&lockfile.Lock{Wheels: files}).Version(n.name), n.version) }
-	if err == nil && len(s.sources) == 0 && !slices.ContainsFunc(wanted, behind) {
+	if err == nil && len(s.sources) == 0 && !slices.ContainsFunc(wanted, behind) && len(s.sprungBy(files)) == 0 {
 		return files, nil // the usual case, in one question
 	}
 	if files, err = s.solveWithPins(ctx, lines, wanted); err != nil {
@@ -153,12 +153,17 @@ func (s *solver) solveWithPins(ctx context.Context, lines []string, wanted []new
 
 // solveOrRevert leaves conda's packages as they were if moving them did not help.
 func (s *solver) solveOrRevert(ctx context.Context, lines []string) ([]lockfile.File, error) {
-	records, adopted, tried := s.conda, s.AdoptConda, maps.Clone(s.triedToMove)
+	revert := s.rememberConda()
 	files, err := s.solve(ctx, lines, true)
 	if err != nil {
-		s.conda, s.AdoptConda, s.triedToMove = records, adopted, tried
+		revert()
 	}
 	return files, err
+}
+
+func (s *solver) rememberConda() (revert func()) {
+	records, adopted, tried := s.conda, s.AdoptConda, maps.Clone(s.triedToMove)
+	return func() { s.conda, s.AdoptConda, s.triedToMove = records, adopted, tried }
 }
 
 // solveAnyhow is solve with conda-forge's builds as the last resort.

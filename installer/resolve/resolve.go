@@ -25,6 +25,7 @@ import (
 	"metalready/probes/model/spec"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
+	"metalready/probes/traps"
 )
 
 // Input is what to resolve.
@@ -94,6 +95,9 @@ type solver struct {
 	loose       []*loose
 	lowest      []string // lines to meet by their lowest versions
 	refused     []string // constraints that keep out releases for other Pythons
+	detours     []detour // the ways round traps that the present attempt takes
+	taken       []detour // those that have led to an answer
+	deadEnds    map[wheels.NoSolution]traps.Sprung
 	result      Result
 }
 
@@ -117,6 +121,7 @@ func (r Resolver) resolve(ctx context.Context, input Input) (*Result, error) {
 	if s.target.MinOS != "" {
 		s.target.MinOS = cmp.Or(pyenv.MinorVersion(r.OSVersion), s.target.MinOS)
 	}
+	s.deadEnds = map[wheels.NoSolution]traps.Sprung{}
 	s.Installed = cmp.Or(s.Installed, &pyenv.Env{})
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -198,6 +203,8 @@ func (s *solver) finish(files []lockfile.File) *Result {
 			lock.Added = append(lock.Added, request.Requirement())
 		}
 	}
+	s.explainTraps(lock)
+	s.noteSharedOpenMP(lock)
 	s.result.Lock, s.result.Spec = lock, s.Spec
 	return &s.result
 }

@@ -20,6 +20,7 @@ import (
 	"metalready/probes/base/stored"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/spec"
+	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
 	"metalready/probes/sharedtest"
 )
@@ -35,6 +36,9 @@ var published = map[string][]string{
 	"old-1.0": {"wrapt<1.5"}, "old-1.1": {"wrapt<2"}, "old-1.2": {"wrapt"}, "old-9.0": {"wrapt"},
 	"young-1.0": {"numpy"}, "young-2.0": {"numpy"}, "young-3.0": {"numpy>=2.1"}, "young-4.0": {"numpy>=2.1"},
 	"never-1.0": {"numpy>=2.1"}, "late-1.0.tar.gz": {"COMPILED"}, "late-1.1": nil, "late-2.0": nil,
+	"scipy-1.14.1": nil, "scipy-1.15.2": nil, "scipy-1.15.3": nil, "stats-1.0": {"scipy"}, "strict-1.0": {"scipy>=1.15"},
+	"torch-1.13.1": nil, "torch-2.2.2": nil, "torchvision-0.12.0": {"torch"}, "torchvision-0.17.2": {"torch==2.2.2"}, "numpy-1.26": nil,
+	"tensorflow-2.18.1": {"keras"}, "keras-3.0": nil, "transformers-4.50": nil, "tf_keras-2.18.0": nil,
 	"fast-1.0": nil, "fast-2.0.tar.gz": {"COMPILED"},
 }
 
@@ -50,7 +54,7 @@ func serveIndex(t *testing.T) string {
 			}
 			err = stored.WriteBytes(filepath.Join(dir, name, release), sharedtest.SourceArchive(stem, files))
 		} else {
-			_, err = wheels.Stub(filepath.Join(dir, name), pyenv.Package{Name: name, Version: version, Requires: requires})
+			_, err = wheels.Stub(filepath.Join(dir, pep508.Normalize(name)), pyenv.Package{Name: name, Version: version, Requires: requires})
 		}
 		if err != nil {
 			t.Fatal(err)
@@ -86,6 +90,19 @@ func realResolver(t *testing.T) (Resolver, *lockfile.Lock) {
 	return r, lock
 }
 
+// ask adds requests. One that begins with ^ is a package to upgrade.
+func (input *Input) ask(lines string) {
+	for _, line := range strings.Fields(lines) {
+		if name, upgrade := strings.CutPrefix(line, "^"); upgrade {
+			input.Upgrade = append(input.Upgrade, spec.Named(pyenv.Pip, name))
+		} else {
+			request, _, _ := spec.ParsePip(line, "", false)
+			input.Changed = append(input.Changed, request)
+		}
+	}
+	input.Spec = input.Spec.With(input.Changed...)
+}
+
 func TestWhatMovesAndWhatIsSaid(t *testing.T) {
 	resolver, lock := realResolver(t)
 	installed := &pyenv.Env{Prefix: "/nowhere"}
@@ -111,16 +128,8 @@ func TestWhatMovesAndWhatIsSaid(t *testing.T) {
 		"absent mover fast>=2 held>=2 plain>5 framework==2": "package-not-found absent, needs-compiler fast>=2, would-move-a-pin held>=2, no-wheel-for-python plain>5, would-move-a-pin framework==2",
 		"mover>=2 wrapt>=2": "packages-conflict wrapt>=2",
 	} {
-		input := Input{Previous: lock, Installed: installed}
-		for _, line := range strings.Fields(asked) {
-			if name, upgrade := strings.CutPrefix(line, "^"); upgrade {
-				input.Upgrade = append(input.Upgrade, spec.Named(pyenv.Pip, name))
-			} else {
-				request, _, _ := spec.ParsePip(line, "", false)
-				input.Changed = append(input.Changed, request)
-			}
-		}
-		input.Spec = stack.With(input.Changed...)
+		input := Input{Previous: lock, Installed: installed, Spec: stack}
+		input.ask(asked)
 		if got := describe(resolver.Resolve(t.Context(), input)); got != want {
 			t.Errorf("%q gave\n%s\nwant\n%s", asked, got, want)
 		}

@@ -15,6 +15,7 @@ import (
 	"metalready/probes/pep508"
 	"metalready/probes/project"
 	"metalready/probes/pyenv"
+	"metalready/probes/traps"
 	"metalready/probes/workload"
 )
 
@@ -212,8 +213,20 @@ func (t *Translation) available(release stack.Release) []sources.Release {
 		target.System = "2.35" // the stack says what it needs
 	}
 	return slices.DeleteFunc(sources.Admitted(t.in.Offers(own.Name), own.Specifier), func(r sources.Release) bool {
-		return !target.Has(r) || release.Conda != nil && !slices.Contains(release.Conda, r.Version)
+		return !target.Has(r) || release.Conda != nil && !slices.Contains(release.Conda, r.Version) || t.trapIn(own.Name, r.Version) != nil
 	})
+}
+
+// trapIn gives the trap that a framework's release is by itself on this machine, or nil.
+func (t *Translation) trapIn(distribution, version string) *traps.Sprung {
+	setting := traps.Setting{Versions: map[string]string{distribution: version}, Python: t.Target.Python, Platform: t.Target.Platform}
+	if t.in.Machine.OS == machine.MacOS {
+		setting.MacOS = t.Target.System
+	}
+	if sprung := setting.Sprung(); len(sprung) > 0 {
+		return &sprung[0]
+	}
+	return nil
 }
 
 // distance says how far a version is from the one to aim at: the author's, else the one
@@ -272,6 +285,11 @@ func (t *Translation) whyNotKept(f Framework) string {
 		return slices.ContainsFunc(stack.Pythons(), func(python string) bool {
 			return sources.Target{Platform: t.Target.Platform, System: t.Target.System, Python: python + ".99"}.Has(release)
 		})
+	}
+	if len(admitted) > 0 && f.Release.Conda == nil {
+		if trap := t.trapIn(f.Module, admitted[0].Version); trap != nil {
+			return trap.Reason() + " This is the nearest release without that fault."
+		}
 	}
 	switch nearest := " This is the nearest release that does."; {
 	case f.Release.Conda != nil:

@@ -175,22 +175,3 @@ func repeatedRpaths(f *facts) []report.Finding {
 	return one(report.Risky(report.DuplicateLCRpath, "macOS 15.4 and later may refuse some of these libraries", "a search path is repeated in "+report.Few(paths),
 		f.fix("Update their packages; for libgfortran5, to 14.2 or later.")))
 }
-
-func duplicateOpenMP(f *facts) []report.Finding {
-	var runtimes []string
-	for _, pkg := range f.Env.Owners() {
-		for _, file := range pkg.Files {
-			// conda's llvm-openmp gives one library both names, through a link with no size.
-			name := filepath.Base(file.Path)
-			if (name == "libomp.dylib" || name == "libiomp5.dylib") && (file.Size != pyenv.UnknownSize || file.SHA256 != "") && !strings.Contains(file.Path, "/.dylibs/") {
-				runtimes = append(runtimes, name+" of "+pkg.String())
-				break
-			}
-		}
-	}
-	if len(runtimes) < 2 {
-		return nil
-	}
-	return one(report.Risky(report.OpenMPDuplicate, "There is more than one OpenMP runtime, and Python aborts if it loads two", report.Few(runtimes),
-		f.fix("Take NumPy and the framework from the same source, conda or pip. KMP_DUPLICATE_LIB_OK only hides it, and is unsafe.")))
-}

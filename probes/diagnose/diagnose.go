@@ -33,7 +33,6 @@ type Request struct {
 type facts struct {
 	Request
 	frameworks []*workload.Framework
-	traps      []trap
 	binaries   *binaries
 	platform   string // the environment's
 	elsewhere  bool   // it belongs to another system, so its absolute paths mean nothing here
@@ -87,9 +86,6 @@ func Inspect(ctx context.Context, request Request) ([]report.Finding, machine.Ma
 func gather(ctx context.Context, request Request) (f *facts, err error) {
 	f = &facts{Request: request}
 	if f.frameworks, err = workload.Frameworks(); err != nil {
-		return nil, err
-	}
-	if f.traps, err = loadTraps(); err != nil {
 		return nil, err
 	}
 	f.platform = Platform(f.Env, f.Machine)

@@ -13,9 +13,8 @@ import (
 
 	"metalready/probes/base/stored"
 	"metalready/probes/machine"
-	"metalready/probes/model/report"
-	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
+	"metalready/probes/sharedtest"
 )
 
 const site = "lib/python3.11/site-packages/"
@@ -57,6 +56,12 @@ func (s synthetic) wheel(description string, files ...string) {
 	s.write(site+folder+"RECORD", record)
 }
 
+// withOwnOpenMP installs a wheel that loads an OpenMP library of its own.
+func (s synthetic) withOwnOpenMP(description, folder string) {
+	s.wheel(description, folder+"/libomp.dylib", sharedtest.Dylib{Name: "/" + folder + "/libomp.dylib"}.String(),
+		folder+"/user.so", sharedtest.Dylib{Needs: "@loader_path/libomp.dylib"}.String())
+}
+
 // signAgain changes a library and a script as unpacking JupyterLab Desktop's environment does.
 func (s synthetic) signAgain() {
 	s.wheel("zmq 1", "zmq/a.so", machO("arm64", 11))
@@ -95,9 +100,28 @@ func TestFindings(t *testing.T) {
 		{"mps-unavailable", func(s synthetic) { s.wheel("torch 2.9.1") }},
 		{"", func(s synthetic) { s.wheel("torch 2.8.0") }},
 		{"openmp-duplicate", func(s synthetic) {
-			s.wheel("torch 2.8.0", "torch/lib/libomp.dylib", machO("arm64", 11))
+			s.withOwnOpenMP("torch 2.8.0", "torch/lib")
+			s.withOwnOpenMP("faiss-cpu 1.9.0", "faiss/.dylibs")
+		}},
+		{"", func(s synthetic) { // cured with a link
+			s.withOwnOpenMP("torch 2.8.0", "torch/lib")
+			s.withOwnOpenMP("faiss-cpu 1.9.0", "faiss/.dylibs")
+			_ = os.Remove(s.prefix + "/" + site + "torch/lib/libomp.dylib")
+			_ = os.Symlink("../../faiss/.dylibs/libomp.dylib", s.prefix+"/"+site+"torch/lib/libomp.dylib")
+		}},
+		{"", func(s synthetic) {
+			s.withOwnOpenMP("torch 2.8.0", "torch/lib")
+			s.withOwnOpenMP("scikit-learn 1.6.0", "sklearn/.dylibs")
+		}},
+		{"", func(s synthetic) { // nothing loads the second
+			s.withOwnOpenMP("torch 2.8.0", "torch/lib")
 			s.wheel("intel-openmp 1", "../../libiomp5.dylib", machO("arm64", 11))
 		}},
+		{"openmp-duplicate", func(s synthetic) {
+			s.withOwnOpenMP("torch 2.8.0", "torch/lib")
+			s.wheel("lightgbm 4.6.0", "lightgbm/a.dylib", sharedtest.Dylib{Needs: "@rpath/libomp.dylib", Rpath: "/opt/homebrew/opt/libomp/lib"}.String())
+		}},
+		{"torch-companion-mismatch", func(s synthetic) { s.wheel("torch 2.8.0"); s.wheel("torchvision 0.14.1") }},
 		{"tf-gpu-not-listed", func(s synthetic) { s.wheel("tensorflow 2.18.1") }},
 		{"silent-relu silent-random-repeats", func(s synthetic) { s.wheel("tensorflow 2.18.1"); s.wheel("tensorflow-metal 1.2.0") }},
 		{"silent-relu silent-random-repeats", func(s synthetic) { s.wheel("tensorflow-macos 2.12.0"); s.wheel("tensorflow-metal 0.8.0") }},
@@ -166,23 +190,5 @@ func TestOnLinuxAMacEnvironmentIsJudgedAgainstItsOwnKind(t *testing.T) {
 	findings, against, err := Inspect(t.Context(), Request{Env: pyenv.Read(s.prefix), Machine: machine.OfPlatform(machine.IntelLinux)})
 	if err != nil || len(findings) > 0 || against.Platform() != machine.IntelMac {
 		t.Errorf("got %+v against %+v, %v", findings, against, err)
-	}
-}
-
-func TestEveryTrapIsWhole(t *testing.T) {
-	traps, err := loadTraps()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, trap := range traps {
-		if trap.Title == "" || trap.Fix == "" || trap.Severity != report.Fail && trap.Severity != report.Warn {
-			t.Errorf("%s is incomplete", trap.ID)
-		}
-		for _, condition := range trap.When {
-			requirement, err := pep508.Parse(strings.TrimPrefix(condition, "!"))
-			if _, badVersion := pep508.Allows(requirement.Specifier, "1"); err != nil || badVersion != nil {
-				t.Errorf("%s: %q can never hold", trap.ID, condition)
-			}
-		}
 	}
 }

@@ -82,7 +82,7 @@ func (f *facts) expectedToDiffer(d pyenv.Damage) bool {
 	}
 	if d.Fault != pyenv.Missing {
 		// Scripts get their first line rewritten when an environment is cloned or moved.
-		return d.Package.Manager == pyenv.Pip && path.Dir(d.Path) == "bin" || f.changedByUnpacking(d)
+		return d.Package.Manager == pyenv.Pip && path.Dir(d.Path) == "bin" || f.changedByUnpacking(d) || f.isSharedOpenMP(d.Path)
 	}
 	// pip's --target records scripts at a place where it never puts them.
 	misplaced := d.Package.Manager == pyenv.Pip && strings.HasPrefix(d.Path, "lib/") && !strings.HasPrefix(d.Path, f.Env.SitePackages+"/")
