@@ -59,7 +59,7 @@ func (e *Engine) verify(ctx context.Context, j *job.Job, r *revision) error {
 	}
 	env := pyenv.Read(prefix)
 	group.Go(func() error { return r.requireMatch(ctx, env) })
-	r.conflicts = diagnose.Unmet(env, r.plan.Lock.Platform)
+	r.conflicts = append(diagnose.Unmet(env, r.plan.Lock.Platform), diagnose.UnsharedOpenMP(ctx, env, r.plan.Lock.Platform)...)
 	if r.kind != state.Repair {
 		if r.translated == nil { // for a project it stays a warning, which sinks no other line
 			gather(&broken, func() ([]report.Finding, error) { return r.unmet(env), nil })
@@ -137,7 +137,7 @@ func (r *revision) affected(env *pyenv.Env) (framework bool, packages []*pyenv.P
 		pkg := env.Find(manager, name)
 		return pkg != nil && slices.ContainsFunc(slices.Collect(maps.Keys(graph.Closure(env.Owner(pkg)))), r.installs)
 	}
-	framework = r.kind == state.GuardUpdate || slices.ContainsFunc(r.next.Spec.Protected, func(l spec.Limit) bool {
+	framework = r.kind == state.GuardUpdate || r.relinksKept() || slices.ContainsFunc(r.next.Spec.Protected, func(l spec.Limit) bool {
 		return l.Exact() && (reached(pyenv.Pip, l.Name) || reached(pyenv.Conda, l.Name))
 	})
 	for i, pkg := range env.Packages {
@@ -153,6 +153,13 @@ func (r *revision) affected(env *pyenv.Env) (framework bool, packages []*pyenv.P
 		}
 	}
 	return framework && r.seen != nil, packages
+}
+
+// relinksKept reports whether a package that stays has got another OpenMP library.
+func (r *revision) relinksKept() bool {
+	return slices.ContainsFunc(r.plan.Keep, func(was pyenv.Package) bool {
+		return !slices.Equal(was.Files, r.next.Find(was.Manager, was.Name).Files)
+	})
 }
 
 func tryImport(ctx context.Context, verifier Verifier, prefix string, pkg *pyenv.Package) ([]report.Finding, error) {

@@ -39,7 +39,8 @@ func SharedWheels(lock, other *lockfile.Lock) []lockfile.File {
 func (d *Donor) lend(ctx context.Context, lock *lockfile.Lock, prefix string) ([]lockfile.File, error) {
 	var packages []pyenv.Package
 	for _, wheel := range SharedWheels(lock, d.Manifest.Lock) {
-		if pkg := d.Manifest.Find(pyenv.Pip, wheel.Name); pkg != nil {
+		// Where a link leads depends on the donor's other packages.
+		if pkg := d.Manifest.Find(pyenv.Pip, wheel.Name); pkg != nil && !manifest.SharesALibrary(*pkg) {
 			packages = append(packages, *pkg)
 		}
 	}

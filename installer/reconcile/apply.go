@@ -56,7 +56,7 @@ func (s Site) Apply(ctx context.Context, plan Plan, next *manifest.Manifest) err
 		return err
 	}
 	next.Lock, next.Packages = plan.Lock, slices.Concat(plan.Keep, installed)
-	own, err := s.writeOwnFiles(plan, next, staged)
+	own, err := s.writeOwnFiles(ctx, plan, next, staged)
 	if err != nil || plan.Fresh {
 		return err
 	}

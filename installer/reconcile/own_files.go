@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -27,6 +28,7 @@ const (
 	guardPackage     = "MetalReady's guard"
 	backendPackage   = "MetalReady's choice of back end"
 	limitsPackage    = "MetalReady's limits for pip and conda"
+	openMPPackage    = "MetalReady's choice of OpenMP library"
 	generatedPackage = "files that conda's packages generated"
 )
 
@@ -38,9 +40,12 @@ type ownFiles struct {
 	err           error
 }
 
-func (s Site) writeOwnFiles(plan Plan, next *manifest.Manifest, staged *pyenv.Env) (*ownFiles, error) {
+func (s Site) writeOwnFiles(ctx context.Context, plan Plan, next *manifest.Manifest, staged *pyenv.Env) (*ownFiles, error) {
 	own := &ownFiles{stage: staged.Prefix, prefix: s.Txn.Target, next: next}
 	own.addGenerated(plan, s.Before, staged)
+	if err := own.shareOpenMP(ctx, plan); err != nil {
+		return nil, err
+	}
 	own.addGuard()
 	own.addVariables()
 	own.addLimits(s.Before)

@@ -9,6 +9,7 @@ import (
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
+	"metalready/probes/openmp"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
 )
@@ -45,7 +46,8 @@ func (m Move) allowed(env *pyenv.Env, sealed *manifest.Manifest) bool {
 		}
 	}
 	if m.Now == nil {
-		return !protected && asked == nil
+		// No metadata says which wheels load that library.
+		return !protected && asked == nil && name != openmp.CondaPackage
 	}
 	// conda writes over pip's files and leaves pip's record, and so does pip with --ignore-installed.
 	_, err := os.Lstat(filepath.Join(env.Prefix, m.Locked.Metadata))

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
@@ -79,7 +80,7 @@ func (f *File) fault(prefix string, deep bool) string {
 		return Missing
 	}
 	if f.Link != "" {
-		if target, _ := os.Readlink(path); target != f.Link {
+		if target, _ := os.Readlink(path); target != f.Link && !leadsTo(path, f.Link) {
 			return Altered
 		}
 		return ""
@@ -103,6 +104,13 @@ func (f *File) fault(prefix string, deep bool) string {
 		}
 	}
 	return ""
+}
+
+// leadsTo reports whether a link ends at the same file as it would with another target.
+func leadsTo(link, target string) bool {
+	found, foundErr := filepath.EvalSymlinks(link)
+	wanted, wantedErr := filepath.EvalSymlinks(resolve(filepath.Dir(link), target))
+	return foundErr == nil && wantedErr == nil && found == wanted
 }
 
 var hashBuffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}

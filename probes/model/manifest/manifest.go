@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/goccy/go-json"
 
@@ -29,6 +30,8 @@ const (
 	GuardFull   = Folder + "/guard-full"      // present once a check has found the narrow cure too weak
 	Constraints = Folder + "/constraints.txt" // what pip may not move
 	OwnCopy     = Folder + "/manifest.json"
+	// SpareLibraries holds the wheels' own OpenMP libraries, while links to one of them have their places.
+	SpareLibraries = Folder + "/openmp"
 )
 
 // The app shares these with the user, who may add lines.
@@ -96,6 +99,11 @@ func (m *Manifest) Edition() int {
 // Find gives a sealed package, or nil.
 func (m *Manifest) Find(manager, name string) *pyenv.Package {
 	return (&pyenv.Env{Packages: m.Packages}).Find(manager, name)
+}
+
+// SharesALibrary reports whether a sealed wheel has a link in the place of a library of its own.
+func SharesALibrary(pkg pyenv.Package) bool {
+	return slices.ContainsFunc(pkg.Files, func(f pyenv.File) bool { return strings.HasPrefix(f.Path, SpareLibraries+"/") })
 }
 
 // Seal describes packages that were just unpacked from verified archives. A hash in their
