@@ -80,9 +80,13 @@ func (c checker) check(ctx context.Context, t Target, options CheckOptions) (*re
 		}
 		one.addTo(result)
 	}
+	result.Summary = summarise(trials)
+	if err := c.runParallel(ctx, trials, env, result); err != nil {
+		return nil, err
+	}
 	result.Findings = append(result.Findings, diagnose.Shadowing(env, c.UserHome)...)
 	report.WorstFirst(result.Findings)
-	result.Verdict, result.Summary = report.Judge(result.Checks, result.Findings), summarise(trials)
+	result.Verdict = report.Judge(result.Checks, result.Findings)
 	if result.Verdict == report.Fail {
 		if err := c.blameFiles(ctx, t, result, trials); err != nil {
 			return nil, err

@@ -46,6 +46,15 @@ func (t *trial) summary() string {
 	return trains + ", and its numbers are right."
 }
 
+// nameTheLibraries gives a clash that the check met what the files show of its cause, and their cure.
+func nameTheLibraries(met, diagnosed []report.Finding) {
+	isClash := func(f report.Finding) bool { return f.ID == report.OpenMPDuplicate }
+	clash, cause := slices.IndexFunc(met, isClash), slices.IndexFunc(diagnosed, isClash)
+	if clash >= 0 && cause >= 0 {
+		met[clash].Cause, met[clash].Fix = "They load different OpenMP libraries: "+diagnosed[cause].Evidence+".", diagnosed[cause].Fix
+	}
+}
+
 // blameFiles leads a failed check with what the environment's files show, and offers a
 // repair only if that could help.
 func (c checker) blameFiles(ctx context.Context, t Target, result *report.Report, trials []*trial) error {
@@ -53,6 +62,7 @@ func (c checker) blameFiles(ctx context.Context, t Target, result *report.Report
 	if err != nil {
 		return err
 	}
+	nameTheLibraries(result.Findings, diagnosis.Findings)
 	causes := slices.DeleteFunc(diagnosis.Findings, func(f report.Finding) bool { return f.Severity != report.Fail })
 	result.Findings = report.Merge(causes, result.Findings)
 	result.Summary, result.Next = result.Findings[0].Title, c.waysOutOf(c.stackBehind(t, trials), t)

@@ -2,8 +2,12 @@ package inspect
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"metalready/probes/base/progress"
+	"metalready/probes/model/report"
+	"metalready/probes/openmp"
 	"metalready/probes/pyenv"
 	"metalready/probes/workload"
 )
@@ -23,6 +27,28 @@ func (c checker) runQuick(ctx context.Context, subject workload.Subject, archive
 		c.logResults(q.training, q.numerics)
 	}
 	return q, err
+}
+
+// runParallel adds to a report whether the packages that use OpenMP work in one process, if there are several.
+func (c checker) runParallel(ctx context.Context, trials []*trial, env *pyenv.Env, result *report.Report) error {
+	packages := slices.DeleteFunc(slices.Clone(openmp.Packages), func(name string) bool {
+		// conda's faiss-cpu only asks for its faiss, which holds the module.
+		return env.Version(name) == "" && env.Find(pyenv.Conda, name) == nil
+	})
+	if len(packages) < 2 || slices.ContainsFunc(trials, (*trial).failed) {
+		return nil
+	}
+	c.Sink(progress.Stage{ID: progress.StageCheck, Title: "Run " + strings.Join(packages, ", ") + " in one process"})
+	parallel, err := trials[0].Parallel(ctx, packages)
+	if err != nil {
+		return err
+	}
+	c.logResults(parallel)
+	result.Checks, result.Findings = append(result.Checks, parallel.Check), append(result.Findings, parallel.Findings...)
+	if parallel.Check.Status == report.Warned {
+		result.Summary += " But " + parallel.Findings[0].Title + "."
+	}
+	return nil
 }
 
 func (c checker) logResults(results ...workload.Result) {

@@ -56,9 +56,10 @@ def main() -> int:
     workload = arguments.pop("workload")
     job = Job(**arguments)
     try:
-        job.doing("importing the framework")
-        importlib.import_module("backend").start(job)
-        job.emit("imported")
+        if workload != "parallel":  # there the order of imports is part of the check
+            job.doing("importing the framework")
+            importlib.import_module("backend").start(job)
+            job.emit("imported")
         if workload != "import":
             importlib.import_module(f"check_{workload}").run(job)
     except Exception:

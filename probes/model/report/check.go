@@ -20,6 +20,9 @@ const (
 	CPU = "CPU"
 )
 
+// ParallelID is the id of the check that runs the packages which use OpenMP in one process.
+const ParallelID = "parallel"
+
 // Check is one workload's result.
 type Check struct {
 	ID              string        `json:"id"`
