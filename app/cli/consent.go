@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"metalready/app/engine"
+	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 )
 
@@ -25,38 +26,34 @@ func (a *app) changing(command *cobra.Command, plan func(ctx context.Context, ar
 	var c consent
 	c.addFlags(command)
 	command.Run = a.action(func(ctx context.Context, args []string) (*report.Report, error) {
-		change, err := plan(ctx, args)
-		if err != nil {
-			return nil, err
-		}
-		return a.apply(ctx, change, c)
+		return a.drive(ctx, c, func(ctx context.Context) (*engine.Change, error) { return plan(ctx, args) })
 	})
 	return command
 }
 
-func (a *app) apply(ctx context.Context, change *engine.Change, c consent) (*report.Report, error) {
-	if c.dryRun {
-		return change.Report, nil
-	}
-	if change.Ask {
-		a.meter.rest()
-		newPrinter(a.Err, a.ErrTerminal).report(change.Report)
-		if !c.yes {
-			if err := a.ask(ctx); err != nil {
-				return nil, err
-			}
-		}
-	}
-	result, err := a.engine.Apply(ctx, change, nil)
-	if a.meter.rest(); err != nil || change.Then == nil {
-		return result, err
-	}
-	next, err := change.Then(ctx, nil)
-	if err != nil {
-		return nil, err
-	}
-	return a.apply(ctx, next, c)
+func (a *app) drive(ctx context.Context, c consent, plan engine.Planning) (*report.Report, error) {
+	return engine.Driver{View: terminal{a, c}, Apply: a.engine.Apply, DryRun: c.dryRun}.Drive(ctx, plan)
 }
+
+// terminal is the driver's view of the command line.
+type terminal struct {
+	*app
+	consent
+}
+
+func (t terminal) Confirm(ctx context.Context, change *engine.Change) error {
+	if t.dryRun && !t.yes {
+		return engine.ErrPlanOnly
+	}
+	t.meter.rest()
+	newPrinter(t.Err, t.ErrTerminal).report(change.Report)
+	if t.yes {
+		return nil
+	}
+	return t.ask(ctx)
+}
+
+func (t terminal) Follow(*engine.Change) progress.Sink { return t.meter.show }
 
 func (a *app) ask(ctx context.Context) error {
 	if !a.InTerminal {

@@ -31,7 +31,7 @@ func (a *app) openCommand() *cobra.Command {
 				return nil, err
 			}
 			if first != nil {
-				if result, err := a.apply(ctx, first, c); err != nil || c.dryRun || result.Verdict == report.Fail {
+				if result, err := a.drive(ctx, c, func(context.Context) (*engine.Change, error) { return first, nil }); err != nil || c.dryRun || result.Verdict == report.Fail {
 					return result, err
 				}
 			}
@@ -69,8 +69,8 @@ func (a *app) exportCommand() *cobra.Command {
 		case given("for") && (options.For == "" || !given("pack")):
 			return nil, report.BadRequest("--for says which machine a pack is for", "Give it a recording, and add --pack FILE. The files of a plain export serve every machine.")
 		}
-		options.Replace, options.Rebuild, options.DryRun = c.yes, c.yes, c.dryRun
-		return a.engine.Export(ctx, options)
+		options.Replace, options.DryRun = c.yes, c.dryRun
+		return a.drive(ctx, c, func(ctx context.Context) (*engine.Change, error) { return a.engine.PlanExport(ctx, options) })
 	})
 	envFlag(command, &options.Env)
 	c.addFlags(command)

@@ -14,10 +14,7 @@ func (a *app) changingPackages(command *cobra.Command, options *engine.PackageOp
 	envFlag(command, &options.Env)
 	command.Flags().BoolVar(&options.NoCheck, "no-check", false, "keep the change even if a package cannot be imported")
 	myIndexFlag(command, &options.IndexChoices)
-	return a.changing(command, func(ctx context.Context, args []string) (*engine.Change, error) {
-		options.ContactAny, _ = command.Flags().GetBool("yes")
-		return plan(ctx, args)
-	})
+	return a.changing(command, plan)
 }
 
 func (a *app) addCommand() *cobra.Command {

@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"metalready/app/inspect"
+	"metalready/app/runs"
 	"metalready/probes/model/report"
 )
 
 func (a *app) runCommand() *cobra.Command {
-	var options inspect.RunOptions
+	var options runs.Options
 	var reportPath string
 	command := &cobra.Command{
 		Use: "run SCRIPT [ARG...]", Short: "Run your script, module or notebook, and say whether it used the GPU", Args: cobra.MinimumNArgs(1),
@@ -45,7 +45,7 @@ func (a *app) runCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) run(ctx context.Context, options inspect.RunOptions, reportPath string) (*report.Report, error) {
+func (a *app) run(ctx context.Context, options runs.Options, reportPath string) (*report.Report, error) {
 	var err error
 	if options.Device, err = deviceNamed(options.Device); err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func (a *app) run(ctx context.Context, options inspect.RunOptions, reportPath st
 			printAhead(a.Err, a.ErrTerminal, findings)
 		}
 	}
-	result, err := a.engine.Inspect.Watch(ctx, options, nil)
+	result, err := a.engine.Runs.Watch(ctx, options, nil)
 	result.Findings = slices.DeleteFunc(result.Findings, func(f report.Finding) bool {
 		return slices.ContainsFunc(told, func(earlier report.Finding) bool { return earlier.ID == f.ID && earlier.Evidence == f.Evidence })
 	})

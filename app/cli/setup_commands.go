@@ -106,7 +106,7 @@ func (a *app) setupCommand() *cobra.Command {
 	}))
 	return a.changing(command, func(ctx context.Context, _ []string) (*engine.Change, error) {
 		dryRun, _ := command.Flags().GetBool("dry-run")
-		options.ContactAny, _ = command.Flags().GetBool("yes")
+		options.DryRun = dryRun
 		if options.From != "" && !dryRun {
 			return nil, report.BadRequest("A recorded machine cannot be set up", "Add --dry-run to see its plan.")
 		}
@@ -120,9 +120,9 @@ func (a *app) setupCommand() *cobra.Command {
 			return a.engine.PlanSetup(ctx, options)
 		}
 		if project == nil {
-			return a.engine.PlanRebuild(ctx, engine.RebuildOptions{SetupOptions: options, Lock: lock, Pack: pack, DryRun: dryRun})
+			return a.engine.PlanRebuild(ctx, engine.RebuildOptions{SetupOptions: options, Lock: lock, Pack: pack})
 		}
-		return a.engine.PlanProject(ctx, engine.ProjectOptions{SetupOptions: options, Paths: project, Guesses: guesses, DryRun: dryRun})
+		return a.engine.PlanProject(ctx, engine.ProjectOptions{SetupOptions: options, Paths: project, Guesses: guesses})
 	})
 }
 
@@ -137,7 +137,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if options.Device, err = deviceNamed(device); err != nil {
 				return nil, err
 			}
-			return a.engine.Inspect.Check(ctx, options, nil)
+			return a.engine.Check(ctx, options, nil)
 		}),
 	}
 	envFlag(command, &options.Env)

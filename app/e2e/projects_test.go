@@ -64,7 +64,7 @@ func planFor(t *testing.T, e *engine.Engine, folder, mac string) (lock planned, 
 		}
 		return keepingLock{real(ctx, j, s), &lock}
 	}
-	options := engine.ProjectOptions{Paths: []string{folder}, DryRun: true, SetupOptions: engine.SetupOptions{From: sharedtest.Path(t, "recordings", mac)}}
+	options := engine.ProjectOptions{Paths: []string{folder}, SetupOptions: engine.SetupOptions{DryRun: true, From: sharedtest.Path(t, "recordings", mac)}}
 	options.MyIndexFor = standInHosts(folder)
 	change, err := e.PlanProject(t.Context(), options)
 	read, readErr := project.Read(folder)

@@ -164,7 +164,7 @@ func TestTheWholeSampleDownloadsAndLoadsItsData(t *testing.T) {
 	e := i.engine(t)
 	e.Inspect.Dataset.URL, e.Inspect.Dataset.SHA256, e.Inspect.Dataset.Size = serveFile(t, i.home+"/cifar.tar.gz")
 	var steps []progress.Training
-	result, err := e.Inspect.Check(t.Context(), inspect.CheckOptions{Full: true}, func(event progress.Event) {
+	result, err := e.Check(t.Context(), inspect.CheckOptions{Full: true}, func(event progress.Event) {
 		if step, ok := event.(progress.Training); ok {
 			steps = append(steps, step)
 		}

@@ -10,10 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"metalready/app/job"
 	"metalready/app/state"
-	"metalready/installer/translate"
-	"metalready/probes/base/progress"
+	"metalready/installer/resolve"
 	"metalready/probes/known"
 	"metalready/probes/machine"
 	"metalready/probes/model/report"
@@ -38,41 +36,35 @@ func (e *Engine) PlanAdd(ctx context.Context, options AddOptions) (*Change, erro
 	if err != nil {
 		return nil, err
 	}
-	ed, err := e.beginEdit(ctx, state.Addition, options.PackageOptions)
+	goal, err := e.goalOfEdit(ctx, state.Addition, options.PackageOptions)
 	if err != nil {
 		return nil, err
 	}
-	if !ed.seen.Drift.Healthy() {
-		return e.repairFirst(ed.seen), nil
+	if !goal.Seen.Drift.Healthy() {
+		return e.repairFirst(goal.Seen), nil
 	}
-	unagreed, err := ed.settleSources(cmp.Or(listed, &project.Project{}), ed.seen.Sealed.Lock.Platform, ed.sources, options.IndexChoices)
-	if err != nil {
-		return nil, err
-	} else if len(unagreed) > 0 {
-		return askToContact(unagreed, options.IndexChoices, func(ctx context.Context, choices IndexChoices, sink progress.Sink) (*Change, error) {
-			options.IndexChoices, options.Sink = choices, sink
-			return e.PlanAdd(ctx, options)
-		}), nil
-	}
-	requests := ed.interpret(lines)
-	ed.typed = len(requests) > 0
+	requests := goal.interpret(lines)
+	goal.Edit.Typed = len(requests) > 0
 	for _, request := range requests {
 		if request.Direct {
-			ed.builds = append(ed.builds, request)
+			goal.Builds = append(goal.Builds, request)
 		}
 	}
-	ed.forgetBuilds(requests)
-	ed.input.Spec, ed.input.Changed = ed.input.Spec.With(requests...), requests
+	forgetBuilds(&goal.Edit.Input, goal.Seen.Sealed.Spec, requests)
+	goal.Edit.Spec, goal.Edit.Changed, goal.Edit.List = goal.Edit.Spec.With(requests...), requests, listed
 	wanted := wordRequests(requests)
 	if listed != nil {
 		wanted = strings.TrimPrefix(wanted+", ", ", ") + "what " + cmp.Or(strings.Join(baseNames(options.Files), " and "), "that command") + " lists"
-		ed.prepare = func(j *job.Job) error { return e.translateInto(ctx, j, ed, listed) }
+		goal.Edit.Spec.Variables = withVariables(goal.Edit.Spec.Variables, listed.Variables)
+		goal.Imports, goal.Details = max(goal.Imports, importOrWarn), describeVariables(listed.Variables)
+		goal.note(listed.Notes...)
 	}
-	ed.summary, ed.title, ed.done = "Added "+wanted, "Add "+wanted+" to "+ed.record.Name, "Added "+wanted+"."
-	if ed.unchanged = "The environment already has that."; len(requests) == 0 && (listed == nil || len(listed.Lines) == 0) {
-		ed.unchanged = "There is nothing to add."
+	goal.History, goal.Title, goal.Done = "Added "+wanted, "Add "+wanted+" to "+goal.Name, "Added "+wanted+"."
+	goal.Unchanged = "The environment already has that."
+	if len(requests) == 0 && (listed == nil || len(listed.Lines) == 0) {
+		goal.Unchanged = "There is nothing to add."
 	}
-	return e.planEdit(ctx, ed, options.Sink, false)
+	return e.plan(ctx, *goal)
 }
 
 func baseNames(paths []string) (names []string) {
@@ -82,31 +74,13 @@ func baseNames(paths []string) (names []string) {
 	return names
 }
 
-// translateInto asks for a project's lines too, as they can be had in this environment.
-func (e *Engine) translateInto(ctx context.Context, j *job.Job, ed *edit, listed *project.Project) error {
-	in := translate.Input{Project: listed, Machine: e.Inspect.Machine(), Stacks: e.Inspect.Stacks, Current: ed.seen.Sealed.Lock, Sources: ed.sources}
-	offers, err := e.lookUp(ctx, j, ed.revision, &in)
-	if err != nil {
-		return err
-	}
-	t := translate.Into(in)
-	t.AddTo(&ed.input)
-	ed.input.Spec.Variables = withVariables(ed.input.Spec.Variables, listed.Variables)
-	ed.note(slices.Concat(listed.Notes, describeVariables(listed.Variables))...)
-	ed.forgetBuilds(ed.input.Changed)
-	ed.input.Offers, ed.imports = offers, max(ed.imports, importOrWarn)
-	ed.translate(t, ed.input)
-	return nil
-}
-
 // forgetBuilds has a package that came from a folder or an address, and is now asked for by
 // name, come from the index.
-func (ed *edit) forgetBuilds(requests []spec.Request) {
-	for _, old := range ed.seen.Sealed.Spec.Asked {
-		if at := slices.IndexFunc(requests, old.Same); !old.Direct || at < 0 || requests[at].Direct {
-			continue
+func forgetBuilds(input *resolve.Input, was *spec.Spec, requests []spec.Request) {
+	for _, old := range was.Asked {
+		if at := slices.IndexFunc(requests, old.Same); old.Direct && at >= 0 && !requests[at].Direct {
+			input.Forget(old.Name)
 		}
-		ed.input.Forget(old.Name)
 	}
 }
 
@@ -170,17 +144,17 @@ func (o AddOptions) read() (lines []typedLine, listed *project.Project, err erro
 }
 
 // interpret turns lines into requests: those for this machine, by their real names, each package once.
-func (ed *edit) interpret(lines []typedLine) (requests []spec.Request) {
-	lock := ed.seen.Sealed.Lock
+func (goal *Goal) interpret(lines []typedLine) (requests []spec.Request) {
+	lock := goal.Seen.Sealed.Lock
 	target := pep508.NewTarget(lock.Platform, lock.Version("python"))
 	for _, line := range lines {
 		request := line.Request
 		if applies, _ := target.Applies(line.Marker, ""); !applies {
-			ed.notes = append(ed.notes, fmt.Sprintf("%s is left out: it is for %s.", request, line.Marker))
+			goal.Notes = append(goal.Notes, fmt.Sprintf("%s is left out: it is for %s.", request, line.Marker))
 			continue
 		}
 		if request.Manager == pyenv.Pip && !request.Direct {
-			request = ed.asMeant(request)
+			request = goal.asMeant(request)
 		}
 		at := slices.IndexFunc(requests, request.Same)
 		if at < 0 {
@@ -195,15 +169,15 @@ func (ed *edit) interpret(lines []typedLine) (requests []spec.Request) {
 }
 
 // asMeant knows the names that people type for a package or a program.
-func (ed *edit) asMeant(request spec.Request) spec.Request {
+func (goal *Goal) asMeant(request spec.Request) spec.Request {
 	requirement, _ := pep508.Parse(request.Line)
 	if real := known.RealName(request.Name); real != request.Name {
-		ed.notes = append(ed.notes, fmt.Sprintf("The package that holds %s is %s.", request.Name, real))
+		goal.Notes = append(goal.Notes, fmt.Sprintf("The package that holds %s is %s.", request.Name, real))
 		requirement.Name = real
 		return spec.Request{Manager: pyenv.Pip, Name: real, Line: requirement.String()}
 	}
 	if known.All()[request.Name].Program {
-		ed.notes = append(ed.notes, request.Name+" is a program, so it comes from conda-forge.")
+		goal.Notes = append(goal.Notes, request.Name+" is a program, so it comes from conda-forge.")
 		return spec.Request{Manager: pyenv.Conda, Name: request.Name, Line: request.Name + requirement.Specifier}
 	}
 	return request

@@ -15,7 +15,7 @@ import (
 
 	"metalready/app/job"
 	"metalready/installer/miniforge"
-	"metalready/probes/base/progress"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/system"
 	"metalready/probes/model/report"
 )
@@ -36,18 +36,18 @@ const tryingMiniforge = "looking for a Miniforge that works"
 
 // planBase looks at preferred first, then in the usual places.
 func (e *Engine) planBase(ctx context.Context, platform, preferred string) (*basePlan, error) {
-	bases, err := e.Inspect.State.Bases()
+	bases, err := e.State.Bases()
 	if err != nil {
 		return nil, err
 	}
-	candidates := append([]string{preferred}, miniforge.Candidates(e.Inspect.UserHome)...)
+	candidates := append([]string{preferred}, miniforge.Candidates(e.UserHome)...)
 	for _, base := range bases.Made {
 		candidates = append(candidates, base.Path)
 	}
 	defer job.Busy(ctx, tryingMiniforge)()
 	plan := &basePlan{}
 	for i, prefix := range candidates {
-		if !present(prefix) || slices.Contains(candidates[:i], prefix) {
+		if !plainfile.Present(prefix) || slices.Contains(candidates[:i], prefix) {
 			continue
 		}
 		base, unusable := e.Tools.Base(ctx, prefix, platform)
@@ -72,7 +72,7 @@ func (e *Engine) planBase(ctx context.Context, platform, preferred string) (*bas
 
 func (p *basePlan) install(e *Engine, platform, prefix string) (err error) {
 	p.Prefix = prefix
-	p.installer = &miniforge.Installer{Release: e.Release, Platform: platform, Micromamba: miniforge.FindMicromamba(), Store: e.Inspect.Store()}
+	p.installer = &miniforge.Installer{Release: e.Release, Platform: platform, Micromamba: miniforge.FindMicromamba(), Store: e.Store()}
 	p.step, p.downloadBytes, err = p.installer.Describe(prefix)
 	return err
 }
@@ -84,24 +84,17 @@ func (p *basePlan) diskBytes() int64 {
 	return p.installer.Release.DiskBytes
 }
 
-func (p *basePlan) stages() []string {
-	if p.installer == nil {
-		return nil
-	}
-	return []string{progress.StageMiniforge}
-}
-
 // placeForBase gives ~/miniforge3, or else a free place that conda can work in.
 func (e *Engine) placeForBase() string {
-	if usual := filepath.Join(e.Inspect.UserHome, "miniforge3"); miniforge.SafeForPrefix(usual) && !present(usual) {
+	if usual := filepath.Join(e.UserHome, "miniforge3"); miniforge.SafeForPrefix(usual) && !plainfile.Present(usual) {
 		return usual
 	}
-	parent := string(e.Inspect.State)
+	parent := string(e.State)
 	if !miniforge.SafeForPrefix(filepath.Join(parent, "miniforge3-99")) {
 		parent = e.sharedFolder()
 	}
 	place := filepath.Join(parent, "miniforge3")
-	for n := 2; present(place); n++ {
+	for n := 2; plainfile.Present(place); n++ {
 		place = filepath.Join(parent, "miniforge3-"+strconv.Itoa(n))
 	}
 	return place
@@ -110,7 +103,7 @@ func (e *Engine) placeForBase() string {
 // sharedFolder is for users whose own folders have a path that conda cannot work under.
 func (e *Engine) sharedFolder() string {
 	root := "/var/tmp"
-	if e.Inspect.System == system.Mac {
+	if e.System == system.Mac {
 		root = "/Users/Shared"
 	}
 	return filepath.Join(root, "metalready-"+strconv.Itoa(os.Getuid()))
@@ -137,7 +130,7 @@ func (e *Engine) envsFolder(base string) string {
 		if err := unix.Access(folder, unix.W_OK); err == nil {
 			break
 		} else if !errors.Is(err, fs.ErrNotExist) {
-			if own := filepath.Join(e.Inspect.UserHome, ".conda", "envs"); miniforge.SafeForPrefix(own) {
+			if own := filepath.Join(e.UserHome, ".conda", "envs"); miniforge.SafeForPrefix(own) {
 				return own
 			}
 		}

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"metalready/app/inspect"
+	"metalready/app/home"
 	"metalready/app/job"
 	"metalready/app/state"
-	"metalready/installer/miniforge"
 	"metalready/installer/txn"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/stored"
 	"metalready/probes/belongings"
@@ -53,65 +53,71 @@ func yoursInBase(ctx context.Context, base string) (rest *belongings.Found, carr
 	return rest, carried, nil
 }
 
-// ensureBase installs the planned Miniforge if it has to be.
-func (e *Engine) ensureBase(ctx context.Context, j *job.Job, plan *basePlan) (miniforge.Base, error) {
-	if plan.installer == nil {
-		return plan.Base, nil
+// installBase is the step that installs the planned Miniforge, if it has to be.
+func (e *Engine) installBase(plan *basePlan) Step {
+	step := Step{Words: []string{plan.step}}
+	if plan.installer != nil {
+		step.Stages = []string{progress.StageMiniforge}
+		step.work = func(ctx context.Context, j *job.Job) error { return e.makeBase(ctx, j, plan) }
 	}
+	return step
+}
+
+func (e *Engine) makeBase(ctx context.Context, j *job.Job, plan *basePlan) error {
 	j.Sink(progress.Stage{ID: progress.StageMiniforge, Title: "Install Miniforge"})
-	bases, err := e.Inspect.State.Bases()
+	bases, err := e.State.Bases()
 	if err != nil {
-		return plan.Base, err
+		return err
 	}
-	if plan.rebuilds != present(plan.Prefix) || plan.rebuilds && bases.Ours(plan.Prefix) == nil {
-		return plan.Base, errPlanStale
+	if plan.rebuilds != plainfile.Present(plan.Prefix) || plan.rebuilds && bases.Ours(plan.Prefix) == nil {
+		return errPlanStale
 	}
 	if filepath.Dir(plan.Prefix) == e.sharedFolder() {
 		if err := claimSharedFolder(e.sharedFolder()); err != nil {
-			return plan.Base, err
+			return err
 		}
 	}
 	made, intent := state.Base{Path: plan.Prefix}, txn.Intent{Operation: "installation of Miniforge", Target: plan.Prefix, Carry: "envs"}
 	if plan.rebuilds {
 		if _, intent.CarryToo, err = yoursInBase(ctx, plan.Prefix); err != nil {
-			return plan.Base, err
+			return err
 		}
 		made = *bases.Ours(plan.Prefix)
 	}
-	var base miniforge.Base
-	err = j.Transact(ctx, intent, func(t *txn.Txn) (effects txn.Effects, err error) {
+	return j.Transact(ctx, intent, func(t *txn.Txn) (effects txn.Effects, err error) {
 		if err := e.Tools.InstallBase(ctx, j, plan.installer, plan.Prefix, t.Scratch()); err != nil {
 			return effects, err
 		}
-		if base, err = e.Tools.Base(ctx, plan.Prefix, plan.installer.Platform); err != nil {
+		base, err := e.Tools.Base(ctx, plan.Prefix, plan.installer.Platform)
+		if err != nil {
 			return effects, fmt.Errorf("the new Miniforge cannot be used: %w", err)
 		}
+		plan.Base = base
 		return e.savingBase(bases, made, t)
 	})
-	return base, err
 }
 
 // savingBase gives the effect that records the Miniforge which a transaction has put in place.
 func (e *Engine) savingBase(bases *state.Bases, base state.Base, t *txn.Txn) (txn.Effects, error) {
-	if base.ID = txn.MadeBy(base.Path); present(t.Aside()) {
+	if base.ID = txn.MadeBy(base.Path); plainfile.Present(t.Aside()) {
 		base.Kept, base.Changed = append(slices.Clone(base.Kept), t.Aside()), time.Now()
 	}
 	bases.Put(base)
 	record, err := stored.Encode(bases)
-	return txn.Effects{Write: map[string][]byte{e.Inspect.State.BasesPath(): record}}, err
+	return txn.Effects{Write: map[string][]byte{e.State.BasesPath(): record}}, err
 }
 
 // baseToUndo gives the Miniforge that env names, or the one of that environment if replacing
 // it was the last change there.
 func (e *Engine) baseToUndo(env string) *state.Base {
-	bases, err := e.Inspect.State.Bases()
-	target, findErr := e.Inspect.Find(env)
+	bases, err := e.State.Bases()
+	target, findErr := e.Find(env)
 	if err != nil || findErr != nil {
 		return nil
 	}
 	for _, base := range bases.Made {
 		record := target.Record
-		named := record == nil && inspect.SameFolder(target.Path, base.Path)
+		named := record == nil && home.SameFolder(target.Path, base.Path)
 		last := record != nil && record.Base == base.Path && base.Changed.After(record.Events()[len(record.Events())-1].Time)
 		if (named || last) && len(base.Kept) > 0 && bases.Ours(base.Path) != nil {
 			return &base
@@ -127,29 +133,33 @@ func (e *Engine) planUndoOfBase(ctx context.Context, base state.Base) (*Change, 
 	}
 	plan := &report.Plan{
 		Title: "Undo the last change of the Miniforge in " + base.Path, InUseBy: procs.Using(ctx, base.Path),
-		Steps:    []string{"Keep the present one, so that this can be undone too", "Put the earlier one back, with the environments, settings and files of yours"},
 		Warnings: []string{"If it was replaced because it was broken, it still is."},
 	}
-	change := &Change{Report: report.Propose(plan, nil), Ask: true, Stages: []string{progress.StageRestore}, operation: "undo of Miniforge"}
-	change.apply = func(ctx context.Context, j *job.Job) (*report.Report, error) {
-		bases, err := e.Inspect.State.Bases()
-		if err != nil {
-			return nil, err
-		}
-		if now := bases.Ours(base.Path); now == nil || !slices.Equal(now.Kept, base.Kept) {
-			return nil, errPlanStale
-		}
-		_, carried, err := yoursInBase(ctx, base.Path)
-		if err != nil {
-			return nil, err
-		}
-		j.Sink(progress.Stage{ID: progress.StageRestore, Title: "Put the earlier state back"})
-		intent := txn.Intent{Operation: change.operation, Target: base.Path, Restore: kept, Carry: "envs", CarryToo: carried}
-		base.Kept = base.Kept[:len(base.Kept)-1]
-		if err := j.Transact(ctx, intent, func(t *txn.Txn) (txn.Effects, error) { return e.savingBase(bases, base, t) }); err != nil {
-			return nil, err
-		}
-		return report.New(report.Pass, "The Miniforge is as it was before."), nil
+	step := Step{
+		Words:  []string{"Keep the present one, so that this can be undone too", "Put the earlier one back, with the environments, settings and files of yours"},
+		Stages: []string{progress.StageRestore},
+		work:   func(ctx context.Context, j *job.Job) error { return e.undoBase(ctx, j, base) },
 	}
-	return change, nil
+	return propose(undoOfBase, report.Propose(plan, nil), []Step{step}, passing("The Miniforge is as it was before.")), nil
+}
+
+const undoOfBase = "undo of Miniforge"
+
+func (e *Engine) undoBase(ctx context.Context, j *job.Job, base state.Base) error {
+	bases, err := e.State.Bases()
+	if err != nil {
+		return err
+	}
+	if now := bases.Ours(base.Path); now == nil || !slices.Equal(now.Kept, base.Kept) {
+		return errPlanStale
+	}
+	_, carried, err := yoursInBase(ctx, base.Path)
+	if err != nil {
+		return err
+	}
+	j.Sink(progress.Stage{ID: progress.StageRestore, Title: "Put the earlier state back"})
+	last := len(base.Kept) - 1
+	intent := txn.Intent{Operation: undoOfBase, Target: base.Path, Restore: base.Kept[last], Carry: "envs", CarryToo: carried}
+	base.Kept = base.Kept[:last]
+	return j.Transact(ctx, intent, func(t *txn.Txn) (txn.Effects, error) { return e.savingBase(bases, base, t) })
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/app/home"
 	"metalready/app/inspect"
 	"metalready/app/job"
 	"metalready/installer/resolve"
@@ -22,12 +23,12 @@ import (
 
 // planBeside repairs someone else's environment without touching it: it builds one of
 // ours on the nearest stack, and carries over the packages that fit.
-func (e *Engine) planBeside(ctx context.Context, t inspect.Target, noCheck bool) (*Change, error) {
+func (e *Engine) planBeside(ctx context.Context, t home.Target, noCheck bool) (*Change, error) {
 	diagnosis, _, err := e.Inspect.Diagnose(ctx, t, inspect.DoctorOptions{Deep: true})
 	if err != nil {
 		return nil, err
 	}
-	theirs, err := inspect.Read(ctx, t.Path)
+	theirs, err := home.Read(ctx, t.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -36,43 +37,27 @@ func (e *Engine) planBeside(ctx context.Context, t inspect.Target, noCheck bool)
 		return nil, err
 	}
 	id, warning := e.nearestStack(theirs, framework)
-	s, err := e.chooseSetup(SetupOptions{Stack: id, Name: e.nameFrom(filepath.Base(t.Path), "-ready"), NoCheck: noCheck}, e.Inspect.Machine())
+	goal, err := e.goalOfStack(ctx, SetupOptions{Stack: id, Name: e.nameFrom(filepath.Base(t.Path), "-ready"), NoCheck: noCheck})
 	if err != nil {
 		return nil, err
 	}
-	if err := s.locate(ctx, e); err != nil {
+	if goal.Base, err = e.planBase(ctx, goal.Lock.Platform, ""); err != nil {
 		return nil, err
 	}
-	if err := e.requireFreeName(s.Name, s.path); err != nil {
-		return nil, err
-	}
-	wanted, left := worthCarrying(theirs, framework, s.lock)
-	s.carried = wanted
-	change := s.change(e, e.Inspect.Machine())
-	plan := change.Report.Plan
-	plan.Title, plan.Why = "Build "+s.Name+" beside "+filepath.Base(t.Path), t.Path+" was not made by MetalReady, so it is left exactly as it is. "+plan.Why
-	if len(wanted) > 0 {
-		plan.Steps = slices.Insert(plan.Steps, 2, "Carry over those of your packages that fit its tested versions: "+report.List(wanted)+". One that comes only as source is built, which runs its code")
-	}
+	wanted, left := worthCarrying(theirs, framework, goal.Lock)
+	goal.Carry, goal.Before, goal.Imports = wanted, diagnosis.Findings, importOrWarn
+	goal.Title = "Build " + goal.Name + " beside " + filepath.Base(t.Path)
+	goal.Why = t.Path + " was not made by MetalReady, so it is left exactly as it is. " + goal.Why
 	if warning != "" {
-		plan.Warnings = append(plan.Warnings, warning)
+		goal.Warnings = append(goal.Warnings, warning)
 	}
 	if diagnosis.Verdict == report.Pass {
-		plan.Warnings = append(plan.Warnings, "Nothing wrong was found in its files, so you may not need this.")
+		goal.Warnings = append(goal.Warnings, "Nothing wrong was found in its files, so you may not need this.")
 	}
 	if len(left) > 0 {
-		plan.Warnings = append(plan.Warnings, "Not carried over: "+strings.Join(left, "; ")+".")
+		goal.Warnings = append(goal.Warnings, "Not carried over: "+strings.Join(left, "; ")+".")
 	}
-	change.Report.Findings = diagnosis.Findings
-	setUp := change.apply
-	change.apply = func(ctx context.Context, j *job.Job) (*report.Report, error) {
-		result, err := setUp(ctx, j)
-		if result != nil {
-			result.Before = diagnosis.Findings
-		}
-		return result, err
-	}
-	return change, nil
+	return e.plan(ctx, goal)
 }
 
 func major(version string) string {
@@ -82,7 +67,7 @@ func major(version string) string {
 
 // stackOnTop gives the stack of another framework that runs on theirs, if they have both, or "".
 func (e *Engine) stackOnTop(theirs *pyenv.Env, framework *workload.Framework) string {
-	for _, candidate := range e.Inspect.Stacks {
+	for _, candidate := range e.Stacks {
 		top, err := workload.LoadFramework(candidate.Framework)
 		if err == nil && top.ID != framework.ID && top.Beneath(candidate.ID).ID == framework.ID && e.keepsMajor(candidate.ID, theirs, top) {
 			return candidate.ID
@@ -93,7 +78,7 @@ func (e *Engine) stackOnTop(theirs *pyenv.Env, framework *workload.Framework) st
 
 // keepsMajor reports whether a stack suits this machine, and has the major version that their code depends on.
 func (e *Engine) keepsMajor(id string, theirs *pyenv.Env, framework *workload.Framework) bool {
-	choice, err := e.Inspect.Stacks.Choose(id, e.Inspect.Machine())
+	choice, err := e.Stacks.Choose(id, e.Machine())
 	if err != nil {
 		return false
 	}
@@ -107,7 +92,7 @@ func (e *Engine) nearestStack(theirs *pyenv.Env, framework *workload.Framework) 
 	if have == "" {
 		return cmp.Or(e.stackOnTop(theirs, framework), framework.ID), ""
 	}
-	for _, candidate := range e.Inspect.Stacks {
+	for _, candidate := range e.Stacks {
 		if candidate.Framework == framework.ID && e.keepsMajor(candidate.ID, theirs, framework) {
 			return candidate.ID, ""
 		}
@@ -141,28 +126,29 @@ func worthCarrying(theirs *pyenv.Env, framework *workload.Framework, lock *lockf
 	return wanted, left
 }
 
+func (e *Engine) carryOver(r *revision) Step {
+	words := "Carry over those of your packages that fit its tested versions: " + report.List(r.Carry) + ". One that comes only as source is built, which runs its code"
+	return Step{Words: []string{words}, work: func(ctx context.Context, j *job.Job) error { return e.carry(ctx, j, r, r.Carry) }}
+}
+
 // carry asks a new environment for each package, at the user's version if that fits.
-func (e *Engine) carry(ctx context.Context, j *job.Job, r *revision, packages []report.Package) (err error) {
-	if r.base.Base, err = e.ensureBase(ctx, j, r.base); err != nil {
-		return err
-	}
-	r.base.installer, r.imports = nil, importOrWarn
+func (e *Engine) carry(ctx context.Context, j *job.Job, r *revision, packages []report.Package) error {
 	j.Sink(progress.Stage{ID: progress.StageResolve, Title: "Find which of your packages fit"})
 	input := resolve.Input{Previous: r.plan.Lock, Prefer: map[string]string{}}
 	for _, pkg := range packages {
 		input.Changed, input.Prefer[pkg.Name] = append(input.Changed, spec.Named(pyenv.Pip, pkg.Name)), pkg.Version
 	}
-	input.Spec = r.next.Spec.With(input.Changed...)
+	input.Spec = r.Manifest.Spec.With(input.Changed...)
 	left, err := e.resolveMost(ctx, j, r, input)
 	if err != nil {
 		return err
 	}
-	r.next.Also = e.companionsIn(r.plan.Lock, r.next.Framework)
+	r.Manifest.Also = e.companionsIn(r.plan.Lock, r.Manifest.Framework)
 	for _, pkg := range packages {
 		if at := slices.IndexFunc(left, func(c resolve.Conflict) bool { return c.Name == pkg.Name }); at >= 0 {
-			r.notes = append(r.notes, fmt.Sprintf("%s %s was not carried over. %s.", pkg.Name, pkg.Version, left[at].Finding().Title))
+			r.Notes = append(r.Notes, fmt.Sprintf("%s %s was not carried over. %s.", pkg.Name, pkg.Version, left[at].Finding().Title))
 		} else if version := r.plan.Lock.Version(pkg.Name); version != pkg.Version && version != "" {
-			r.notes = append(r.notes, fmt.Sprintf("%s is now %s, since %s does not fit.", pkg.Name, version, pkg.Version))
+			r.Notes = append(r.Notes, fmt.Sprintf("%s is now %s, since %s does not fit.", pkg.Name, version, pkg.Version))
 		}
 	}
 	return nil
@@ -173,7 +159,7 @@ func (e *Engine) companionsIn(lock *lockfile.Lock, main string) (also []manifest
 	frameworks, _ := workload.Frameworks()
 	beneath := frameworks[slices.IndexFunc(frameworks, func(f *workload.Framework) bool { return f.ID == main })].Beneath(lock.Stack)
 	for _, framework := range frameworks {
-		if choice, err := e.Inspect.Stacks.Choose(framework.ID, e.Inspect.Machine()); err == nil && framework.ID != beneath.ID && framework.LockedIn(lock) {
+		if choice, err := e.Stacks.Choose(framework.ID, e.Machine()); err == nil && framework.ID != beneath.ID && framework.LockedIn(lock) {
 			also = append(also, manifest.Companion{Framework: framework.ID, Device: choice.Device})
 		}
 	}

@@ -35,7 +35,7 @@ func TestSlowWorkSaysWhatItDoesAndStopsWhenCancelled(t *testing.T) {
 		"repair":   {files, func(ctx context.Context) error { return errorOf(w.PlanRepair(ctx, RepairOptions{})) }},
 		"undo":     {files, func(ctx context.Context) error { return errorOf(w.PlanUndo(ctx, "")) }},
 		"guard":    {files, func(ctx context.Context) error { return errorOf(w.PlanGuardUpdate(ctx, "", true)) }},
-		"export":   {files, func(ctx context.Context) error { return errorOf(w.Export(ctx, ExportOptions{DryRun: true})) }},
+		"export":   {files, func(ctx context.Context) error { return errorOf(w.PlanExport(ctx, ExportOptions{})) }},
 		"doctor":   {files, func(ctx context.Context) error { return errorOf(in.Doctor(ctx, inspect.DoctorOptions{Deep: true})) }},
 		"packages": {files, func(ctx context.Context) error { return errorOf(in.Packages(ctx, "")) }},
 		"setup":    {tryingMiniforge, func(ctx context.Context) error { return errorOf(w.PlanSetup(ctx, SetupOptions{Name: "other"})) }},

@@ -21,29 +21,29 @@ type CleanOptions struct{ States, Downloads bool }
 
 // PlanClean shows what old states and downloads cost in disk, and plans to free it.
 func (e *Engine) PlanClean(ctx context.Context, options CleanOptions) (*Change, error) {
-	e.Inspect.Tidy()
+	e.Tidy()
 	d := newDeletion("Free disk space")
 	var records []*state.Record
-	bases, err := e.Inspect.State.Bases()
+	bases, err := e.State.Bases()
 	if err != nil {
 		return nil, err
 	}
 	states := options.States || !options.Downloads
 	if states {
-		records, _ = e.Inspect.State.Records() // one that cannot be read keeps its states until it is taken back
+		records, _ = e.State.Records() // one that cannot be read keeps its states until it is taken back
 		records = slices.DeleteFunc(records, func(r *state.Record) bool { return len(r.Kept)+len(txn.KeptFrom(r.Path)) == 0 })
 		for _, record := range records {
 			d.addKept(ctx, e, record, record.Path)
 			d.touched = append(d.touched, record.Path)
 		}
-		if d.addKeptBases(ctx, bases); len(d.plan.Steps) > 0 {
+		if d.addKeptBases(ctx, bases); len(d.words) > 0 {
 			d.warn("Without the old states, nothing can be undone.")
 		}
 	}
 	if (options.Downloads || !options.States) && d.addDownloads(ctx, e) {
 		d.warn("Without the downloads, a repair needs the network.")
 	}
-	if len(d.plan.Steps) == 0 && d.err == nil {
+	if len(d.words) == 0 && d.err == nil {
 		return &Change{Report: report.New(report.Pass, "There is nothing to free.")}, nil
 	}
 	return d.change(ctx, "clean-up", func(j *job.Job) (txn.Effects, error) { return e.forgetKept(j, records, bases, states) })
@@ -63,10 +63,10 @@ func (d *deletion) addKept(ctx context.Context, e *Engine, record *state.Record,
 	}
 	for _, kept := range record.Kept {
 		if kept.State.ID != record.State.ID {
-			d.addOwn(ctx, "", "", e.Inspect.State.ManifestPath(kept.State.ID))
+			d.addOwn(ctx, "", "", e.State.ManifestPath(kept.State.ID))
 		}
 		if kept.Path != "" {
-			sealed, _ := e.Inspect.State.Manifest(record.As(kept)) // without it, all counts as the user's
+			sealed, _ := e.State.Manifest(record.As(kept)) // without it, all counts as the user's
 			add(fmt.Sprintf("%s as it was before the %s of %s", record.Name, kept.Before, kept.Time.Local().Format(time.DateTime)), kept.Path, sealed)
 		}
 	}
@@ -87,29 +87,29 @@ func (d *deletion) addKeptBases(ctx context.Context, bases *state.Bases) {
 
 // addDownloads reports whether there are any.
 func (d *deletion) addDownloads(ctx context.Context, e *Engine) bool {
-	files, caches := e.Inspect.Store().Contents()
+	files, caches := e.Store().Contents()
 	var doomed []txn.Doomed
 	for _, path := range slices.Concat(files, caches) {
 		doomed = append(doomed, txn.Doomed{Path: path, Cache: slices.Contains(caches, path)})
 	}
-	d.add(ctx, "the downloads", e.Inspect.State.Store(), doomed...)
-	d.prune = append(d.prune, e.Inspect.State.Store())
+	d.add(ctx, "the downloads", e.State.Store(), doomed...)
+	d.prune = append(d.prune, e.State.Store())
 	return len(doomed) > 0
 }
 
 func (e *Engine) forgetKept(_ *job.Job, planned []*state.Record, plannedBases *state.Bases, ofBases bool) (txn.Effects, error) {
 	all := txn.Effects{Write: map[string][]byte{}}
 	for _, earlier := range planned {
-		record, err := e.Inspect.State.Record(earlier.Name)
+		record, err := e.State.Record(earlier.Name)
 		if err != nil || record == nil || !record.SameAs(earlier) {
 			return all, cmp.Or(err, error(errPlanStale))
 		}
 		record.History, record.Kept = record.Events(), nil
-		if all.Write[e.Inspect.State.RecordPath(record.Name)], err = record.Encode(); err != nil {
+		if all.Write[e.State.RecordPath(record.Name)], err = record.Encode(); err != nil {
 			return all, err
 		}
 	}
-	bases, err := e.Inspect.State.Bases()
+	bases, err := e.State.Bases()
 	if err == nil && ofBases && len(bases.Made) > 0 {
 		if !bases.SameAs(plannedBases) {
 			return all, errPlanStale
@@ -117,7 +117,7 @@ func (e *Engine) forgetKept(_ *job.Job, planned []*state.Record, plannedBases *s
 		for i := range bases.Made {
 			bases.Made[i].Kept = nil
 		}
-		all.Write[e.Inspect.State.BasesPath()], err = stored.Encode(bases)
+		all.Write[e.State.BasesPath()], err = stored.Encode(bases)
 	}
 	return all, err
 }

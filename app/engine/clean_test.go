@@ -4,6 +4,7 @@ import (
 	"os"
 	"testing"
 
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/stored"
 )
 
@@ -21,7 +22,7 @@ func TestCleanTakesTheDraftsOfAKilledInstance(t *testing.T) {
 	_, err = w.Apply(t.Context(), change, nil)
 	w.must(err)
 	for _, path := range []string{ofPack, link, ofUV} {
-		if present(path) {
+		if plainfile.Present(path) {
 			t.Errorf("%s is left", path)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"metalready/app/inspect"
 	"metalready/app/job"
 	"metalready/installer/txn"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 )
@@ -19,7 +20,7 @@ func TestADamagedFileOfTheAppsBlocksNothing(t *testing.T) {
 			w.pass(w.add("pandas"))
 			w.pip("six", "")
 			w.pass(w.repair())
-			if w.pass(w.removeAll()); present(w.base()) {
+			if w.pass(w.removeAll()); plainfile.Present(w.base()) {
 				t.Errorf("with %q in %s, the Miniforge is forgotten", content, name)
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"metalready/app/job"
 	"metalready/installer/tree"
 	"metalready/installer/txn"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/progress"
 	"metalready/probes/belongings"
 	"metalready/probes/model/report"
@@ -25,6 +26,7 @@ import (
 // names the user's things in it, and txn.Discard refuses one that has changed since.
 type deletion struct {
 	plan    report.Plan
+	words   []string // of its one step
 	doomed  []txn.Doomed
 	prune   []string         // folders that go if they end up empty
 	sizes   map[string]int64 // by path
@@ -38,7 +40,7 @@ func newDeletion(title string) *deletion {
 
 // addFolder adds a folder, in which find gives what is the user's. Of a link, only the link goes.
 func (d *deletion) addFolder(ctx context.Context, what, path string, find func() (*belongings.Found, error)) {
-	if !present(path) || d.err != nil {
+	if !plainfile.Present(path) || d.err != nil {
 		return
 	}
 	var doomed txn.Doomed
@@ -87,7 +89,7 @@ func (d *deletion) add(ctx context.Context, what, where string, doomed ...txn.Do
 		}
 		total += d.sizes[one.Path]
 	}
-	d.plan.Steps = append(d.plan.Steps, fmt.Sprintf("Delete %s (%s): %s", what, humanize.Bytes(uint64(total)), where))
+	d.words = append(d.words, fmt.Sprintf("Delete %s (%s): %s", what, humanize.Bytes(uint64(total)), where))
 }
 
 func (d *deletion) warn(format string, values ...any) {
@@ -120,14 +122,17 @@ func (d *deletion) change(ctx context.Context, operation string, effects func(*j
 		}
 	}
 	d.plan.InUseBy = procs.Using(ctx, folders...)
-	change := &Change{Report: report.Propose(&d.plan, nil), Ask: true, Stages: []string{progress.StageDelete}, operation: operation}
-	change.apply = func(ctx context.Context, j *job.Job) (*report.Report, error) {
+	whole := false
+	step := Step{Words: d.words, Stages: []string{progress.StageDelete}, work: func(ctx context.Context, j *job.Job) (err error) {
 		j.Sink(progress.Stage{ID: progress.StageDelete, Title: "Delete the files"})
-		whole, err := j.Discard(ctx, txn.Intent{Operation: operation, Discard: d.doomed}, d.touched, func() (txn.Effects, error) {
+		whole, err = j.Discard(ctx, txn.Intent{Operation: operation, Discard: d.doomed}, d.touched, func() (txn.Effects, error) {
 			all, err := effects(j)
 			all.Prune = d.prune
 			return all, err
 		})
+		return err
+	}}
+	return propose(operation, report.Propose(&d.plan, nil), []Step{step}, func(_ *job.Job, err error) (*report.Report, error) {
 		switch {
 		case errors.Is(err, txn.ErrChanged):
 			return nil, report.NewProblem(report.PlanOutOfDate, errPlanStale.Title+", so nothing was deleted", err.Error(), errPlanStale.Fix)
@@ -137,6 +142,5 @@ func (d *deletion) change(ctx context.Context, operation string, effects func(*j
 			return report.New(report.Warn, "Deleted, but for some files."), nil
 		}
 		return report.New(report.Pass, "Deleted "+humanize.Bytes(uint64(d.plan.FreesBytes))+"."), nil
-	}
-	return change, nil
+	}), nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"metalready/app/job"
 	"metalready/installer/txn"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/stored"
 	"metalready/probes/model/report"
@@ -38,7 +39,7 @@ func TestTheAppsFolderMayHaveBeenTheUsersFirst(t *testing.T) {
 		t.Errorf("%q are left", files)
 	}
 	w.pass(w.removeAll())
-	if w.holds(theirs); present(w.base()) || len(job.LogsIn(w.Inspect.State.Logs())) > 0 {
+	if w.holds(theirs); plainfile.Present(w.base()) || len(job.LogsIn(w.Inspect.State.Logs())) > 0 {
 		t.Error("the app's own files are left")
 	}
 }
@@ -101,7 +102,7 @@ func TestAnEarlierReleasesUnfinishedRemovalSparesWhatWasSavedSince(t *testing.T)
 	w.write("thesis.ipynb", "cells")
 	w.must(os.Chtimes(w.prefix+"/thesis.ipynb", time.Time{}, time.Now().Add(time.Minute)))
 	w.recover()
-	if w.holds(map[string]string{"miniforge3/envs/work-rescued-abcdefghij/thesis.ipynb": "cells"}); present(w.prefix) {
+	if w.holds(map[string]string{"miniforge3/envs/work-rescued-abcdefghij/thesis.ipynb": "cells"}); plainfile.Present(w.prefix) {
 		t.Error("the removal was not finished")
 	}
 }
@@ -123,7 +124,7 @@ func TestRemovingEverythingNamesAllThatRestsOnMiniforge(t *testing.T) {
 	w.says(w.pass(w.removeAll()).Plan.Warnings, "stays, because it holds what MetalReady did not make: theirs")
 	w.holds(made)
 	w.must(os.RemoveAll(w.base() + "/envs/theirs"))
-	if w.pass(w.removeAll()); present(w.base()) {
+	if w.pass(w.removeAll()); plainfile.Present(w.base()) {
 		t.Error("the Miniforge was forgotten")
 	}
 }
@@ -139,7 +140,7 @@ func TestRepairingMiniforgeKeepsTheUsersThingsAndCanBeUndone(t *testing.T) {
 	w.deletes("htop 3.0")(w.clean())
 	for _, hasHtop := range []bool{true, false} {
 		w.pass(w.undoLast())
-		if w.holds(moving); present(w.base()+"/bin/htop") != hasHtop {
+		if w.holds(moving); plainfile.Present(w.base()+"/bin/htop") != hasHtop {
 			t.Errorf("want htop: %v", hasHtop)
 		}
 		w.has()
@@ -160,7 +161,7 @@ func TestWhatOnlyAKeptStateHoldsIsNamed(t *testing.T) {
 	}
 	w.pass(w.clean())
 	history, _ = os.ReadFile(w.prefix + "/conda-meta/history")
-	if w.says([]string{string(history)}, "conda install mine"); present(filepath.Dir(w.prefix) + "/.metalready-kept") {
+	if w.says([]string{string(history)}, "conda install mine"); plainfile.Present(filepath.Dir(w.prefix) + "/.metalready-kept") {
 		t.Error("a kept state is left")
 	}
 }

@@ -221,3 +221,11 @@ func (w *world) holds(files map[string]string) {
 		}
 	}
 }
+
+func (w *world) export(options ExportOptions) (*report.Report, error) {
+	change, err := w.PlanExport(w.t.Context(), options)
+	if err != nil {
+		return nil, err
+	}
+	return w.Apply(w.t.Context(), change, progress.Discard)
+}

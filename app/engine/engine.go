@@ -1,23 +1,24 @@
-// Package engine holds the workflows that change things. Each edits a spec, and one path takes
-// it from there: spec, lock, plan, apply, verify. The window and the command line are two views.
+// Package engine changes things. Each source of a change gives a Goal, one planner turns that
+// into steps, and one driver takes those past the user and runs them, for the window and the terminal alike.
 package engine
 
 import (
-	"context"
 	"errors"
-	"os"
 
+	"metalready/app/home"
 	"metalready/app/inspect"
 	"metalready/app/job"
+	"metalready/app/runs"
 	"metalready/app/state"
 	"metalready/installer/miniforge"
-	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 )
 
 // Engine is safe for concurrent use; its jobs take turns.
 type Engine struct {
+	*home.Home
 	Inspect *inspect.Inspector
+	Runs    runs.Runner
 	Release miniforge.Release
 	Tools   Tools
 }
@@ -29,44 +30,15 @@ func New() (*Engine, error) {
 		return nil, err
 	}
 	release, err := miniforge.LoadRelease()
-	return &Engine{Inspect: inspector, Release: release, Tools: realTools(inspector)}, err
-}
-
-// Change is a planned change. Nothing happens until Apply.
-type Change struct {
-	// Report is a proposal, or already the outcome where there is nothing to ask.
-	Report *report.Report
-	// Ask says that the user's consent is needed. Without it Apply alters no environment.
-	Ask bool
-	// Stages lists the ids of the stages that Apply will go through.
-	Stages []string
-	// Then, if set, plans the change that this one only prepares for. Call it after Apply.
-	Then func(context.Context, progress.Sink) (*Change, error)
-
-	operation string
-	apply     func(context.Context, *job.Job) (*report.Report, error) // nil if Report is the answer
-	elsewhere bool                                                    // it is for a recorded machine
-}
-
-// Apply carries a change out. Its report is never nil: after an error it says what went wrong.
-// Here and in all options, a nil sink stands for the context's.
-func (e *Engine) Apply(ctx context.Context, change *Change, sink progress.Sink) (*report.Report, error) {
-	if change.apply == nil {
-		return change.Report, nil
-	}
-	return e.Inspect.Change(ctx, change.operation, job.SinkFor(ctx, sink), func(j *job.Job) (*report.Report, error) {
-		result, err := change.apply(ctx, j)
-		if err == nil {
-			result.Plan = change.Report.Plan
-		}
-		return result, err
-	})
+	e := &Engine{Home: inspector.Home, Inspect: inspector, Runs: runs.Runner{Inspector: inspector}, Release: release}
+	e.Tools = e.realTools()
+	return e, err
 }
 
 // answer is a change with nothing to do.
 func (e *Engine) answer(record *state.Record, verdict report.Verdict, summary string, findings ...report.Finding) *Change {
 	result := report.New(verdict, summary)
-	result.Env, result.Findings = e.Inspect.Describe(record), findings
+	result.Env, result.Findings = e.Describe(record), findings
 	return &Change{Report: result}
 }
 
@@ -74,7 +46,7 @@ var errPlanStale = report.NewProblem(report.PlanOutOfDate, "Things changed after
 
 // current rereads a record with the turn, and refuses a plan that was made for another state.
 func (e *Engine) current(_ *job.Job, planned *state.Record) (*state.Record, error) {
-	record, err := e.Inspect.OwnRecord(planned.Name)
+	record, err := e.OwnRecord(planned.Name)
 	if record == nil && planned.Adopted && !isProblem(err, report.AppTooOld) && e.adoptable(planned.Path, planned.Base) != nil {
 		return planned, nil
 	}
@@ -87,9 +59,4 @@ func (e *Engine) current(_ *job.Job, planned *state.Record) (*state.Record, erro
 func isProblem(err error, id string) bool {
 	problem, known := errors.AsType[*report.Problem](err)
 	return known && problem.ID == id
-}
-
-func present(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/app/job"
 	"metalready/installer/exported"
 	"metalready/installer/handoff"
-	"metalready/probes/base/progress"
 	"metalready/probes/base/stored"
 	"metalready/probes/drift"
 	"metalready/probes/model/report"
@@ -24,9 +24,7 @@ type ExportOptions struct {
 	Out string
 	// Pack is the one file to write instead. For is a recorded machine, if it is not for this one.
 	Pack, For string
-	Sink      progress.Sink // may be nil
-	Replace   bool          // files that exist
-	Rebuild   bool          // for a pack, wheels that have been cleaned away
+	Replace   bool // files that exist
 	DryRun    bool
 }
 
@@ -42,27 +40,27 @@ func (e *WouldReplaceError) Unwrap() error {
 	return report.BadRequest(e.Paths[0]+" exists, and so does "+filepath.Base(e.Paths[1]), "Choose another folder, or add --yes to replace them.")
 }
 
-// Export writes an environment.yml and the exact lock, or else a pack.
-func (e *Engine) Export(ctx context.Context, options ExportOptions) (*report.Report, error) {
-	record, err := e.Inspect.FindOurs(options.Env)
+// PlanExport plans to write an environment.yml and the exact lock, or else a pack.
+func (e *Engine) PlanExport(ctx context.Context, options ExportOptions) (*Change, error) {
+	record, err := e.FindOurs(options.Env)
 	if err != nil {
 		return nil, err
 	}
-	seen, err := e.Inspect.Examine(ctx, record, true)
+	seen, err := e.Examine(ctx, record, true)
 	if err != nil {
 		return nil, err
 	}
 	result := report.New(report.Pass, "Exported "+record.Name+".")
-	result.Env = e.Inspect.Describe(record)
+	result.Env = e.Describe(record)
 	tellOfDrift(result, seen.Drift)
 	if options.Pack != "" {
-		return e.exportPack(ctx, seen, options, result)
+		return e.planPack(ctx, seen, options, result)
 	}
 	lock, err := stored.Encode(exported.Of(record.Name, seen.Sealed, seen.Sealed.Lock))
 	if err != nil {
 		return nil, err
 	}
-	file, err := exported.Portable(seen.Sealed, seen.Env, e.Inspect.Stacks)
+	file, err := exported.Portable(seen.Sealed, seen.Env, e.Stacks)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +88,7 @@ func (e *Engine) Export(ctx context.Context, options ExportOptions) (*report.Rep
 	}
 	if options.DryRun {
 		result.Summary, result.Notes = "Nothing was saved.", []string{string(contents[0])}
-		return result, nil
+		return &Change{Report: result}, nil
 	}
 	var inTheWay []string
 	for i, path := range paths {
@@ -101,13 +99,28 @@ func (e *Engine) Export(ctx context.Context, options ExportOptions) (*report.Rep
 	if len(inTheWay) > 0 && !options.Replace {
 		return nil, &WouldReplaceError{inTheWay}
 	}
-	for i, path := range paths {
-		if err := stored.WriteBytes(path, contents[i]); err != nil {
+	write := Step{work: func(context.Context, *job.Job) error {
+		for i, path := range paths {
+			if err := stored.WriteBytes(path, contents[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}
+	return exporting("export of "+record.Name, result, paths, write), nil
+}
+
+// exporting is a change that only writes some files, which result then names.
+func exporting(operation string, result *report.Report, files []string, steps ...Step) *Change {
+	change := propose(operation, result, steps, func(_ *job.Job, err error) (*report.Report, error) {
+		if err != nil {
 			return nil, err
 		}
-	}
-	result.Files = paths
-	return result, nil
+		result.Form, result.Files = report.Outcome, files
+		return result, nil
+	})
+	change.Ask, change.leavesTurn = false, true
+	return change
 }
 
 // tellOfDrift says how the environment differs from its lock, which is what gets exported.

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -10,12 +11,14 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"metalready/app/inspect"
+	"metalready/app/home"
 	"metalready/app/job"
-	"metalready/app/state"
 	"metalready/installer/exported"
+	"metalready/installer/miniforge"
 	"metalready/installer/pack"
+	"metalready/installer/resolve"
 	"metalready/installer/sources"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/transient"
 	"metalready/probes/machine"
@@ -24,60 +27,74 @@ import (
 	"metalready/probes/model/spec"
 )
 
-// exportPack writes one file from which the environment can be set up with no network.
-func (e *Engine) exportPack(ctx context.Context, seen *inspect.Examined, options ExportOptions, result *report.Report) (*report.Report, error) {
+// planPack plans one file from which the environment can be set up with no network.
+func (e *Engine) planPack(ctx context.Context, seen *home.Examined, options ExportOptions, result *report.Report) (*Change, error) {
 	if err := requirePlaceForPack(options); err != nil {
 		return nil, err
 	}
-	if err := e.Inspect.AwaitMachine(ctx, ""); err != nil {
-		return nil, err
-	}
-	m, err := e.Inspect.MachineFrom(ctx, options.For)
+	r, err := e.reviseForPack(ctx, seen, options.For)
 	if err != nil {
 		return nil, err
 	}
-	b := &rebuild{revision: revise(state.Setup, seen), env: exported.Of(seen.Record.Name, seen.Sealed, seen.Sealed.Lock), machine: m}
-	b.seen = nil
-	// Such a package only points at a folder of this machine.
-	if names := b.env.LeaveOut(func(request spec.Request) bool { return request.Editable }); len(names) > 0 {
-		result.Findings = append(result.Findings, report.Risky(report.LinesLeftOut, "Editable packages are left out of the pack", report.Few(names),
-			"Hand on their folders too. Or add them again without -e, and export again."))
+	files, err := e.packFiles(r.plan.Lock)
+	if err != nil {
+		return nil, err
 	}
-	b.aim(&b.env.Lock)
-	return e.Inspect.Do(ctx, "export of a pack", job.SinkFor(ctx, options.Sink), func(j *job.Job) (*report.Report, error) {
-		if err := j.UseStore(ctx, "export of a pack"); err != nil {
-			return nil, err
-		}
-		plan := &report.Plan{Title: "A pack of " + seen.Record.Name + " for " + machine.PlatformName(m.Platform())}
-		if _, plan.Why = b.env.Fit(e.Inspect.Stacks, m); plan.Why != "" {
-			findings, err := b.resolveForPack(ctx, e, j, plan)
-			if result.Findings = append(result.Findings, findings...); err != nil {
-				return nil, err
-			}
-		} else if err := b.buildLost(ctx, e, j, options); err != nil {
-			return nil, err
-		}
-		env := exported.Of(seen.Record.Name, &b.next, b.plan.Lock)
-		env.LeaveOut(func(request spec.Request) bool { return env.Wheel(request) == nil && request.Direct })
-		files, err := e.packFiles(&env.Lock)
-		if err != nil {
-			return nil, err
-		}
-		plan.Stack, plan.Packages, plan.DiskBytes = env.Stack, packagesOf(&env.Lock), pack.Size(files)
-		plan.DownloadBytes = sources.MissingBytes(e.Inspect.Store(), files)
-		size := humanize.Bytes(uint64(plan.DiskBytes))
-		if result.Plan, result.Verdict = plan, report.Judge(nil, result.Findings); options.DryRun {
-			result.Summary, result.Form = "Nothing was saved. The pack would take "+size+".", report.Proposal
-			return result, nil
-		}
-		if err := e.writePack(ctx, j, b.supply(), env, files, options); err != nil {
-			return nil, err
-		}
+	plan := &report.Plan{
+		Title: "A pack of " + r.Name + " for " + machine.PlatformName(r.Machine.Platform()), Why: r.Why, Stack: r.plan.Lock.Stack,
+		Packages: packagesOf(r.plan.Lock), DiskBytes: pack.Size(files), DownloadBytes: sources.MissingBytes(e.Store(), files), Warnings: e.buildWarnings(r),
+	}
+	result.Findings = append(result.Findings, r.caveats(plan)...)
+	result.Form, result.Plan, result.Verdict = report.Proposal, plan, report.Judge(nil, result.Findings)
+	size := humanize.Bytes(uint64(plan.DiskBytes))
+	result.Summary = "Nothing was saved. The pack would take " + size + "."
+	write := Step{Words: []string{"Write " + options.Pack}, Stages: []string{progress.StageDownload, progress.StagePack}}
+	write.work = func(ctx context.Context, j *job.Job) error {
+		env := r.exported()
 		result.Summary = fmt.Sprintf("Packed %s for %s, in %s.", env.Name, audience(env), size)
 		result.Notes = append(result.Notes, differences(plan)...)
-		result.Files, result.Notes = []string{options.Pack}, append(result.Notes, "Drop it on MetalReady's window, or give it to `metalready setup --pack`. That needs no network.")
-		return result, nil
-	})
+		result.Notes = append(result.Notes, "Drop it on MetalReady's window, or give it to `metalready setup --pack`. That needs no network.")
+		return e.writePack(ctx, j, r.supply(), env, options)
+	}
+	holdStore := Step{work: func(ctx context.Context, j *job.Job) error { return j.UseStore(ctx, exportOfPack) }}
+	change := exporting(exportOfPack, result, []string{options.Pack}, holdStore, e.build(r), write)
+	change.Ask = len(e.unbuilt(r)) > 0 // wheels that have been cleaned away
+	return change, nil
+}
+
+const exportOfPack = "export of a pack"
+
+// reviseForPack aims at the lock that a pack is to hold: the environment's own, or one for the recorded machine.
+func (e *Engine) reviseForPack(ctx context.Context, seen *home.Examined, recording string) (*revision, error) {
+	if err := e.AwaitMachine(ctx, ""); err != nil {
+		return nil, err
+	}
+	goal, err := e.newGoal(ctx, SetupOptions{Name: seen.Record.Name, From: recording})
+	if err != nil {
+		return nil, err
+	}
+	goal.Export, goal.Manifest = exported.Of(goal.Name, seen.Sealed, seen.Sealed.Lock), *seen.Sealed
+	goal.Base = &basePlan{Base: miniforge.At(seen.Record.Base)}
+	// Such a package only points at a folder of this machine.
+	if names := goal.Export.LeaveOut(func(request spec.Request) bool { return request.Editable }); len(names) > 0 {
+		goal.Caveats = []report.Finding{report.Risky(report.LinesLeftOut, "Editable packages are left out of the pack", report.Few(names),
+			"Hand on their folders too. Or add them again without -e, and export again.")}
+	}
+	_, goal.Why = goal.Export.Fit(e.Stacks, goal.Machine)
+	r := e.revise(ctx, goal)
+	r.sources = withLogins(seen.Sealed.Spec)
+	r.aim(&r.Export.Lock)
+	if goal.Why == "" {
+		return r, nil
+	}
+	return r, e.resolving(ctx, func(j *job.Job) error { return e.resolveForPack(ctx, j, r) })
+}
+
+// exported gives the revision as a pack holds it.
+func (r *revision) exported() *exported.Env {
+	env := exported.Of(r.Name, &r.Manifest, r.plan.Lock)
+	env.LeaveOut(func(request spec.Request) bool { return env.Wheel(request) == nil && request.Direct })
+	return env
 }
 
 // audience names the macOS too: for a recording that lacks its version, the newest is assumed.
@@ -107,61 +124,44 @@ func requirePlaceForPack(options ExportOptions) error {
 	switch {
 	case err == nil && !info.Mode().IsRegular(), strings.HasSuffix(options.Pack, "/"):
 		return report.BadRequest(options.Pack+" is not a file", "Give the pack a name, such as course.metalpack.")
-	case present(options.Pack) && !options.Replace && !options.DryRun:
+	case plainfile.Present(options.Pack) && !options.Replace && !options.DryRun:
 		return &WouldReplaceError{[]string{options.Pack}}
 	}
 	return nil
 }
 
-// buildLost builds again the wheels that have been cleaned out of the store, which needs consent.
-func (b *rebuild) buildLost(ctx context.Context, e *Engine, j *job.Job, options ExportOptions) error {
-	var lost []string
-	for _, request := range e.unbuilt(b.revision) {
-		lost = append(lost, request.String())
-	}
-	switch {
-	case len(lost) == 0 || options.DryRun:
-		return nil
-	case !options.Rebuild:
-		return report.BadRequest("The wheels that were built from "+report.Few(lost)+" have been cleaned away",
-			"Run `metalready export --pack FILE --yes`, which builds them again and so runs their code.")
-	}
-	return e.buildSources(ctx, j, b.revision)
-}
-
-// resolveForPack gives the recorded machine a lock of its own, and the plan its differences.
-func (b *rebuild) resolveForPack(ctx context.Context, e *Engine, j *job.Job, plan *report.Plan) ([]report.Finding, error) {
-	if _, err := e.Inspect.Stacks.Choose(b.relative(e), b.machine); err != nil {
-		return nil, err
-	}
+// resolveForPack gives the recorded machine a lock of its own.
+func (e *Engine) resolveForPack(ctx context.Context, j *job.Job, r *revision) error {
 	wheelhouse, err := transient.Folder("", "pack")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(wheelhouse)
-	reuse := reusing{env: b.env, holds: e.Inspect.Store().Holds}
-	for i, request := range b.env.Spec.Asked {
+	asked := r.Export.Spec.Asked
+	for i, request := range asked {
 		if exported.IsLocal(request) { // its wheel stands in for the folder
-			wheel := b.env.Wheel(request)
-			if b.env.Spec.Asked[i].Line, err = e.Inspect.Store().LinkInto(wheelhouse, wheel.File, wheel.SHA256); err != nil {
-				return nil, err
+			wheel := r.Export.Wheel(request)
+			if asked[i].Line, err = e.Store().LinkInto(wheelhouse, wheel.File, wheel.SHA256); err != nil {
+				return err
 			}
 		}
 	}
-	packer := *e
-	packer.Tools.Linker = func(context.Context, *job.Job, Supply) Linker { return reuse }
-	b.elsewhere, b.record = true, new(*b.record)
-	j.Sink(progress.Stage{ID: progress.StageResolve, Title: "Work out what that machine needs"})
-	if err := b.resolve(ctx, &packer, j); err != nil {
-		return nil, err
+	r.Elsewhere, r.builder = true, reusing{env: r.Export, holds: e.Store().Holds}
+	if err := e.resolveAnew(&r.Goal); err != nil {
+		return err
 	}
-	return b.finishLock(ctx, &packer, j, plan)
+	err = r.Project.resolve(ctx, e, j, r)
+	if conflicts, unmet := errors.AsType[resolve.Conflicts](err); unmet {
+		return &report.Problem{Finding: conflicts[0].Finding()}
+	} else if err != nil {
+		return err
+	}
+	return e.buildSources(ctx, j, r)
 }
 
 // reusing stands in for building, which cannot be done for another machine. It gives the wheels
 // that were built here, where they run anywhere.
 type reusing struct {
-	Linker
 	env   *exported.Env
 	holds func(sha256 string) bool
 }

@@ -5,20 +5,21 @@ import (
 	"context"
 	"os"
 
-	"metalready/app/inspect"
+	"metalready/app/home"
 	"metalready/app/job"
 	"metalready/app/state"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/stored"
 	"metalready/probes/model/report"
 )
 
 // PlanGuardUpdate plans to give an environment the newest guard, as a change that can be undone.
 func (e *Engine) PlanGuardUpdate(ctx context.Context, env string, noCheck bool) (*Change, error) {
-	record, err := e.Inspect.FindOurs(env)
+	record, err := e.FindOurs(env)
 	if err != nil {
 		return nil, err
 	}
-	seen, err := e.Inspect.Examine(ctx, record, false)
+	seen, err := e.Examine(ctx, record, false)
 	if err != nil {
 		return nil, err
 	}
@@ -31,18 +32,16 @@ func (e *Engine) PlanGuardUpdate(ctx context.Context, env string, noCheck bool) 
 	case !seen.Drift.Healthy():
 		return e.repairFirst(seen), nil
 	}
-	r := revise(state.GuardUpdate, seen)
-	r.summary, r.next.Guard, r.next.GuardEdition = "Updated the guard", true, guard.Edition
-	r.aim(seen.Sealed.Lock)
-	change := e.propose(ctx, r, "Update the guard of "+record.Name, "The guard is updated.", !noCheck)
-	plan := change.Report.Plan
-	if plan.Steps = append(plan.Steps, guard.Step); guard.Installed > 0 {
-		plan.Why = guard.News
+	goal := goalOf(state.GuardUpdate, seen)
+	goal.Lock, goal.Manifest.Guard, goal.Manifest.GuardEdition = seen.Sealed.Lock, true, guard.Edition
+	goal.Words = Words{
+		Title: "Update the guard of " + record.Name, Details: []string{guard.Step}, Check: unlessSkipped(noCheck, "Run the check"),
+		History: "Updated the guard", Done: "The guard is updated.",
 	}
-	if !noCheck {
-		plan.Steps = append(plan.Steps, "Run the check")
+	if guard.Installed > 0 {
+		goal.Why = guard.News
 	}
-	return change, nil
+	return e.plan(ctx, goal)
 }
 
 func errNoGuard(record *state.Record) error {
@@ -51,31 +50,31 @@ func errNoGuard(record *state.Record) error {
 
 // PlanGuard plans to switch an environment's guard.
 func (e *Engine) PlanGuard(env string, on bool) (*Change, error) {
-	record, err := e.Inspect.FindOurs(env)
+	record, err := e.FindOurs(env)
 	if err != nil {
 		return nil, err
 	}
 	if !record.Guard {
 		return nil, errNoGuard(record)
 	}
-	word := map[bool]string{true: "on", false: "off"}[on]
-	plan := &report.Plan{Title: "Turn the guard of " + record.Name + " " + word, Steps: []string{"It applies to each Python that starts afterwards"}}
+	word, plan := "on", &report.Plan{}
 	if !on {
-		plan.Warnings = []string{"Without the guard, models may train and predict wrongly with no error message. Run a check afterwards."}
+		word, plan.Warnings = "off", []string{"Without the guard, models may train and predict wrongly with no error message. Run a check afterwards."}
 	}
-	change := &Change{Report: report.Propose(plan, e.Inspect.Describe(record)), Ask: true, operation: "switch of the guard"}
-	change.apply = func(_ context.Context, j *job.Job) (*report.Report, error) {
-		if _, err := e.current(j, record); err != nil || !present(record.Path) {
-			return nil, cmp.Or(err, error(errPlanStale))
+	plan.Title = "Turn the guard of " + record.Name + " " + word
+	step := Step{Words: []string{"It applies to each Python that starts afterwards"}, work: func(_ context.Context, j *job.Job) error {
+		if _, err := e.current(j, record); err != nil || !plainfile.Present(record.Path) {
+			return cmp.Or(err, error(errPlanStale))
 		}
-		err := os.RemoveAll(inspect.GuardSwitch(record))
-		if !on {
-			err = stored.WriteBytes(inspect.GuardSwitch(record), nil)
+		if on {
+			return os.RemoveAll(home.GuardSwitch(record))
 		}
+		return stored.WriteBytes(home.GuardSwitch(record), nil)
+	}}
+	return propose("switch of the guard", report.Propose(plan, e.Describe(record)), []Step{step}, func(_ *job.Job, err error) (*report.Report, error) {
 		if err != nil {
 			return nil, err
 		}
 		return e.answer(record, report.Pass, "The guard is "+word+".").Report, nil
-	}
-	return change, nil
+	}), nil
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -8,7 +9,6 @@ import (
 	"metalready/installer/stack"
 	"metalready/installer/translate"
 	"metalready/probes/base/address"
-	"metalready/probes/base/progress"
 	"metalready/probes/known"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
@@ -19,19 +19,28 @@ import (
 // IndexChoices is what the user has decided about a project's own indexes.
 type IndexChoices struct {
 	MyIndexFor []string // the hosts of those for which the user's own index is to stand in
-	ContactAny bool     // consent to contact them is given beforehand
 
 	agreed []string // the addresses that they were asked about
 }
 
-// settleSources gives the revision a project's sources, after those that it is to keep. It
-// lists the ones that may not be contacted before the user agrees.
-func (r *revision) settleSources(read *project.Project, platform string, kept []spec.Source, choices IndexChoices) (unagreed []string, err error) {
-	pip, err := r.pip()
+// settleSources gives the revision the sources of its project or list, after those that it is
+// to keep. It lists the ones that may not be contacted before the user agrees.
+func (r *revision) settleSources() (unagreed []string, err error) {
+	read, kept := &project.Project{}, r.sources
+	if r.Edit != nil {
+		read = cmp.Or(r.Edit.List, read)
+	} else if r.Export == nil {
+		read, kept = r.Project.read, r.Project.sourcesToKeep(r.sources)
+	}
+	pip, err := r.Pip()
 	if err != nil {
 		return nil, err
 	}
-	earlier, named := r.sources, translate.Sources(read, platform, pip.Public)
+	var earlier []spec.Source
+	if r.Seen != nil {
+		earlier = r.Seen.Sealed.Spec.Sources
+	}
+	named := translate.Sources(read, r.Machine.Platform(), pip.Public)
 	for i := range named {
 		source := &named[i]
 		if at := slices.IndexFunc(earlier, source.Same); at >= 0 {
@@ -40,15 +49,15 @@ func (r *revision) settleSources(read *project.Project, platform string, kept []
 		}
 	}
 	r.sources = append(slices.DeleteFunc(slices.Clone(kept), func(old spec.Source) bool { return slices.ContainsFunc(named, old.Same) }), named...)
-	if err := r.decline(choices.MyIndexFor); err != nil {
+	if r.sources, err = decline(r.sources, r.Indexes.MyIndexFor); err != nil {
 		return nil, err
 	}
-	trusted := slices.Concat(choices.agreed, pip.Indexes, pip.FindLinks)
+	trusted := slices.Concat(r.Indexes.agreed, pip.Indexes, pip.FindLinks)
 	for _, source := range spec.InUse(r.sources) {
 		isTrusted := slices.ContainsFunc(trusted, func(other string) bool {
 			return address.Same(address.Public(other), source.Address) || address.Same(other, source.Address)
 		})
-		if strings.HasPrefix(source.Address, "http") && !choices.ContactAny && !isTrusted && !slices.ContainsFunc(earlier, source.Same) {
+		if strings.HasPrefix(source.Address, "http") && !isTrusted && !slices.ContainsFunc(earlier, source.Same) {
 			unagreed = append(unagreed, source.Address)
 		}
 	}
@@ -56,47 +65,48 @@ func (r *revision) settleSources(read *project.Project, platform string, kept []
 }
 
 // decline has the user's own index stand in for the sources at some hosts.
-func (r *revision) decline(hosts []string) error {
-	r.sources = slices.Clone(r.sources)
-	for _, host := range hosts {
-		var all []string
-		for i, source := range r.sources {
-			if all = append(all, network.HostOf(source.Address)); all[i] == host {
-				r.sources[i].Declined, r.sources[i].Supplied = true, nil
-			}
-		}
-		if !slices.Contains(all, host) {
-			fix := "Leave --my-index-for out."
-			if all != nil {
-				fix = "Its indexes are at " + strings.Join(all, ", ") + "."
-			}
-			return report.BadRequest("The project has no index at "+address.Public(host), fix)
+func decline(all []spec.Source, hosts []string) ([]spec.Source, error) {
+	all = slices.Clone(all)
+	var there []string
+	for i, source := range all {
+		there = append(there, network.HostOf(source.Address))
+		if slices.Contains(hosts, there[i]) {
+			all[i].Declined, all[i].Supplied = true, nil
 		}
 	}
-	return nil
+	for _, host := range hosts {
+		if !slices.Contains(there, host) {
+			return nil, report.BadRequest("The project has no index at "+address.Public(host), "Its indexes: "+cmp.Or(strings.Join(there, ", "), "none")+".")
+		}
+	}
+	return all, nil
 }
 
-// askToContact is the step before a plan that rests on a project's indexes. then plans with that consent.
-func askToContact(unagreed []string, choices IndexChoices, then func(context.Context, IndexChoices, progress.Sink) (*Change, error)) *Change {
-	plan := &report.Plan{
+// askToContact is the step before a plan that rests on a project's indexes.
+func (e *Engine) askToContact(goal Goal, unagreed []string) *Change {
+	proposal := report.Propose(&report.Plan{
 		Title: "Ask the project's own index first",
 		Why:   "The project takes packages from there, so the plan depends on what it has. You will see that plan next, and can still say no.",
-	}
-	change := &Change{Report: report.Propose(plan, nil), Ask: true}
+	}, nil)
+	proposal.Notes = []string{"If an index is only a mirror, --my-index-for HOST takes your own in its place. A dry run contacts it only with --yes."}
+	var contact Step
 	for _, place := range unagreed {
-		plan.Steps = append(plan.Steps, "Contact "+address.Public(place)+", which learns the names of the project's packages")
-		change.Report.Next = append(change.Report.Next, report.MyIndexAction(network.HostOf(place)))
+		contact.Words = append(contact.Words, "Contact "+address.Public(place)+", which learns the names of the project's packages")
+		proposal.Next = append(proposal.Next, report.MyIndexAction(network.HostOf(place)))
 	}
-	change.Report.Notes = []string{"If an index is only a mirror, --my-index-for HOST takes your own in its place. A dry run contacts it only with --yes."}
-	choices.agreed = append(slices.Clone(choices.agreed), unagreed...)
-	change.Then = func(ctx context.Context, sink progress.Sink) (*Change, error) { return then(ctx, choices, sink) }
+	goal.Indexes.agreed = slices.Concat(goal.Indexes.agreed, unagreed)
+	if goal.Base.temporary { // it is gone by then
+		goal.Base = nil
+	}
+	change := propose("", proposal, []Step{contact}, nil)
+	change.Then = func(ctx context.Context) (*Change, error) { return e.plan(ctx, goal) }
 	return change
 }
 
 // mayBePublic says which names may come from the user's index where a project's replaces it and
 // lacks them: what the user typed, what is there already, and what MetalReady itself brings.
 func (r *revision) mayBePublic(name string) bool {
-	return r.typed || stack.Uses(name) || known.IsCounterpart(name) || r.seen != nil && r.seen.Env.Version(name) != ""
+	return r.Export != nil || r.Edit != nil && r.Edit.Typed || stack.Uses(name) || known.IsCounterpart(name) || r.Seen != nil && r.Seen.Env.Version(name) != ""
 }
 
 // withLogins gives a spec's sources with their logins, which are only in the project's files.

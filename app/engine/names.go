@@ -10,6 +10,7 @@ import (
 
 	"metalready/app/state"
 	"metalready/installer/handoff"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/model/report"
 )
 
@@ -20,7 +21,7 @@ func nameTaken(name, where string) error {
 
 // requireFreeName also looks where conda would find the name before or after ours.
 func (e *Engine) requireFreeName(name, path string) error {
-	for _, folder := range []string{filepath.Dir(path), filepath.Join(e.Inspect.UserHome, ".conda", "envs")} {
+	for _, folder := range []string{filepath.Dir(path), filepath.Join(e.UserHome, ".conda", "envs")} {
 		entries, _ := os.ReadDir(folder)
 		for _, entry := range entries {
 			if strings.EqualFold(entry.Name(), name) {
@@ -33,7 +34,7 @@ func (e *Engine) requireFreeName(name, path string) error {
 
 // FreeName suggests a name for a new environment of a stack or framework.
 func (e *Engine) FreeName(wanted string) string {
-	choice, err := e.Inspect.Stacks.Choose(wanted, e.Inspect.Machine())
+	choice, err := e.Stacks.Choose(wanted, e.Machine())
 	if err != nil {
 		return ""
 	}
@@ -42,7 +43,7 @@ func (e *Engine) FreeName(wanted string) string {
 
 func (e *Engine) unusedName(stem string) string {
 	name := stem
-	for n := 2; present(e.Inspect.State.RecordPath(name)); n++ {
+	for n := 2; plainfile.Present(e.State.RecordPath(name)); n++ {
 		name = fmt.Sprintf("%s-%d", stem, n)
 	}
 	return name
@@ -61,6 +62,6 @@ func (e *Engine) nameFrom(text, suffix string) string {
 func (e *Engine) newRecord(name string, base *basePlan) *state.Record {
 	return &state.Record{
 		Name: name, Path: filepath.Join(e.envsFolder(base.Prefix), name), Base: base.Prefix, SetUp: time.Now(),
-		Kernel: handoff.KernelFolder(e.Inspect.System, e.Inspect.UserHome, name),
+		Kernel: handoff.KernelFolder(e.System, e.UserHome, name),
 	}
 }

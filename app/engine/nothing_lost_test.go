@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"metalready/installer/tree"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
@@ -163,14 +164,14 @@ func (s *sequence) plant() {
 			return ""
 		}
 		// What an installer has not finished with cannot be told from an edit of it.
-		settled := !s.Inspect.Interrupted() || present(filepath.Join(s.prefix, manifest.OwnCopy))
+		settled := !s.Inspect.Interrupted() || plainfile.Present(filepath.Join(s.prefix, manifest.OwnCopy))
 		path := filepath.Join(cmp.Or(allowed(folders, condasCache), s.home), fmt.Sprint("mine", s.planted, s.pick([]string{".ipynb", ".log", ".py"})))
 		switch kind := s.IntN(8); {
 		case kind == 0 && s.planted > 0:
 			path = filepath.Join(s.prefix, s.pick([]string{"", "notebooks", site + "/six/__pycache__"}), filepath.Base(path))
 		case kind == 1:
 			path = filepath.Join(string(s.Inspect.State), s.pick([]string{"store", "logs", "open/work"}), filepath.Base(path))
-		case kind == 2 && !s.Inspect.Interrupted() && present(filepath.Join(s.prefix, site)) && !present(filepath.Join(s.prefix, site, "humanize")):
+		case kind == 2 && !s.Inspect.Interrupted() && plainfile.Present(filepath.Join(s.prefix, site)) && !plainfile.Present(filepath.Join(s.prefix, site, "humanize")):
 			s.must(installWheel(s.prefix, "humanize", "4.9.0"))
 			path = filepath.Join(s.prefix, site, "humanize/__init__.py")
 		case kind <= 4 && settled:

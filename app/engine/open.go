@@ -8,10 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"metalready/app/inspect"
+	"metalready/app/home"
 	"metalready/app/state"
 	"metalready/installer/handoff"
 	"metalready/probes/base/child"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/stored"
 	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
@@ -32,11 +33,11 @@ type OpenOptions struct {
 
 // PlanOpen gives the change that must come before Open, or nil if there is none.
 func (e *Engine) PlanOpen(ctx context.Context, options OpenOptions) (*Change, error) {
-	record, err := e.Inspect.FindOurs(options.Env)
+	record, err := e.FindOurs(options.Env)
 	if err != nil || options.Program != Jupyter {
 		return nil, err
 	}
-	if env, err := inspect.Read(ctx, record.Path); err != nil || env.Version("jupyterlab") != "" {
+	if env, err := home.Read(ctx, record.Path); err != nil || env.Version("jupyterlab") != "" {
 		return nil, err
 	}
 	return e.PlanAdd(ctx, AddOptions{PackageOptions: PackageOptions{Env: record.Path}, Requirements: []string{"jupyterlab"}})
@@ -44,14 +45,14 @@ func (e *Engine) PlanOpen(ctx context.Context, options OpenOptions) (*Change, er
 
 // Launcher writes the script or workspace that opens an environment, and gives its path.
 func (e *Engine) Launcher(options OpenOptions) (string, error) {
-	record, err := e.Inspect.FindOurs(options.Env)
+	record, err := e.FindOurs(options.Env)
 	if err != nil {
 		return "", err
 	}
-	if options.Folder == "" && record.Project != nil && present(record.Project.Folder) {
+	if options.Folder == "" && record.Project != nil && plainfile.Present(record.Project.Folder) {
 		options.Folder = record.Project.Folder
 	}
-	folder, err := filepath.Abs(cmp.Or(options.Folder, e.Inspect.UserHome))
+	folder, err := filepath.Abs(cmp.Or(options.Folder, e.UserHome))
 	if info, statErr := os.Stat(folder); err != nil || statErr != nil || !info.IsDir() {
 		return "", report.BadRequest(folder+" is not a folder", "Name the folder that holds your work.")
 	}
@@ -65,7 +66,7 @@ func (e *Engine) Launcher(options OpenOptions) (string, error) {
 }
 
 func (e *Engine) launchersOf(record *state.Record) string {
-	return filepath.Join(e.Inspect.State.Launchers(), strings.ToLower(record.Name))
+	return filepath.Join(e.State.Launchers(), strings.ToLower(record.Name))
 }
 
 // Open opens an environment in a new window of another program.
@@ -74,16 +75,16 @@ func (e *Engine) Open(options OpenOptions) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	argv, err := handoff.InTerminal(e.Inspect.Machine().OS, file)
+	argv, err := handoff.InTerminal(e.Machine().OS, file)
 	if options.Program == VSCode {
-		argv, err = handoff.InEditor(e.Inspect.Machine().OS, e.Inspect.UserHome, file)
+		argv, err = handoff.InEditor(e.Machine().OS, e.UserHome, file)
 	}
 	if err != nil {
 		return nil, err
 	}
 	result := report.New(report.Pass, "Opened.")
 	result.Files = []string{file}
-	return result, child.Launch(argv, e.Inspect.UserHome)
+	return result, child.Launch(argv, e.UserHome)
 }
 
 // registerKernel writes the kernel, unless it is in order: the user may have added to it.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"metalready/app/inspect"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/model/report"
 )
 
@@ -27,7 +28,7 @@ func TestOurMiniforgeIsKnownAsOurs(t *testing.T) {
 	}
 
 	w.must(os.Remove(w.base() + "/bin/python"))
-	if w.pass(w.PlanRepair(t.Context(), RepairOptions{Env: w.base()})); !present(w.base() + "/bin/python") {
+	if w.pass(w.PlanRepair(t.Context(), RepairOptions{Env: w.base()})); !plainfile.Present(w.base() + "/bin/python") {
 		t.Error("it is still broken")
 	}
 	w.has()

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
@@ -25,7 +26,7 @@ func TestAnAdditionIsNoPin(t *testing.T) {
 	w.pass(w.upgrade("pandas"))
 	w.has("dateutil 2.9 needed", "pandas 3.0.0 asked")
 	w.write(site+"/pandas/__pycache__/__init__.cpython-312.pyc", "")
-	if w.pass(w.uninstall("Pandas")); present(filepath.Join(w.prefix, site, "pandas")) {
+	if w.pass(w.uninstall("Pandas")); plainfile.Present(filepath.Join(w.prefix, site, "pandas")) {
 		t.Error("Python would still import what is left of it")
 	}
 	w.has()
@@ -58,7 +59,9 @@ func TestARefusalListsEveryObstacleAndChangesNothing(t *testing.T) {
 func TestLinesAreTakenAsMeant(t *testing.T) {
 	w := newWork(t)
 	w.must(writeAll(w.home, map[string]string{"needs.txt": "--index-url https://index.test/\npandas>=2\npandas<3\nabsent; sys_platform == 'win32'\n"}))
-	result := w.pass(w.PlanAdd(t.Context(), AddOptions{PackageOptions: PackageOptions{IndexChoices: IndexChoices{ContactAny: true}}, Requirements: []string{"sklearn", "ffmpeg"}, Files: []string{w.home + "/needs.txt"}}))
+	consent, err := w.PlanAdd(t.Context(), AddOptions{Requirements: []string{"sklearn", "ffmpeg"}, Files: []string{w.home + "/needs.txt"}})
+	w.must(err)
+	result := w.pass(consent.Then(t.Context()))
 	w.has("ffmpeg 7.1 asked", "pandas 2.3.0 asked", "pytz 2025.1 needed", "scikit-learn 1.7 asked")
 	w.says(result.Notes, "is scikit-learn")
 	w.says(result.Notes, "ffmpeg is a program")
@@ -73,10 +76,10 @@ func TestACondaPackageComesAndGoesWithWhatItGenerated(t *testing.T) {
 	pinned, _ := os.ReadFile(w.prefix + "/conda-meta/pinned")
 	w.says([]string{string(program)}, "#!"+w.prefix+" ")
 	w.says([]string{string(pinned)}, "mine <2\npython==3.12.4\n")
-	if change, _ := w.PlanRemove(t.Context(), ""); !present(w.prefix+"/share/ffmpeg.cache") || report.NameAll(change.Report.Plan.Deletes) != "your changes to conda-meta/pinned" {
+	if change, _ := w.PlanRemove(t.Context(), ""); !plainfile.Present(w.prefix+"/share/ffmpeg.cache") || report.NameAll(change.Report.Plan.Deletes) != "your changes to conda-meta/pinned" {
 		t.Errorf("its cache is missing, or passes for the user's: %q", change.Report.Plan.Warnings)
 	}
-	if w.pass(w.uninstall("ffmpeg")); present(w.prefix + "/share") {
+	if w.pass(w.uninstall("ffmpeg")); plainfile.Present(w.prefix + "/share") {
 		t.Error("its cache is left")
 	}
 }
@@ -136,7 +139,7 @@ func TestUndoTakesOnlyItsChangeBack(t *testing.T) {
 	w.write("notes.txt", "mine")
 	after := w.snapshot()
 	w.says(w.pass(w.undoLast()).Plan.Warnings, "pandas 2.3.0")
-	if w.has("pytz 2025.1 by-hand"); !present(w.prefix + "/notes.txt") {
+	if w.has("pytz 2025.1 by-hand"); !plainfile.Present(w.prefix + "/notes.txt") {
 		t.Error("the notes went with it")
 	}
 	w.pass(w.undoLast())

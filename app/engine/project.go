@@ -3,28 +3,21 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
-	"metalready/app/inspect"
+	"metalready/app/home"
 	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/installer/resolve"
 	"metalready/installer/translate"
-	"metalready/probes/base/progress"
-	"metalready/probes/machine"
-	"metalready/probes/model/manifest"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
-	"metalready/probes/network"
 	"metalready/probes/pep508"
 	"metalready/probes/project"
 	"metalready/probes/pyenv"
-	"metalready/probes/workload"
 )
 
 // ProjectOptions says which project to build an environment for.
@@ -32,23 +25,19 @@ type ProjectOptions struct {
 	SetupOptions
 	Paths   []string // its folder, or its files
 	Guesses []string // the packages to install among those that are guessed from its imports
-	DryRun  bool     // the plan will not be applied
-	Sink    progress.Sink
 
 	syncs bool // the paths are the stored ones, and not the user's new choice
 }
 
-// projectSetup is an environment for a project, being planned.
+// projectSetup is a project whose lines are to be met.
 type projectSetup struct {
 	ProjectOptions
-	read    *project.Project
-	machine machine.Machine
-	seen    *inspect.Examined // the project's environment, if it has one already
-	// doubts says why the project may need more than was read. Nothing is removed then.
-	doubts []string
-	unmet  []resolve.Conflict // the lines among them
+	read *project.Project
+	seen *home.Examined // the project's environment, if it has one already
+
+	doubts []string           // why the project may need more than was read. Nothing is removed then
+	unmet  []resolve.Conflict // the lines among those
 	kept   []string           // the requests that stay for that reason
-	locked bool               // it names every version, so none is chosen by its date
 }
 
 // PlanProject plans an environment in which a project runs on this machine. If the project
@@ -64,23 +53,31 @@ func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Ch
 	if p.read, err = project.Read(p.Paths...); err != nil {
 		return nil, err
 	}
-	if p.machine, err = e.Inspect.MachineFrom(ctx, p.From); err != nil {
+	goal, err := e.newGoal(ctx, p.SetupOptions)
+	if err != nil {
 		return nil, err
 	}
-	if _, err := e.Inspect.Stacks.Choose(p.Stack, p.machine); err != nil && p.Stack != "" {
+	if _, err := e.Stacks.Choose(p.Stack, goal.Machine); err != nil && p.Stack != "" {
 		return nil, err
 	}
 	if err := p.findEnvironment(ctx, e); err != nil {
 		return nil, err
 	}
-	if p.seen != nil && !p.seen.Drift.Healthy() {
-		return e.repairFirst(p.seen), nil
+	goal.Name, goal.Seen, goal.Project, goal.Imports = p.Name, p.seen, p, importNothing // the check imports what the project does
+	goal.Words = Words{
+		Title: "Set up " + p.Name + " for its project", Why: p.read.Why, Details: describeVariables(p.read.Variables), Notes: p.read.Notes,
+		Check:   unlessSkipped(p.NoCheck, "Run the check, and import everything that the project's code imports"),
+		History: "Built from " + p.read.Folder, Done: notCheckedYet(p.Name), Unchanged: p.Name + " is already as its project asks.",
 	}
-	p.doubtFiles()
-	return e.withBase(ctx, p.DryRun, p.Sink, func(ctx context.Context, base *basePlan, sink progress.Sink) (*Change, error) {
-		p.Sink = sink
-		return p.plan(ctx, e, base)
-	})
+	if p.seen != nil {
+		if !p.seen.Drift.Healthy() {
+			return e.repairFirst(p.seen), nil
+		}
+		p.doubtFiles()
+		goal.Kind = state.Sync
+		goal.Title, goal.Done = "Bring "+p.Name+" up to date with its project", p.Name+" is up to date. It has not been checked since."
+	}
+	return e.plan(ctx, goal)
 }
 
 // SyncOptions says which environment to bring up to date.
@@ -91,7 +88,7 @@ type SyncOptions struct {
 
 // PlanSync plans to bring an environment up to date with its project's files.
 func (e *Engine) PlanSync(ctx context.Context, options SyncOptions) (*Change, error) {
-	record, err := e.Inspect.FindOurs(options.Env)
+	record, err := e.FindOurs(options.Env)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +97,7 @@ func (e *Engine) PlanSync(ctx context.Context, options SyncOptions) (*Change, er
 	}
 	return e.PlanProject(ctx, ProjectOptions{
 		SetupOptions: SetupOptions{Name: record.Name, NoCheck: options.NoCheck, IndexChoices: options.IndexChoices},
-		Paths:        record.Project.Paths, Guesses: options.Guesses, Sink: options.Sink, syncs: true,
+		Paths:        record.Project.Paths, Guesses: options.Guesses, syncs: true,
 	})
 }
 
@@ -113,25 +110,20 @@ func (p *projectSetup) guesses() (names []string) {
 
 // findEnvironment settles the name, and examines the environment that the project already has.
 func (p *projectSetup) findEnvironment(ctx context.Context, e *Engine) (err error) {
-	if p.Name != "" {
-		if err := state.CheckName(p.Name); err != nil {
-			return err
-		}
-	}
-	records, _ := e.Inspect.State.Records()
+	records, _ := e.State.Records()
 	for _, record := range records {
 		if p.From != "" || record.Replaced() {
 			continue
 		}
-		own := record.Project != nil && slices.EqualFunc(record.Project.Paths, p.Paths, inspect.SameFolder)
+		own := record.Project != nil && slices.EqualFunc(record.Project.Paths, p.Paths, home.SameFolder)
 		// By its name, an environment can be given other files of its project, or the project's new place.
-		free := record.Project != nil && (inspect.SameFolder(record.Project.Folder, p.read.Folder) || !present(record.Project.Folder))
+		free := record.Project != nil && (home.SameFolder(record.Project.Folder, p.read.Folder) || !plainfile.Present(record.Project.Folder))
 		switch named := record.Name == p.Name; {
 		case named && !free:
 			return nameTaken(p.Name, "it is MetalReady's environment for something else; `metalready add -r` adds a project's packages to it")
 		case named, own && p.Name == "":
 			p.Name = record.Name
-			p.seen, err = e.Inspect.Examine(ctx, record, false)
+			p.seen, err = e.Examine(ctx, record, false)
 			return err
 		}
 	}
@@ -139,43 +131,10 @@ func (p *projectSetup) findEnvironment(ctx context.Context, e *Engine) (err erro
 	return nil
 }
 
-func (p *projectSetup) plan(ctx context.Context, e *Engine, base *basePlan) (*Change, error) {
-	r := &revision{kind: state.Setup, base: base, record: e.newRecord(p.Name, base)}
-	if p.seen != nil {
-		r = revise(state.Sync, p.seen)
-	} else if p.From == "" {
-		if err := e.requireFreeName(p.Name, r.record.Path); err != nil {
-			return nil, err
-		}
-	}
-	r.imports, r.summary = importNothing, "Built from "+p.read.Folder // the check imports what the project does
-	r.pip = sync.OnceValues(func() (network.PipSettings, error) { return e.Tools.Pip(ctx, base.Base) })
-	r.elsewhere = p.From != ""
-	unagreed, err := r.settleSources(p.read, p.machine.Platform(), p.sourcesToKeep(r), p.IndexChoices)
-	if err != nil {
-		return nil, err
-	} else if len(unagreed) > 0 {
-		return askToContact(unagreed, p.IndexChoices, func(ctx context.Context, choices IndexChoices, sink progress.Sink) (*Change, error) {
-			p.IndexChoices, p.Sink = choices, sink
-			return e.PlanProject(ctx, p.ProjectOptions)
-		}), nil
-	}
-	err = e.resolving(ctx, p.Sink, func(j *job.Job) error { return p.resolve(ctx, e, j, r) })
-	if conflicts, ok := errors.AsType[resolve.Conflicts](err); ok {
-		return nil, &report.Problem{Finding: conflicts[0].Finding()}
-	} else if err != nil {
-		return nil, err
-	}
-	change := p.propose(ctx, e, r)
-	// The verdict is on the environment, so these leave it as it is.
-	change.Report.Findings = slices.Concat(change.Report.Findings, r.translated.Pitfalls())
-	return change, nil
-}
-
 // resolve starts again if the project's packages turn out to need another framework.
 func (p *projectSetup) resolve(ctx context.Context, e *Engine, j *job.Job, r *revision) error {
-	in := translate.Input{Project: p.read, Machine: p.machine, Stacks: e.Inspect.Stacks, Stack: p.Stack, Sources: r.sources, Guesses: p.guesses()}
-	if !p.locked {
+	in := translate.Input{Project: p.read, Machine: r.Machine, Stacks: e.Stacks, Stack: p.Stack, Sources: r.sources, Guesses: p.guesses()}
+	if r.Export == nil { // which names every version, so that none is chosen by its date
 		in.Now = time.Now()
 	}
 	if p.seen != nil {
@@ -199,16 +158,12 @@ func (p *projectSetup) resolve(ctx context.Context, e *Engine, j *job.Job, r *re
 		if err != nil {
 			return err
 		}
-		main := t.Frameworks[0].Choice
-		checked, err := workload.LoadFramework(main.Framework)
-		if err != nil {
+		r.Stacks = nil
+		for _, framework := range t.Frameworks {
+			r.Stacks = append(r.Stacks, framework.Choice)
+		}
+		if r.Manifest, err = e.manifestOf(r.Stacks, input.Previous); err != nil {
 			return err
-		}
-		if r.next = e.manifestOf(main, checked, input.Previous); p.seen == nil {
-			r.record.Stack = main.ID
-		}
-		for _, f := range t.Frameworks[1:] {
-			r.next.Also = append(r.next.Also, manifest.Companion{Framework: f.ID, Device: f.Choice.Device})
 		}
 		input.Offers, input.Spec.Project = offers, &spec.Project{Folder: p.read.Folder, Paths: p.Paths, Files: p.filesToRemember(), Digest: p.read.Digest(), Stack: chosenStack}
 		input.Spec.Variables = p.variables()
@@ -219,6 +174,7 @@ func (p *projectSetup) resolve(ctx context.Context, e *Engine, j *job.Job, r *re
 		}
 		more := slices.DeleteFunc(t.Unplanned(r.plan.Lock), func(id string) bool { return slices.Contains(in.Also, id) })
 		if doubtsMore := p.doubtLinesLeft(r); len(more) == 0 && !doubtsMore {
+			r.Notes, r.Caveats = slices.Concat(t.Notes, r.Notes), slices.Concat(r.Caveats, p.nothingRemoved())
 			return nil
 		}
 		in.Also = append(in.Also, more...)
@@ -252,51 +208,4 @@ func (p *projectSetup) keepWhatIsThere(input *resolve.Input) {
 	}
 	input.Previous.Conda, input.Previous.Wheels, input.Installed = lock.Conda, lock.Wheels, p.seen.Env
 	input.Spec.Protected[0].Specifier = "==" + lock.Version("python")
-}
-
-func (p *projectSetup) propose(ctx context.Context, e *Engine, r *revision) *Change {
-	t := r.translated
-	t.Findings = append(t.Findings, p.nothingRemoved()...)
-	if p.seen != nil && r.changesNothing() && p.seen.Record.Project.Digest == p.read.Digest() && slices.Equal(p.seen.Record.Project.Paths, p.Paths) {
-		return r.accounted(e.answer(r.record, report.Pass, r.record.Name+" is already as its project asks."))
-	}
-	title, done := "Set up "+p.Name+" for its project", p.Name+" is installed. It has not been checked yet."
-	if p.seen != nil {
-		title, done = "Bring "+p.Name+" up to date with its project", p.Name+" is up to date. It has not been checked since."
-	}
-	r.notes = slices.Concat(t.Notes, p.read.Notes, r.notes)
-	change := e.propose(ctx, r, title, done, !p.NoCheck)
-	plan, main := change.Report.Plan, t.Frameworks[0]
-	plan.Stack, plan.Project = main.Choice.ID, &report.Project{Folder: p.read.Folder, Files: p.read.Files, Others: p.read.Others}
-	plan.Device, plan.Experimental, plan.Pins, plan.Why = main.Choice.Device, main.Choice.Experimental, t.Pins(r.plan.Lock), p.read.Why
-	for _, f := range t.Frameworks {
-		for _, warning := range stackWarnings(f.Choice, r.plan.Lock, p.machine) {
-			if !slices.Contains(plan.Warnings, warning) {
-				plan.Warnings = append(plan.Warnings, warning)
-			}
-		}
-	}
-	if p.seen == nil {
-		plan.Steps = append(describeBuilds(e.unbuilt(r)), fmt.Sprintf("Install %d packages, each checked by SHA-256, as the conda environment %s", len(plan.Packages), p.Name))
-		if plan.Moves = nil; r.next.Guard {
-			plan.Steps = append(plan.Steps, main.Guard.Step)
-		}
-		plan.Steps = append(plan.Steps, "Register it as a Jupyter kernel")
-		change.Report.Env = &report.Env{Name: p.Name, Path: r.record.Path, Stack: r.record.Stack, Managed: true}
-		apply := change.apply
-		change.apply = func(ctx context.Context, j *job.Job) (*report.Report, error) {
-			if err := errors.Join(e.requireFreeName(p.Name, r.record.Path), requireRoom(r.record.Path, plan.DiskBytes)); err != nil {
-				return nil, err
-			}
-			return apply(ctx, j)
-		}
-	}
-	plan.Steps = append(plan.Steps, describeVariables(p.read.Variables)...)
-	if !p.NoCheck {
-		plan.Steps = append(plan.Steps, "Run the check, and import everything that the project's code imports")
-	}
-	if change.Report.Machine = &p.machine; p.From != "" || r.base.temporary {
-		change.Ask, change.apply, change.Report.Env.Path = false, nil, ""
-	}
-	return change
 }

@@ -7,6 +7,7 @@ import (
 
 	"metalready/installer/resolve"
 	"metalready/installer/translate"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 )
@@ -30,7 +31,7 @@ func (p *projectSetup) goneFiles() []string {
 	if !p.syncs || p.seen == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(p.seen.Record.Project.Files), func(path string) bool { return present(path) && len(p.read.Files) > 0 })
+	return slices.DeleteFunc(slices.Clone(p.seen.Record.Project.Files), func(path string) bool { return plainfile.Present(path) && len(p.read.Files) > 0 })
 }
 
 // filesToRemember has those that are gone too, or a second sync would find nothing amiss.
@@ -51,9 +52,9 @@ func (p *projectSetup) doubtLinesLeft(r *revision) bool {
 	return len(p.unmet) > before
 }
 
-func (p *projectSetup) sourcesToKeep(r *revision) []spec.Source {
+func (p *projectSetup) sourcesToKeep(earlier []spec.Source) []spec.Source {
 	// Those of a list that the user added stay as long as its packages do.
-	return slices.DeleteFunc(slices.Clone(r.sources), func(source spec.Source) bool {
+	return slices.DeleteFunc(slices.Clone(earlier), func(source spec.Source) bool {
 		suppliesTheirs := slices.ContainsFunc(p.seen.Sealed.Spec.Asked, func(request spec.Request) bool {
 			return !p.seen.Sealed.Spec.Project.AsksFor(request) && slices.Contains(source.Supplied, request.Name)
 		})

@@ -11,7 +11,7 @@ import (
 	"metalready/app/job"
 	"metalready/installer/miniforge"
 	"metalready/installer/stack"
-	"metalready/probes/base/progress"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
@@ -97,15 +97,15 @@ func TestMiniforgeIsAStepOfItsOwnAndADryRunLeavesNone(t *testing.T) {
 		}
 		return inspect(ctx, prefix, platform)
 	}
-	dry, err := w.PlanProject(t.Context(), ProjectOptions{Paths: []string{w.home + "/My Course"}, DryRun: true})
-	if w.must(err); dry.Ask || present(w.base()) || len(dry.Report.Plan.Requirements) != 1 {
+	dry, err := w.PlanProject(t.Context(), ProjectOptions{Paths: []string{w.home + "/My Course"}, SetupOptions: SetupOptions{DryRun: true}})
+	if w.must(err); dry.Ask || plainfile.Present(w.base()) || len(dry.Report.Plan.Requirements) != 1 {
 		t.Fatalf("got %+v", dry.Report.Plan)
 	}
 	first, err := w.bring()
-	if w.pass(first, err); first.Report.Plan.Requirements != nil || !present(w.base()) {
+	if w.pass(first, err); first.Report.Plan.Requirements != nil || !plainfile.Present(w.base()) {
 		t.Fatalf("got %+v", first.Report.Plan)
 	}
-	w.fates(w.pass(first.Then(t.Context(), progress.Discard)), "kept 2.18.1")
+	w.fates(w.pass(first.Then(t.Context())), "kept 2.18.1")
 }
 
 func TestAProjectsAddressesWaitForConsentAndOneThatFailsSinksNothing(t *testing.T) {
@@ -123,7 +123,7 @@ func TestAProjectsAddressesWaitForConsentAndOneThatFailsSinksNothing(t *testing.
 		t.Fatalf("%q was contacted for the plan", asked)
 	}
 	w.says(first.Report.Plan.Steps, "Contact https://index.test/simple,")
-	change, err := first.Then(t.Context(), progress.Discard)
+	change, err := first.Then(t.Context())
 	if w.must(err); w.built.Load() > 0 {
 		t.Fatal("something was built for the plan")
 	}
@@ -171,13 +171,13 @@ func TestMovingThePinsKeepsTheProjectItsIndexAndItsSecondFramework(t *testing.T)
 	w := newWorld(t)
 	w.pass(w.PlanSetup(t.Context(), SetupOptions{Name: "work"}))
 	w.release("2.19.0", "numpy 2.1.0")
-	ed, err := w.beginEdit(t.Context(), "", PackageOptions{})
+	ed, err := w.goalOfEdit(t.Context(), "", PackageOptions{})
 	w.must(err)
-	was := ed.seen.Sealed.Spec
+	was := ed.Seen.Sealed.Spec
 	was.Project, was.Sources = &spec.Project{Folder: "/course"}, []spec.Source{{Address: "https://index.test/simple"}}
 	was.Stack, was.Protected = append(was.Stack, spec.Named(pyenv.Pip, "torch")), append(was.Protected, spec.Limit{Name: "torch", Specifier: "==2.6.0"})
 	w.must(w.movePins(ed))
-	is := ed.input.Spec
+	is := ed.Edit.Spec
 	if got := fmt.Sprint(is.Project.Folder, is.Sources[0].Address, is.Stack, is.Protected); got != "/coursehttps://index.test/simple[python tensorflow numpy torch] [python==3.12.4 tensorflow==2.19.0 torch==2.6.0]" {
 		t.Errorf("got %s", got)
 	}

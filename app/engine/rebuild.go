@@ -3,237 +3,223 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"path/filepath"
 	"slices"
-	"sync"
+	"strings"
 
-	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/installer/exported"
 	"metalready/installer/pack"
-	"metalready/probes/base/progress"
-	"metalready/probes/machine"
+	"metalready/installer/stack"
+	"metalready/probes/base/address"
+	"metalready/probes/base/plainfile"
+	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
-	"metalready/probes/network"
-	"metalready/probes/project"
+	"metalready/probes/pep508"
+	"metalready/probes/pyenv"
 )
 
 // RebuildOptions says which export to set up. One of Lock and Pack is given.
 type RebuildOptions struct {
 	SetupOptions
 	Lock, Pack string
-	DryRun     bool // the plan will not be applied
-	Sink       progress.Sink
 }
 
-// rebuild is a new environment from someone's export, being planned.
-type rebuild struct {
-	RebuildOptions
-	*revision
-	env      *exported.Env
-	pack     *pack.Pack // nil for a lock alone
-	machine  machine.Machine
-	obstacle string // why the machine cannot have the lock's own files, or ""
-	cautions []string
-	leftOut  []report.Finding
-}
+func (o RebuildOptions) path() string { return cmp.Or(o.Pack, o.Lock) }
 
 // PlanRebuild plans the environment of an exported lock or of a pack: its very files where this
 // machine can have them, and otherwise its spec.
 func (e *Engine) PlanRebuild(ctx context.Context, options RebuildOptions) (*Change, error) {
-	b := &rebuild{RebuildOptions: options}
-	if err := b.read(ctx, e); err != nil {
+	if options.Stack != "" {
+		return nil, report.BadRequest("An export has its own framework and versions", "Leave --stack out.")
+	}
+	goal, err := e.newGoal(ctx, options.SetupOptions)
+	if err != nil {
 		return nil, err
 	}
-	choices, obstacle := b.env.Fit(e.Inspect.Stacks, b.machine)
-	if b.obstacle = obstacle; obstacle != "" && b.pack != nil {
-		return nil, report.NewProblem(report.MachineUnsupported, "This pack does not suit this "+b.machine.Noun(), obstacle,
+	if err := e.readExport(&goal, options); err != nil {
+		return nil, err
+	}
+	noun := goal.Machine.Noun()
+	fit := goal.Export.Fit
+	if goal.Pack != nil {
+		fit = goal.Export.FitPacked
+	}
+	stacks, obstacle := fit(e.Stacks, goal.Machine)
+	if obstacle != "" && goal.Pack != nil {
+		return nil, report.NewProblem(report.MachineUnsupported, "This pack does not suit this "+noun, obstacle,
 			"Nothing was installed. Give its maker your diagnostic bundle: `metalready export --pack FILE --for DIR` makes a pack for the machine recorded in it.")
 	}
-	if own, err := b.settleName(e); err != nil {
+	own, err := e.nameRebuild(&goal, obstacle == "")
+	if err != nil {
 		return nil, err
 	} else if own != nil {
-		change, err := e.planSetupAgain(ctx, &setup{SetupOptions: SetupOptions{NoCheck: b.NoCheck}}, own)
-		if err == nil && change.Ask && b.pack != nil { // a repair
-			err = b.unloadFirst(e, change)
-		}
-		return change, err
+		return e.planSetupAgain(ctx, own, options.NoCheck, goal.Pack)
 	}
-	if obstacle != "" {
-		if _, err := e.Inspect.Stacks.Choose(b.relative(e), b.machine); err != nil {
-			return nil, err
-		}
-		b.leaveOut(func(spec.Request) bool { return false })
-		return e.withBase(ctx, b.DryRun, b.Sink, func(ctx context.Context, base *basePlan, sink progress.Sink) (*Change, error) {
-			if err := b.begin(e, base); err != nil {
-				return nil, err
-			}
-			b.pip = sync.OnceValues(func() (network.PipSettings, error) { return e.Tools.Pip(ctx, b.base.Base) })
-			unagreed, err := b.settleSources(&project.Project{}, b.machine.Platform(), b.env.Spec.Sources, b.IndexChoices)
-			if err != nil {
-				return nil, err
-			} else if len(unagreed) > 0 {
-				return askToContact(unagreed, b.IndexChoices, func(ctx context.Context, choices IndexChoices, sink progress.Sink) (*Change, error) {
-					options.IndexChoices, options.Sink = choices, sink
-					return e.PlanRebuild(ctx, options)
-				}), nil
-			}
-			if err := e.resolving(ctx, sink, func(j *job.Job) error { return b.resolve(ctx, e, j) }); err != nil {
-				return nil, err
-			}
-			return b.propose(ctx, e)
-		})
+	from := filepath.Base(options.path())
+	goal.Imports = importNothing // the check imports the frameworks; the rest was imported where it was added
+	goal.Title, goal.History, goal.Done = "Set up "+goal.Name+" from "+from, "Built from "+from, notCheckedYet(goal.Name)
+	goal.Versions, goal.Check = "at fixed versions", unlessSkipped(options.NoCheck, "Run the check")
+	if obstacle == "" {
+		goal.Why = "This " + noun + " can have the very files that were exported."
+		err = e.keepExactly(ctx, &goal, stacks)
+	} else {
+		goal.Why = "This " + noun + " cannot have the files that were exported, so it gets the nearest. " + obstacle
+		goal.leaveOut(func(spec.Request) bool { return false })
+		err = e.resolveAnew(&goal)
 	}
-	base, err := &basePlan{step: theirBaseStep}, error(nil)
-	if b.From == "" {
-		if base, err = e.planBase(ctx, b.env.Platform, ""); err != nil {
-			return nil, err
-		}
-	}
-	if err := b.begin(e, base); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	b.keepExactly(e, choices)
-	if err := b.decline(b.MyIndexFor); err != nil {
-		return nil, err
-	}
-	b.next.Spec.Sources = b.sources
-	return b.propose(ctx, e)
+	goal.Warnings = append(goal.Warnings, "An export chooses code that will run on this machine. Go ahead only if you trust whoever made it.")
+	return e.plan(ctx, goal)
 }
 
-func (b *rebuild) path() string { return cmp.Or(b.Pack, b.Lock) }
-
-func (b *rebuild) read(ctx context.Context, e *Engine) (err error) {
-	if b.Stack != "" {
-		return report.BadRequest("An export has its own framework and versions", "Leave --stack out.")
-	}
-	if b.machine, err = e.Inspect.MachineFrom(ctx, b.From); err != nil {
-		return err
-	}
+func (e *Engine) readExport(goal *Goal, options RebuildOptions) (err error) {
 	switch {
-	case b.Pack != "" && exported.Looks(b.Pack) && !pack.Looks(b.Pack):
+	case options.Pack != "" && exported.Looks(options.Pack) && !pack.Looks(options.Pack):
 		return report.BadRequest("That is a list of exact versions, and no pack", "Give it to --lock.")
-	case b.Pack == "" && pack.Looks(b.Lock):
+	case options.Pack == "" && pack.Looks(options.Lock):
 		return report.BadRequest("That is a pack, and no list of exact versions", "Give it to --pack.")
-	case b.Pack == "":
-		b.env, err = exported.Read(b.Lock)
+	case options.Pack == "":
+		goal.Export, err = exported.Read(options.Lock)
 	default:
-		if b.pack, err = pack.Open(b.Pack); err == nil {
-			b.env = b.pack.Env
+		if goal.Pack, err = pack.Open(options.Pack); err == nil {
+			goal.Export = goal.Pack.Env
 		}
 	}
 	if err != nil {
 		return err
 	}
-	if err := b.env.RequireOwnHashes(e.Inspect.Stacks); err != nil {
-		return exported.Unusable(b.path(), err)
+	if err := goal.Export.RequireOwnHashes(e.Stacks); err != nil {
+		return exported.Unusable(options.path(), err)
 	}
-	return b.completeSpec(e)
+	return exported.Unusable(options.path(), e.completeSpec(goal))
 }
 
-// settleName gives the environment that this export has already been set up as, if any.
-func (b *rebuild) settleName(e *Engine) (*state.Record, error) {
-	name := b.Name
-	if name == "" {
-		if name = b.env.Name; state.CheckName(name) != nil {
-			name = b.env.Stack
-		}
-		if name == b.env.Stack && b.obstacle != "" { // it may get another stack
-			name = b.relative(e)
-		}
-	} else if err := state.CheckName(name); err != nil {
-		return nil, err
+// completeSpec derives the spec that an export may lack, and has any other protect its frameworks.
+func (e *Engine) completeSpec(goal *Goal) error {
+	env := goal.Export
+	frameworks := env.Frameworks(e.Stacks)
+	if len(frameworks) == 0 {
+		return errors.New("it has no framework that this MetalReady knows")
 	}
-	if b.From != "" && state.CheckName(name) == nil {
-		b.Name = name
+	if env.Spec == nil {
+		env.Spec = new(e.Stacks.SpecOf(&env.Lock, frameworks[0]))
+		if built := builtIn(&env.Lock); len(built) > 0 {
+			goal.Warnings = append(goal.Warnings, "The export does not say where the source of these came from, so any that has to be built is taken from your index. "+
+				"Make sure that it is the same package there: "+strings.Join(built, ", ")+".")
+		}
+	}
+	for _, framework := range frameworks {
+		for _, limit := range e.Stacks.SpecOf(&env.Lock, framework).Protected {
+			if _, has := env.Spec.Limit(limit.Name); !has && limit.Exact() {
+				env.Spec.Protected = append(env.Spec.Protected, limit)
+			}
+		}
+	}
+	return nil
+}
+
+func builtIn(lock *lockfile.Lock) (names []string) {
+	for _, wheel := range lock.Wheels {
+		if wheel.Built {
+			names = append(names, wheel.Name+" "+wheel.Version)
+		}
+	}
+	return names
+}
+
+// nameRebuild settles the goal's name, or gives the environment that its export has already been set up as.
+func (e *Engine) nameRebuild(goal *Goal, fits bool) (*state.Record, error) {
+	env := goal.Export
+	name := cmp.Or(goal.Name, env.Name)
+	if state.CheckName(name) != nil {
+		name = env.Stack
+	}
+	if goal.Name == "" && name == env.Stack && !fits { // it may get another stack
+		name = e.relativeOf(env)
+	}
+	if goal.Elsewhere && state.CheckName(name) == nil {
+		goal.Name = name
 		return nil, nil
 	}
-	records, _ := e.Inspect.State.Records()
-	if at := slices.IndexFunc(records, func(r *state.Record) bool { return r.Name == name && !r.Replaced() }); at >= 0 {
-		sealed, err := e.Inspect.State.Manifest(records[at])
-		if err == nil && slices.EqualFunc(sealed.Lock.Packages(), b.env.Packages(), sameFile) {
-			return records[at], nil
+	if record, _ := e.OwnRecord(name); record != nil && record.Name == name {
+		sealed, err := e.State.Manifest(record)
+		sameFile := func(a, b lockfile.File) bool { return a.SHA256 == b.SHA256 }
+		if err == nil && slices.EqualFunc(sealed.Lock.Packages(), env.Packages(), sameFile) {
+			return record, nil
 		}
 	}
-	if b.Name != "" && present(e.Inspect.State.RecordPath(name)) {
+	if goal.Name != "" && plainfile.Present(e.State.RecordPath(name)) {
 		return nil, nameTaken(name, "it is MetalReady's environment with other packages")
 	}
-	b.Name = cmp.Or(b.Name, e.nameFrom(name, ""))
+	goal.Name = cmp.Or(goal.Name, e.nameFrom(name, ""))
 	return nil, nil
 }
 
-func (b *rebuild) begin(e *Engine, base *basePlan) error {
-	// The check imports the frameworks. The rest was imported where it was added.
-	b.revision = &revision{kind: state.Setup, base: base, imports: importNothing, elsewhere: b.From != "", record: e.newRecord(b.Name, base)}
-	if b.summary = "Built from " + filepath.Base(b.path()); b.elsewhere {
-		return nil
+// leaveOut does without the packages from places of the export's maker that are not at hand.
+func (g *Goal) leaveOut(atHand func(spec.Request) bool) {
+	names := g.Export.LeaveOut(func(request spec.Request) bool { return exported.IsLocal(request) && !atHand(request) })
+	if len(names) > 0 {
+		g.Caveats = append(g.Caveats, report.Risky(report.LinesLeftOut, "What came from its maker's own folder, file or private address is left out",
+			report.Few(names), "Get that folder, file or address, and give it to `metalready add` afterwards."))
 	}
-	return e.requireFreeName(b.Name, b.record.Path)
 }
 
-func (b *rebuild) propose(ctx context.Context, e *Engine) (*Change, error) {
-	lock := b.plan.Lock
-	if b.pack != nil { // until it is unloaded, its built wheels would be planned as builds
-		b.aim(withoutBuilds(lock))
+// keepExactly aims at the export's own lock. Only uv is the app's, since the app runs it.
+func (e *Engine) keepExactly(ctx context.Context, goal *Goal, stacks []stack.Choice) (err error) {
+	env := goal.Export
+	goal.leaveOut(func(request spec.Request) bool {
+		return goal.Pack != nil || !goal.Elsewhere && e.Store().Holds(env.Wheel(request).SHA256)
+	})
+	if env.Spec.Sources, err = decline(env.Spec.Sources, goal.Indexes.MyIndexFor); err != nil {
+		return err
 	}
-	change := e.propose(ctx, b.revision, "Set up "+b.Name+" from "+filepath.Base(b.path()), b.Name+" is installed. It has not been checked yet.", !b.NoCheck)
-	b.describe(e, change)
-	b.aim(lock)
-	apply := change.apply
-	change.apply = func(ctx context.Context, j *job.Job) (*report.Report, error) {
-		plan := change.Report.Plan
-		if err := e.requireFreeName(b.Name, b.record.Path); err != nil {
-			return nil, err
-		}
-		findings, err := b.finishLock(ctx, e, j, plan)
-		if err != nil {
-			return nil, err
-		}
-		b.heldBack = slices.Concat(b.leftOut, findings)
-		return apply(ctx, j)
-	}
-	if b.pack != nil {
-		if err := b.unloadFirst(e, change); err != nil {
-			return nil, err
+	lock, wanted := env.Clone(), *env.Spec
+	lock.UV = e.Stacks.UVFor(lock.Platform)
+	for _, request := range env.Spec.Asked {
+		// Nothing can build it again. As a published wheel it is known by its hash, so no namesake can take its place.
+		if exported.IsLocal(request) {
+			wheel := lock.Find(pyenv.Pip, request.Name)
+			wheel.Built = false
+			line := pep508.Requirement{Name: wheel.Name, Extras: request.Extras, Specifier: "==" + wheel.Version}
+			wanted = wanted.With(spec.Request{Manager: pyenv.Pip, Name: wheel.Name, Line: line.String()})
 		}
 	}
-	unloading := change.apply
-	change.apply = func(ctx context.Context, j *job.Job) (*report.Report, error) {
-		if err := requireRoom(b.record.Path, change.Report.Plan.DiskBytes); err != nil {
-			return nil, err
-		}
-		return unloading(ctx, j)
+	if goal.Manifest, err = e.manifestOf(stacks, lock); err != nil {
+		return err
 	}
-	if b.elsewhere || b.base.temporary {
-		change.Ask, change.apply, change.Report.Env.Path = false, nil, ""
+	goal.Lock, goal.Stacks, goal.Manifest.Spec, goal.Base = lock, stacks, &wanted, &basePlan{}
+	var places []string
+	for _, source := range spec.InUse(wanted.Sources) {
+		places = append(places, address.Public(source.Address))
 	}
-	return change, nil
+	if places != nil {
+		goal.Warnings = append(goal.Warnings, "It names its own indexes, which are contacted only if you go ahead, and stay in use for this environment: "+
+			strings.Join(places, ", ")+".")
+	}
+	if !goal.Elsewhere {
+		goal.Base, err = e.planBase(ctx, lock.Platform, "")
+	}
+	return err
 }
 
-// describe words the plan as that of a new environment.
-func (b *rebuild) describe(e *Engine, change *Change) {
-	result, plan := change.Report, change.Report.Plan
-	result.Env, result.Machine = &report.Env{Name: b.Name, Path: b.record.Path, Stack: b.record.Stack, Managed: true}, &b.machine
-	result.Findings = slices.Concat(b.leftOut, result.Findings)
-	result.Verdict = report.Judge(nil, result.Findings)
-	plan.Moves, plan.InUseBy, plan.Steps = nil, nil, nil
-	plan.Why = "This " + b.machine.Noun() + " can have the very files that were exported."
-	if b.obstacle != "" {
-		plan.Why = "This " + b.machine.Noun() + " cannot have the files that were exported, so it gets the nearest. " + b.obstacle
+// resolveAnew aims at the nearest that the machine can have, as if the export were a project.
+func (e *Engine) resolveAnew(goal *Goal) error {
+	goal.Project = &projectSetup{read: goal.Export.AsProject(goal.Export.Frameworks(e.Stacks))}
+	goal.Project.Stack = e.relativeOf(goal.Export)
+	_, err := e.Stacks.Choose(goal.Project.Stack, goal.Machine)
+	return err
+}
+
+// relativeOf gives what to ask for so that another machine gets an export's main framework, on its back end if it has one.
+func (e *Engine) relativeOf(env *exported.Env) string {
+	main := env.Frameworks(e.Stacks)[0]
+	if main.Backends != nil {
+		return env.Stack
 	}
-	plan.Warnings = append(append(plan.Warnings, b.cautions...), "An export chooses code that will run on this machine. Go ahead only if you trust whoever made it.")
-	if b.base.step != "" {
-		plan.Steps = []string{b.base.step}
-	}
-	if b.elsewhere && !b.base.temporary {
-		plan.Steps = []string{theirBaseStep}
-	}
-	plan.Steps = append(append(plan.Steps, describeBuilds(e.unbuilt(b.revision))...),
-		fmt.Sprintf("Install %d packages at fixed versions, each checked by SHA-256, as the conda environment %s", len(plan.Packages), b.Name))
-	b.describeStack(e, plan)
-	if plan.Steps = append(plan.Steps, "Register it as a Jupyter kernel"); !b.NoCheck {
-		plan.Steps = append(plan.Steps, "Run the check on the "+plan.Device)
-	}
+	return main.ID
 }

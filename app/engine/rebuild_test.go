@@ -15,6 +15,7 @@ import (
 	"metalready/app/job"
 	"metalready/installer/exported"
 	"metalready/installer/pack"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/stored"
 	"metalready/probes/machine"
@@ -30,12 +31,12 @@ func newMaker(t *testing.T) (w *world, lock string) {
 	w.must(writeAll(w.home, map[string]string{"mylib/setup.py": ""}))
 	w.pass(w.add("pandas<3", "sourceonly", w.home+"/mylib"))
 	w.pass(w.PlanAdd(t.Context(), AddOptions{Requirements: []string{"ffmpeg"}, Conda: true}))
-	return w, w.export(ExportOptions{Out: w.home + "/out"}).Files[1]
+	return w, w.exported(ExportOptions{Out: w.home + "/out"}).Files[1]
 }
 
-func (w *world) export(options ExportOptions) *report.Report {
+func (w *world) exported(options ExportOptions) *report.Report {
 	w.t.Helper()
-	result, err := w.Export(w.t.Context(), options)
+	result, err := w.export(options)
 	w.must(err)
 	return result
 }
@@ -49,6 +50,15 @@ func (w *world) stateOf(name string) *manifest.Manifest {
 	sealed, err := manifest.Read(filepath.Join(w.base(), "envs", name, manifest.OwnCopy))
 	w.must(err)
 	return sealed
+}
+
+// withoutBuilds forgets which wheels were built here.
+func withoutBuilds(lock *lockfile.Lock) *lockfile.Lock {
+	lock = lock.Clone()
+	for i := range lock.Wheels {
+		lock.Wheels[i].Built = false
+	}
+	return lock
 }
 
 func TestALockIsRebuiltWithoutTheResolver(t *testing.T) {
@@ -92,17 +102,17 @@ func TestAnEarlierReleasesExportIsRebuilt(t *testing.T) {
 func TestAnExportTellsOfDrift(t *testing.T) {
 	w := newWork(t)
 	options := ExportOptions{Out: w.home + "/out", Replace: true}
-	w.expect(w.export(options), report.Pass)
+	w.expect(w.exported(options), report.Pass)
 	w.pip("humanize", "4.9.0")
-	w.says([]string{w.expect(w.export(options), report.Warn, report.LockDrift).Findings[0].Evidence}, "humanize 4.9.0")
+	w.says([]string{w.expect(w.exported(options), report.Warn, report.LockDrift).Findings[0].Evidence}, "humanize 4.9.0")
 	w.write(site+"/numpy/__init__.py", "numpy2.0.X") // of the same size
-	w.says([]string{w.expect(w.export(options), report.Warn, report.LockDrift).Findings[0].Evidence}, "numpy/__init__.py")
+	w.says([]string{w.expect(w.exported(options), report.Warn, report.LockDrift).Findings[0].Evidence}, "numpy/__init__.py")
 }
 
 func TestALoginIsNeverStored(t *testing.T) {
 	w, secret := newWork(t), "open"+"sesame"
 	result := w.pass(w.add("git+https://ann:" + secret + "@host.test/lib"))
-	w.export(ExportOptions{Out: w.home + "/out"})
+	w.exported(ExportOptions{Out: w.home + "/out"})
 	w.must(filepath.WalkDir(w.home, func(path string, _ os.DirEntry, err error) error {
 		if data, _ := os.ReadFile(path); strings.Contains(string(data)+fmt.Sprint(result.Summary, result.Plan), secret) {
 			t.Errorf("%s or the report has it", path)
@@ -158,7 +168,7 @@ func TestABadPackLeavesNothingBehind(t *testing.T) {
 	} {
 		w.must(os.WriteFile(path, c.data, 0o644))
 		w.says([]string{w.fails(report.WrongUsage)(w.rebuild(RebuildOptions{Pack: path})).Evidence}, c.want)
-		if left, _ := os.ReadDir(w.Inspect.State.Store()); len(left) > 0 || present(w.prefix) {
+		if left, _ := os.ReadDir(w.Inspect.State.Store()); len(left) > 0 || plainfile.Present(w.prefix) {
 			t.Fatalf("%s left %v", c.want, left)
 		}
 	}
@@ -179,7 +189,7 @@ func TestAPackReplacesNothingUnaskedOrInPart(t *testing.T) {
 	for _, linker := range []Linker{unfetchable{}, w} { // the second leaves the store empty, so writing fails half-way
 		w.Tools.Linker = func(context.Context, *job.Job, Supply) Linker { return linker }
 		for _, replace := range []bool{false, true} {
-			_, err := w.Export(t.Context(), ExportOptions{Pack: path, Replace: replace})
+			_, err := w.export(ExportOptions{Pack: path, Replace: replace})
 			left, _ := os.ReadDir(w.home + "/out")
 			if data, _ := os.ReadFile(path); err == nil || string(data) != "mine" || len(left) != 1 || isProblem(err, report.WrongUsage) == replace {
 				t.Errorf("got %v, %q and %v", err, data, left)

@@ -23,7 +23,7 @@ import (
 
 // PlanRemove plans to delete one environment.
 func (e *Engine) PlanRemove(ctx context.Context, env string) (*Change, error) {
-	record, err := e.Inspect.FindOurs(env)
+	record, err := e.FindOurs(env)
 	if err != nil {
 		return nil, err
 	}
@@ -31,15 +31,15 @@ func (e *Engine) PlanRemove(ctx context.Context, env string) (*Change, error) {
 	d.addEnv(ctx, e, record)
 	change, err := d.change(ctx, "removal of "+record.Name, func(j *job.Job) (txn.Effects, error) { return e.unlist(j, record) })
 	if err == nil {
-		change.Report.Env = e.Inspect.Describe(record)
+		change.Report.Env = e.Describe(record)
 	}
 	return change, err
 }
 
 // PlanRemoveAll plans to delete everything that the app made.
 func (e *Engine) PlanRemoveAll(ctx context.Context) (*Change, error) {
-	e.Inspect.Tidy()
-	dir := e.Inspect.State
+	e.Tidy()
+	dir := e.State
 	bases, err := dir.Bases()
 	if err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func (e *Engine) PlanRemoveAll(ctx context.Context) (*Change, error) {
 	}
 	d.addDownloads(ctx, e)
 	d.addOwn(ctx, "the logs", dir.Logs(), job.LogsIn(dir.Logs())...)
-	if len(d.plan.Steps) == 0 && d.err == nil {
+	if len(d.words) == 0 && d.err == nil {
 		result := report.New(report.Pass, "There is nothing to remove.")
 		result.Notes = d.plan.Warnings
 		return &Change{Report: result}, nil
@@ -99,14 +99,14 @@ func (e *Engine) unlist(j *job.Job, planned ...*state.Record) (txn.Effects, erro
 		paths = append(paths, record.Path)
 	}
 	all := txn.Effects{Write: map[string][]byte{}}
-	maps.Copy(all.Write, conda.ListWithout(e.Inspect.UserHome, paths))
+	maps.Copy(all.Write, conda.ListWithout(e.UserHome, paths))
 	return all, nil
 }
 
 func (d *deletion) addEnv(ctx context.Context, e *Engine, record *state.Record) {
 	if !record.Replaced() {
 		d.addFolder(ctx, "the environment "+record.Name, record.Path, func() (*belongings.Found, error) {
-			sealed, _ := e.Inspect.State.Manifest(record) // without it, all counts as the user's
+			sealed, _ := e.State.Manifest(record) // without it, all counts as the user's
 			return belongings.InState(ctx, record.Path, sealed)
 		})
 	}
@@ -116,8 +116,8 @@ func (d *deletion) addEnv(ctx context.Context, e *Engine, record *state.Record) 
 		unedited := bytes.Equal(written, handoff.KernelFile(record.Name, record.Path))
 		return belongings.Except(record.Kernel, func(name string) bool { return name == "kernel.json" && unedited }), nil
 	})
-	d.plan.Steps = append(d.plan.Steps, "Take "+record.Name+" off the list of environments")
-	d.addOwn(ctx, "", "", append(handoff.LaunchersIn(e.launchersOf(record)), e.Inspect.State.ManifestPath(record.State.ID), e.Inspect.State.RecordPath(record.Name))...)
+	d.words = append(d.words, "Take "+record.Name+" off the list of environments")
+	d.addOwn(ctx, "", "", append(handoff.LaunchersIn(e.launchersOf(record)), e.State.ManifestPath(record.State.ID), e.State.RecordPath(record.Name))...)
 	d.prune = append(d.prune, e.launchersOf(record))
 }
 
@@ -132,7 +132,7 @@ func (d *deletion) addBase(ctx context.Context, e *Engine, base string) bool {
 		named = append(named, doomed.Path)
 	}
 	d.addFolder(ctx, "Miniforge", base, func() (*belongings.Found, error) { return belongings.InBase(ctx, base, named...) })
-	if dependents := conda.MadeWith(e.Inspect.UserHome, base); len(dependents) > 0 {
+	if dependents := conda.MadeWith(e.UserHome, base); len(dependents) > 0 {
 		d.warn("These environments stay, but lose the conda that made them: %s.", strings.Join(dependents, ", "))
 	}
 	return true

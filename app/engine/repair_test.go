@@ -9,6 +9,7 @@ import (
 
 	"metalready/app/job"
 	"metalready/app/state"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/stored"
 	"metalready/probes/model/report"
 )
@@ -55,7 +56,7 @@ func TestEveryKindOfDamageIsRepairedAndCanBeUndone(t *testing.T) {
 			}
 			w.expect(w.doctor(), report.Pass)
 			if c.finding != report.EnvironmentMissing {
-				if w.has("dateutil 2.9 needed", "humanize 4.9.0 by-hand", "pandas 3.0.0 asked"); !present(filepath.Join(w.prefix, site, "numpy/my notes.txt")) {
+				if w.has("dateutil 2.9 needed", "humanize 4.9.0 by-hand", "pandas 3.0.0 asked"); !plainfile.Present(filepath.Join(w.prefix, site, "numpy/my notes.txt")) {
 					t.Error("the notes are lost")
 				}
 			}
@@ -144,7 +145,7 @@ func TestCorruptBytecodeIsDropped(t *testing.T) {
 	w.must(err)
 	record.LastCheck = &state.Result{Verdict: report.Fail, Findings: []report.Finding{{ID: report.BytecodeCorrupt}}}
 	w.must(stored.Write(w.Inspect.State.RecordPath("work"), record))
-	if w.pass(w.repair()); present(filepath.Join(w.prefix, site, "six/__pycache__")) {
+	if w.pass(w.repair()); plainfile.Present(filepath.Join(w.prefix, site, "six/__pycache__")) {
 		t.Error("it is still there")
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/installer/handoff"
+	"metalready/installer/pack"
 	"metalready/installer/txn"
-	"metalready/probes/base/progress"
 	"metalready/probes/drift"
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
@@ -21,39 +21,36 @@ import (
 
 // planSetupAgain handles a name that is already ours. The environment keeps its own lock,
 // so newer built-in pins change nothing.
-func (e *Engine) planSetupAgain(ctx context.Context, s *setup, record *state.Record) (*Change, error) {
-	if s.Stack != "" && s.Stack != record.Stack && record.Stack != s.choice.ID {
-		return nil, nameTaken(s.Name, "it is MetalReady's environment for "+record.Stack)
-	}
-	seen, err := e.Inspect.Examine(ctx, record, false)
+func (e *Engine) planSetupAgain(ctx context.Context, record *state.Record, noCheck bool, from *pack.Pack) (*Change, error) {
+	seen, err := e.Examine(ctx, record, false)
 	if err != nil {
 		return nil, err
 	}
 	if !seen.Drift.Healthy() {
-		return e.planRepairOf(ctx, record, s.NoCheck)
+		return e.planRepairOf(ctx, record, noCheck, from)
 	}
-	plan := &report.Plan{
-		Title: record.Name + " is already set up", Stack: record.Stack, Device: seen.Sealed.Device, Packages: packagesOf(seen.Sealed.Lock),
-		Steps: []string{"Keep it as it is, and download nothing"},
-	}
-	change := &Change{Report: report.Propose(plan, e.Inspect.Describe(record)), operation: "check of " + record.Name}
-	if !s.NoCheck {
-		change.Stages = []string{progress.StageCheck}
-	}
-	change.apply = func(ctx context.Context, j *job.Job) (*report.Report, error) {
+	r := &revision{Goal: Goal{Seen: seen}, record: record}
+	r.Done, r.Check = record.Name+" is already set up.", unlessSkipped(noCheck, "Run the check")
+	makeDefault := Step{Words: []string{"Keep it as it is, and download nothing"}, work: func(_ context.Context, j *job.Job) (err error) {
 		// Any change since the plan is welcome, and must not be written over.
-		now, _ := e.Inspect.OwnRecord(record.Name)
-		now, err := e.current(j, cmp.Or(now, record))
-		if err != nil {
-			return nil, err
+		now, _ := e.OwnRecord(record.Name)
+		if r.saved, err = e.current(j, cmp.Or(now, record)); err != nil {
+			return err
 		}
-		now.History, now.SetUp = now.Events(), time.Now() // it becomes the default again
-		if err := j.Save(now); err != nil {
-			return nil, err
-		}
-		return e.conclude(ctx, j, now, ending{summary: now.Name + " is already set up.", check: !s.NoCheck})
-	}
-	return change, nil
+		r.saved.History, r.saved.SetUp = r.saved.Events(), time.Now()
+		return j.Save(r.saved)
+	}}
+	plan := &report.Plan{Title: record.Name + " is already set up", Stack: record.Stack, Device: seen.Sealed.Device, Packages: packagesOf(seen.Sealed.Lock)}
+	return e.checkOnly(r, report.Propose(plan, e.Describe(record)), makeDefault), nil
+}
+
+// checkOnly is a change that leaves an environment's files alone, and so asks nothing.
+func (e *Engine) checkOnly(r *revision, result *report.Report, first Step) *Change {
+	change := propose("check of "+r.record.Name, result, []Step{first, e.register(r), e.check(r)}, func(j *job.Job, err error) (*report.Report, error) {
+		return e.outcome(j, r, result.Plan, err)
+	})
+	change.Ask = false
+	return change
 }
 
 // adoptable gives a record for an environment that the app made and has lost track of. Its
@@ -65,9 +62,9 @@ func (e *Engine) adoptable(path, base string) *state.Record {
 	}
 	record := &state.Record{
 		Name: name, Path: path, Base: base, Adopted: true, SetUp: time.Now(),
-		Kernel: handoff.KernelFolder(e.Inspect.System, e.Inspect.UserHome, name), State: state.State{ID: id, History: state.HistoryHead(path)},
+		Kernel: handoff.KernelFolder(e.System, e.UserHome, name), State: state.State{ID: id, History: state.HistoryHead(path)},
 	}
-	sealed, err := e.Inspect.State.Manifest(record)
+	sealed, err := e.State.Manifest(record)
 	if err != nil {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"metalready/app/job"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/manifest"
 )
@@ -86,7 +87,7 @@ func TestACommandThatCannotBeWrittenIsNotRecorded(t *testing.T) {
 	w := newWorld(t)
 	w.must(writeAll(w.home, map[string]string{"app/window": "", "app/metalready": "program", ".local/bin/metalready/theirs": ""}), os.Chmod(w.CommandPath(), 0o700))
 	err := w.InstallCommand(w.home + "/app/window")
-	if info, _ := os.Stat(w.CommandPath()); err == nil || info.Mode().Perm() != 0o700 || present(w.Inspect.State.BasesPath()) {
+	if info, _ := os.Stat(w.CommandPath()); err == nil || info.Mode().Perm() != 0o700 || plainfile.Present(w.Inspect.State.BasesPath()) {
 		t.Errorf("got %v, and it went on after the failure", err)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"metalready/app/home"
 	"metalready/app/inspect"
 	"metalready/app/job"
 	"metalready/app/state"
@@ -67,7 +68,12 @@ type Resolver interface {
 // Linker builds and installs files.
 type Linker interface {
 	reconcile.Linker
+	Builder
 	Notes() []string // for the user, once it has been used
+}
+
+// Builder makes a wheel from source, and stores it.
+type Builder interface {
 	BuildWheel(ctx context.Context, lock *lockfile.Lock, request spec.Request, python string) (lockfile.File, error)
 }
 
@@ -80,35 +86,35 @@ type Verifier interface {
 	Check(ctx context.Context, record *state.Record) (*report.Report, error)
 }
 
-func realTools(in *inspect.Inspector) Tools {
+func (e *Engine) realTools() Tools {
 	return Tools{
 		Base: func(ctx context.Context, prefix, platform string) (miniforge.Base, error) {
-			return miniforge.Inspect(ctx, in.Runner(), prefix, platform)
+			return miniforge.Inspect(ctx, e.Runner(), prefix, platform)
 		},
 		InstallBase: func(ctx context.Context, j *job.Job, installer *miniforge.Installer, prefix, scratch string) error {
 			return installer.Install(ctx, j.Run, prefix, scratch, j.Sink)
 		},
 		Pip: func(ctx context.Context, base miniforge.Base) (network.PipSettings, error) {
-			return sources.New(ctx, in.Runner(), base.Tool, base.Python()).Pip()
+			return sources.New(ctx, e.Runner(), base.Tool, base.Python()).Pip()
 		},
 		Resolver: func(ctx context.Context, j *job.Job, s Supply) Resolver {
-			resolver := resolve.Resolver{Run: j.Run, Base: s.Base, Store: in.Store(), Sources: s.sources(ctx, j), Sink: j.Sink, OSVersion: in.Machine().OSVersion}
+			resolver := resolve.Resolver{Run: j.Run, Base: s.Base, Store: e.Store(), Sources: s.sources(ctx, j), Sink: j.Sink, OSVersion: e.Machine().OSVersion}
 			if s.Elsewhere {
-				resolver.OSVersion, resolver.UV = "", in.Stacks.UVFor(in.Machine().Platform())
+				resolver.OSVersion, resolver.UV = "", e.Stacks.UVFor(e.Machine().Platform())
 			}
 			return resolve.Faithful{Resolver: resolver}
 		},
 		Linker: func(ctx context.Context, j *job.Job, s Supply) Linker {
-			return build.Builder{Run: j.Run, Base: s.Base, Store: in.Store(), Sources: s.sources(ctx, j), Sink: j.Sink, Donor: s.Donor}
+			return build.Builder{Run: j.Run, Base: s.Base, Store: e.Store(), Sources: s.sources(ctx, j), Sink: j.Sink, Donor: s.Donor}
 		},
-		Verifier: func(j *job.Job) Verifier { return realVerifier{in, j} },
+		Verifier: func(j *job.Job) Verifier { return realVerifier{e, j} },
 	}
 }
 
 // realVerifier leaves no bytecode before a change is committed, so that taking it back is exact.
 type realVerifier struct {
-	inspector *inspect.Inspector
-	job       *job.Job
+	engine *Engine
+	job    *job.Job
 }
 
 func (v realVerifier) Try(ctx context.Context, prefix, code string) error {
@@ -140,12 +146,12 @@ func (v realVerifier) ImportFramework(ctx context.Context, prefix string, sealed
 }
 
 func (v realVerifier) Check(ctx context.Context, record *state.Record) (*report.Report, error) {
-	return v.inspector.CheckIn(ctx, v.job, inspect.Target{Path: record.Path, Record: record}, inspect.CheckOptions{AfterChange: true})
+	return v.engine.checkIn(ctx, v.job, home.Target{Path: record.Path, Record: record}, inspect.CheckOptions{AfterChange: true})
 }
 
 // donorFor picks the environment that shares the most of a lock's wheels, or nil.
 func (e *Engine) donorFor(lock *lockfile.Lock) (donor *build.Donor) {
-	records, _ := e.Inspect.State.Records() // without a donor, it is only slower
+	records, _ := e.State.Records() // without a donor, it is only slower
 	var best *state.Record
 	var most int64
 	for _, record := range records {
@@ -162,7 +168,7 @@ func (e *Engine) donorFor(lock *lockfile.Lock) (donor *build.Donor) {
 		}
 	}
 	if best != nil {
-		if sealed, err := e.Inspect.State.Manifest(best); err == nil {
+		if sealed, err := e.State.Manifest(best); err == nil {
 			donor = &build.Donor{Prefix: best.Path, Manifest: sealed}
 		}
 	}

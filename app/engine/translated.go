@@ -4,13 +4,11 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"metalready/app/job"
 	"metalready/installer/resolve"
 	"metalready/installer/sources"
 	"metalready/installer/translate"
-	"metalready/probes/base/address"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
@@ -30,19 +28,35 @@ func (e *Engine) lookUp(ctx context.Context, j *job.Job, r *revision, in *transl
 	return offers, err
 }
 
+// translateInto asks for a list's lines too, as they can be had in this environment.
+func (e *Engine) translateInto(ctx context.Context, j *job.Job, r *revision, input *resolve.Input) error {
+	in := translate.Input{Project: r.Edit.List, Machine: r.Machine, Stacks: e.Stacks, Current: r.Seen.Sealed.Lock, Sources: r.sources}
+	offers, err := e.lookUp(ctx, j, r, &in)
+	if err != nil {
+		return err
+	}
+	t := translate.Into(in)
+	t.AddTo(input)
+	forgetBuilds(input, r.Seen.Sealed.Spec, input.Changed)
+	input.Offers = offers
+	r.translate(t, *input)
+	return nil
+}
+
 // translate makes a revision that of a project's lines, which input asks for.
 func (r *revision) translate(t *translate.Translation, input resolve.Input) {
 	r.translated = &translated{Translation: t, fitted: resolve.Fitted{Why: map[string]string{}}}
-	r.builds = nil
+	r.Builds = nil
 	for _, request := range input.Spec.Asked {
 		if request.Direct && (request.Name == "" || input.Previous.Version(request.Name) == "" || len(t.Frameworks) == 0 && slices.ContainsFunc(input.Changed, request.Same)) {
-			r.builds = append(r.builds, request)
+			r.Builds = append(r.Builds, request)
 		}
 	}
 }
 
 // settle takes in a resolution, and gives the spec to store and the input for any later one.
-func (t *translated) settle(input resolve.Input, result *resolve.Result) (spec.Spec, resolve.Input) {
+func (r *revision) settle(input resolve.Input, result *resolve.Result) (spec.Spec, resolve.Input) {
+	t := r.translated
 	maps.Copy(t.fitted.Why, result.Why)
 	t.fitted.Left = append(t.fitted.Left, result.Left...)
 	changed := input.Changed
@@ -64,14 +78,22 @@ func (t *translated) settle(input resolve.Input, result *resolve.Result) (spec.S
 		}
 		stored.Protected, stored.Project = t.Protect(result.Lock, stored.Protected), &from
 	}
+	if r.Export != nil { // it was only read as a project, and asks for what the export did
+		stored.Project, stored.Asked = nil, r.Export.AskedAgain(stored.Asked, result.Lock)
+	}
 	return stored, input
 }
 
 // account puts the fate of every line into a plan, and gives what the user must know first.
-func (t *translated) account(r *revision, plan *report.Plan) []report.Finding {
-	plan.Requirements = t.Account(r.plan.Lock, *r.next.Spec, t.fitted)
+func (r *revision) account(plan *report.Plan) []report.Finding {
+	t := r.translated
+	plan.Requirements = t.Account(r.plan.Lock, *r.Manifest.Spec, t.fitted)
 	var left []string
-	for _, line := range plan.Requirements {
+	for i, line := range plan.Requirements {
+		// A project's limit on a package that nothing needs is kept. For an export, that package is a difference.
+		if r.Export != nil && line.Reason == translate.NotNeeded {
+			plan.Requirements[i].Outcome = report.Dropped
+		}
 		if line.Outcome == report.Manual && line.Where != "" {
 			left = append(left, line.Line)
 		}
@@ -84,28 +106,4 @@ func (t *translated) account(r *revision, plan *report.Plan) []report.Finding {
 		findings = append(findings, finding)
 	}
 	return findings
-}
-
-// accounted adds the fate of a project's lines, if there are any, to an answer that changes nothing.
-func (r *revision) accounted(answer *Change) *Change {
-	if result := answer.Report; r.translated != nil {
-		result.Plan = &report.Plan{Title: result.Summary, Stack: r.record.Stack, Packages: packagesOf(r.plan.Lock)}
-		result.Findings = r.translated.account(r, result.Plan)
-		result.Verdict = report.Judge(nil, result.Findings)
-	}
-	return answer
-}
-
-// addressWarnings names the addresses that a change would fetch code from.
-func (r *revision) addressWarnings() []string {
-	var places []string
-	for _, request := range r.builds {
-		if strings.Contains(request.Line, "://") {
-			places = append(places, address.Public(request.Line))
-		}
-	}
-	if places == nil {
-		return nil
-	}
-	return []string{"The project names these addresses, which are contacted only if you go ahead: " + strings.Join(places, ", ") + "."}
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"metalready/app/home"
 	"metalready/app/inspect"
 	"metalready/app/job"
 	"metalready/app/state"
@@ -21,7 +22,7 @@ import (
 
 // undoing is a planned Undo.
 type undoing struct {
-	now  *inspect.Examined
+	now  *home.Examined
 	kept state.Kept
 	plan *report.Plan
 	then *manifest.Manifest // of the earlier state
@@ -32,7 +33,7 @@ func (e *Engine) PlanUndo(ctx context.Context, env string) (*Change, error) {
 	if base := e.baseToUndo(env); base != nil {
 		return e.planUndoOfBase(ctx, *base)
 	}
-	record, err := e.Inspect.FindOurs(env)
+	record, err := e.FindOurs(env)
 	if err != nil {
 		return nil, err
 	}
@@ -41,14 +42,13 @@ func (e *Engine) PlanUndo(ctx context.Context, env string) (*Change, error) {
 			"Undo takes back a repair, a change of packages or an undo. To take back the setup, remove the environment.")
 	}
 	u := &undoing{kept: record.Kept[len(record.Kept)-1]}
-	if u.now, err = e.Inspect.Examine(ctx, record, !u.kept.Partial); err != nil {
+	if u.now, err = e.Examine(ctx, record, !u.kept.Partial); err != nil {
 		return nil, err
 	}
 	last := record.Events()[len(record.Events())-1]
 	u.plan = &report.Plan{
 		Title: fmt.Sprintf("Undo the last %s in %s", u.kept.Before, record.Name), Stack: record.Stack, InUseBy: procs.Using(ctx, record.Path),
-		Why:   fmt.Sprintf("It takes back the change of %s: %s.", u.kept.Time.Local().Format(time.DateTime), last.Summary),
-		Steps: []string{"Keep what is replaced, so that this can be undone too"},
+		Why: fmt.Sprintf("It takes back the change of %s: %s.", u.kept.Time.Local().Format(time.DateTime), last.Summary),
 	}
 	if u.kept.Partial {
 		err = e.planPatchBack(ctx, u, last)
@@ -58,10 +58,18 @@ func (e *Engine) PlanUndo(ctx context.Context, env string) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	u.plan.Steps = append(u.plan.Steps, report.DescribeMoves(u.plan.Moves)...)
-	change := &Change{Report: report.Propose(u.plan, e.Inspect.Describe(record)), Ask: true, Stages: []string{progress.StageRestore}, operation: "undo of " + record.Name}
-	change.apply = func(ctx context.Context, j *job.Job) (*report.Report, error) { return e.undo(ctx, j, u) }
-	return change, nil
+	step := Step{Words: []string{"Keep what is replaced, so that this can be undone too"}, Stages: []string{progress.StageRestore}}
+	if !u.kept.Partial {
+		step.Words = append(step.Words, "Put the whole folder back exactly as it was")
+	}
+	step.Words = append(step.Words, report.DescribeMoves(u.plan.Moves)...)
+	var result *report.Report
+	step.work = func(ctx context.Context, j *job.Job) (err error) {
+		result, err = e.undo(ctx, j, u)
+		return err
+	}
+	return propose("undo of "+record.Name, report.Propose(u.plan, e.Describe(record)), []Step{step},
+		func(_ *job.Job, err error) (*report.Report, error) { return result, err }), nil
 }
 
 func keptStateDamaged(evidence string) error {
@@ -85,7 +93,7 @@ func (e *Engine) planPatchBack(ctx context.Context, u *undoing, last report.Even
 	if err != nil {
 		return err
 	}
-	sealed, err := e.Inspect.State.Manifest(u.now.Record.As(u.kept))
+	sealed, err := e.State.Manifest(u.now.Record.As(u.kept))
 	if err != nil {
 		return err
 	}
@@ -108,7 +116,7 @@ func (e *Engine) planPatchBack(ctx context.Context, u *undoing, last report.Even
 
 // planFolderBack is for a kept state that is a whole folder, or the absence of one.
 func (e *Engine) planFolderBack(ctx context.Context, u *undoing) error {
-	then, err := e.Inspect.Compare(ctx, u.now.Record.As(u.kept), true)
+	then, err := e.Compare(ctx, u.now.Record.As(u.kept), true)
 	if err != nil {
 		return err
 	}
@@ -116,7 +124,6 @@ func (e *Engine) planFolderBack(ctx context.Context, u *undoing) error {
 		return keptStateDamaged(u.kept.Path + ": " + report.Few(then.Drift.Lines()))
 	}
 	u.then, u.plan.Packages = then.Sealed, packagesOf(then.Sealed.Lock)
-	u.plan.Steps = append(u.plan.Steps, "Put the whole folder back exactly as it was")
 	u.plan.Moves = reconcile.Compare(then.Sealed.Lock, u.now.Sealed, &drift.Drift{}).Moves
 	if added := u.now.AdditionsBeyond(then); added != "" {
 		u.plan.Warnings = append(u.plan.Warnings, "Added or changed since then: "+added+". That is kept, and a second Undo brings it back.")
@@ -168,7 +175,7 @@ func (e *Engine) undo(ctx context.Context, j *job.Job, u *undoing) (*report.Repo
 	result := e.answer(record, report.Pass, fmt.Sprintf("%s is as it was before the %s.", record.Name, u.kept.Before)).Report
 	result.Notes = append(report.DescribeMoves(u.plan.Moves), restart...)
 	// Only hashes show some damage, and they are worth their time only if there may be some.
-	after, err := e.Inspect.Examine(context.WithoutCancel(ctx), record, u.kept.Damage != "" || !u.kept.Partial)
+	after, err := e.Examine(context.WithoutCancel(ctx), record, u.kept.Damage != "" || !u.kept.Partial)
 	if err == nil && !after.Drift.Healthy() {
 		result.Verdict, result.Findings, result.Next = report.Warn, after.Drift.Findings(), []report.Action{inspect.RepairAction(record.Name)}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"metalready/app/state"
 	"metalready/installer/resolve"
+	"metalready/installer/stack"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
@@ -24,54 +25,50 @@ type UpgradeOptions struct {
 
 // PlanUpgrade plans to move packages to the newest versions that fit.
 func (e *Engine) PlanUpgrade(ctx context.Context, options UpgradeOptions) (*Change, error) {
-	ed, err := e.beginEdit(ctx, state.Upgrade, options.PackageOptions)
+	goal, err := e.goalOfEdit(ctx, state.Upgrade, options.PackageOptions)
 	if err != nil {
 		return nil, err
 	}
-	if !ed.seen.Drift.Healthy() {
-		return e.repairFirst(ed.seen), nil
+	if !goal.Seen.Drift.Healthy() {
+		return e.repairFirst(goal.Seen), nil
 	}
-	var obstacles []report.Finding
 	if len(options.Names) == 0 && !options.Pins {
-		ed.input.Upgrade = ed.input.Spec.Asked
+		goal.Edit.Upgrade = goal.Edit.Spec.Asked
 	}
 	for _, name := range options.Names {
-		requests := ed.named(name, false)
+		requests := goal.named(name, false)
 		if requests == nil {
-			obstacles = append(obstacles, notInstalled(name))
+			goal.Edit.Obstacles = append(goal.Edit.Obstacles, notInstalled(name))
 		}
 		for _, request := range requests {
-			owner := ed.seen.Env.Owner(cmp.Or(ed.seen.Env.Find(request.Manager, request.Name), &pyenv.Package{}))
-			switch limit, _ := ed.input.Spec.Limit(request.Name); {
+			owner := goal.Seen.Env.Owner(cmp.Or(goal.Seen.Env.Find(request.Manager, request.Name), &pyenv.Package{}))
+			switch limit, _ := goal.Edit.Spec.Limit(request.Name); {
 			case limit.Exact() && !options.Pins:
-				obstacles = append(obstacles, report.Broken(report.WouldMoveAPin, request.Name+" is held at the tested version "+limit.String(), "the framework was tested with it",
+				goal.Edit.Obstacles = append(goal.Edit.Obstacles, report.Broken(report.WouldMoveAPin, request.Name+" is held at the tested version "+limit.String(), "the framework was tested with it",
 					"`metalready upgrade --pins` moves it to the version that this MetalReady was tested with."))
 			case !limit.Exact():
-				if ed.input.Upgrade = append(ed.input.Upgrade, request); ed.seen.Sealed.Lock.Find(owner.Manager, owner.Name) == nil {
-					ed.input.Spec = ed.input.Spec.With(request) // it was installed by hand
+				if goal.Edit.Upgrade = append(goal.Edit.Upgrade, request); goal.Seen.Sealed.Lock.Find(owner.Manager, owner.Name) == nil {
+					goal.Edit.Spec = goal.Edit.Spec.With(request) // it was installed by hand
 				}
 			}
 		}
 	}
-	for _, request := range ed.input.Upgrade {
+	for _, request := range goal.Edit.Upgrade {
 		if request.Direct && !archiveOrCommit.MatchString(request.Line) {
-			ed.builds = append(ed.builds, request)
+			goal.Builds = append(goal.Builds, request)
 		}
 	}
 	what := cmp.Or(strings.Join(options.Names, ", "), "your packages")
-	ed.unchanged = "Nothing to upgrade: that is the newest that fits."
+	goal.Unchanged = "Nothing to upgrade: that is the newest that fits."
 	if options.Pins {
-		if err := e.movePins(ed); err != nil {
+		if err := e.movePins(goal); err != nil {
 			return nil, err
 		}
-		what, ed.unchanged = "the tested versions", ed.record.Name+" already has this release's tested versions."
+		what, goal.Unchanged = "the tested versions", goal.Name+" already has this release's tested versions."
+		goal.Check = unlessSkipped(options.NoCheck, "Run the check")
 	}
-	ed.summary, ed.title, ed.done = "Upgraded "+what, "Upgrade "+what+" in "+ed.record.Name, "Upgraded "+what+"."
-	change, err := e.planEdit(ctx, ed, options.Sink, options.Pins && !options.NoCheck, obstacles...)
-	if err == nil && change.Ask && options.Pins && !options.NoCheck {
-		change.Report.Plan.Steps = append(change.Report.Plan.Steps, "Run the check")
-	}
-	return change, err
+	goal.History, goal.Title, goal.Done = "Upgraded "+what, "Upgrade "+what+" in "+goal.Name, "Upgraded "+what+"."
+	return e.plan(ctx, *goal)
 }
 
 // archiveOrCommit matches a direct request whose source cannot have changed.
@@ -93,8 +90,8 @@ func withStack(s, old, next spec.Spec) spec.Spec {
 }
 
 // movePins puts this release's lock in the place of the stack's part, and keeps the user's versions of the rest.
-func (e *Engine) movePins(ed *edit) error {
-	choice, err := e.Inspect.Stacks.Choose(ed.record.Stack, e.Inspect.Machine())
+func (e *Engine) movePins(goal *Goal) error {
+	choice, err := e.Stacks.Choose(goal.Seen.Record.Stack, e.Machine())
 	if err != nil {
 		return err
 	}
@@ -106,24 +103,26 @@ func (e *Engine) movePins(ed *edit) error {
 	if err != nil {
 		return err
 	}
-	was := ed.seen.Sealed
+	was := goal.Seen.Sealed
 	old, asked := was.Lock, was.Spec.Asked
-	ed.kind, ed.next = state.PinsUpgrade, e.manifestOf(choice, framework, lock)
-	ed.next.Also = was.Also
-	wanted := withStack(*was.Spec, e.Inspect.Stacks.SpecOf(old, framework), *ed.next.Spec)
+	if goal.Manifest, err = e.manifestOf([]stack.Choice{choice}, lock); err != nil {
+		return err
+	}
+	goal.Kind, goal.Manifest.Also = state.PinsUpgrade, was.Also
+	wanted := withStack(*was.Spec, e.Stacks.SpecOf(old, framework), *goal.Manifest.Spec)
 	samePython := pyenv.MinorVersion(old.Version("python")) == pyenv.MinorVersion(lock.Version("python"))
-	ed.input = resolve.Input{Spec: wanted, Previous: lock, Changed: asked, Upgrade: ed.input.Upgrade, Prefer: map[string]string{}}
+	goal.Edit.Input = resolve.Input{Spec: wanted, Previous: lock, Changed: asked, Upgrade: goal.Edit.Upgrade, Prefer: map[string]string{}}
 	for _, wheel := range old.Wheels {
 		if lock.Version(wheel.Name) != "" {
 			continue
 		}
-		if ed.input.Prefer[wheel.Name] = wheel.Version; samePython || strings.HasSuffix(wheel.File, "-none-any.whl") {
+		if goal.Edit.Prefer[wheel.Name] = wheel.Version; samePython || strings.HasSuffix(wheel.File, "-none-any.whl") {
 			lock.Wheels = append(lock.Wheels, wheel)
 		}
 	}
 	for _, request := range asked {
-		if request.Direct && lock.Find(pyenv.Pip, request.Name) == nil && !slices.ContainsFunc(ed.builds, request.Same) {
-			ed.builds = append(ed.builds, request)
+		if request.Direct && lock.Find(pyenv.Pip, request.Name) == nil && !slices.ContainsFunc(goal.Builds, request.Same) {
+			goal.Builds = append(goal.Builds, request)
 		}
 	}
 	return nil

@@ -46,21 +46,21 @@ func (e *Engine) verify(ctx context.Context, j *job.Job, r *revision) error {
 			return err
 		})
 	}
-	importFramework := func() ([]report.Finding, error) { return verifier.ImportFramework(ctx, prefix, &r.next) }
+	importFramework := func() ([]report.Finding, error) { return verifier.ImportFramework(ctx, prefix, &r.Manifest) }
 	// Where every file is as it was installed, and none is the user's, an import would show nothing new.
-	if r.kind == state.Repair && r.seen.Additions() != "" {
+	if r.Kind == state.Repair && r.Seen.Additions() != "" {
 		gather(&broken, importFramework)
 	}
 	if r.plan.Relinks() { // mamba ignores a failure to sign Python
 		group.Go(func() error { return verifier.Try(ctx, prefix, "import ctypes, sqlite3, ssl") })
 	}
-	if r.seen == nil && len(r.next.Spec.Asked) == 0 {
+	if r.Seen == nil && len(r.Manifest.Spec.Asked) == 0 {
 		return group.Wait() // a shipped lock, whose files were sealed a moment ago
 	}
 	env := pyenv.Read(prefix)
 	group.Go(func() error { return r.requireMatch(ctx, env) })
 	r.conflicts = append(diagnose.Unmet(env, r.plan.Lock.Platform), diagnose.UnsharedOpenMP(ctx, env, r.plan.Lock.Platform)...)
-	if r.kind != state.Repair {
+	if r.Kind != state.Repair {
 		if r.translated == nil { // for a project it stays a warning, which sinks no other line
 			gather(&broken, func() ([]report.Finding, error) { return r.unmet(env), nil })
 		}
@@ -81,9 +81,9 @@ func (e *Engine) verify(ctx context.Context, j *job.Job, r *revision) error {
 		return err
 	}
 	slices.SortFunc(unimportable, func(a, b report.Finding) int { return strings.Compare(a.Title, b.Title) })
-	if r.imports == importOrWarn {
+	if r.Imports == importOrWarn {
 		for _, finding := range unimportable {
-			r.notes = append(r.notes, finding.Title+": "+finding.Evidence)
+			r.Notes = append(r.Notes, finding.Title+": "+finding.Evidence)
 		}
 	} else {
 		broken = append(broken, unimportable...)
@@ -100,14 +100,14 @@ func (r *revision) installs(pkg *pyenv.Package) bool {
 
 // requireMatch compares every file's size with the new manifest, and hashes the new ones.
 func (r *revision) requireMatch(ctx context.Context, env *pyenv.Env) error {
-	difference, err := drift.Of(ctx, env, &r.next, false)
+	difference, err := drift.Of(ctx, env, &r.Manifest, false)
 	if err != nil {
 		return err
 	}
 	if !difference.Healthy() {
 		return &report.Problem{Finding: difference.Findings()[0]}
 	}
-	installed := slices.DeleteFunc(slices.Clone(r.next.Packages), func(pkg pyenv.Package) bool { return r.plan.Fresh || !r.installs(&pkg) })
+	installed := slices.DeleteFunc(slices.Clone(r.Manifest.Packages), func(pkg pyenv.Package) bool { return r.plan.Fresh || !r.installs(&pkg) })
 	damage, err := pyenv.Verify(ctx, env.Prefix, installed, true)
 	if len(damage) > 0 {
 		return &report.Problem{Finding: drift.DamageFindings(damage, errPlanStale.Fix)[0]}
@@ -132,12 +132,12 @@ func (r *revision) unmet(env *pyenv.Env) []report.Finding {
 // affected says whether the change reaches the framework, and which of the packages that were
 // asked for: those that it installed, or that rest on one of them.
 func (r *revision) affected(env *pyenv.Env) (framework bool, packages []*pyenv.Package) {
-	graph := env.Graph(r.plan.Lock.Platform, r.next.Spec.Extras())
+	graph := env.Graph(r.plan.Lock.Platform, r.Manifest.Spec.Extras())
 	reached := func(manager, name string) bool {
 		pkg := env.Find(manager, name)
 		return pkg != nil && slices.ContainsFunc(slices.Collect(maps.Keys(graph.Closure(env.Owner(pkg)))), r.installs)
 	}
-	framework = r.kind == state.GuardUpdate || r.relinksKept() || slices.ContainsFunc(r.next.Spec.Protected, func(l spec.Limit) bool {
+	framework = r.Kind == state.GuardUpdate || r.relinksKept() || slices.ContainsFunc(r.Manifest.Spec.Protected, func(l spec.Limit) bool {
 		return l.Exact() && (reached(pyenv.Pip, l.Name) || reached(pyenv.Conda, l.Name))
 	})
 	for i, pkg := range env.Packages {
@@ -147,18 +147,18 @@ func (r *revision) affected(env *pyenv.Env) (framework bool, packages []*pyenv.P
 		}
 		framework = framework || r.installs(&env.Packages[i]) && slices.ContainsFunc(pkg.Files, intrudes)
 	}
-	for _, request := range r.next.Spec.Asked {
-		if r.imports != importNothing && reached(request.Manager, request.Name) {
+	for _, request := range r.Manifest.Spec.Asked {
+		if r.Imports != importNothing && reached(request.Manager, request.Name) {
 			packages = append(packages, env.Owner(env.Find(request.Manager, request.Name)))
 		}
 	}
-	return framework && r.seen != nil, packages
+	return framework && r.Seen != nil, packages
 }
 
 // relinksKept reports whether a package that stays has got another OpenMP library.
 func (r *revision) relinksKept() bool {
 	return slices.ContainsFunc(r.plan.Keep, func(was pyenv.Package) bool {
-		return !slices.Equal(was.Files, r.next.Find(was.Manager, was.Name).Files)
+		return !slices.Equal(was.Files, r.Manifest.Find(was.Manager, was.Name).Files)
 	})
 }
 

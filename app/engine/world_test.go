@@ -24,6 +24,7 @@ import (
 	"metalready/installer/stack"
 	"metalready/installer/tree"
 	"metalready/probes/base/child"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/stored"
 	"metalready/probes/machine"
 	"metalready/probes/model/lockfile"
@@ -93,7 +94,7 @@ func newWorldIn(t *testing.T, parent string) *world {
 	w.Inspect.Machine = func() machine.Machine { return machine.OfPlatform(machine.IntelLinux) }
 	w.Tools = Tools{
 		Base: func(_ context.Context, prefix, _ string) (miniforge.Base, error) {
-			if !strings.HasPrefix(prefix, home) || !present(prefix+"/bin/python") {
+			if !strings.HasPrefix(prefix, home) || !plainfile.Present(prefix+"/bin/python") {
 				return miniforge.Base{}, errors.New("it is broken, or not this test's")
 			}
 			return miniforge.Base{Prefix: prefix}, nil
@@ -283,7 +284,7 @@ func (python) Try(_ context.Context, _, code string) error {
 }
 
 func (python) ImportFramework(_ context.Context, prefix string, _ *manifest.Manifest) ([]report.Finding, error) {
-	if present(filepath.Join(prefix, site, "sitecustomize.py")) {
+	if plainfile.Present(filepath.Join(prefix, site, "sitecustomize.py")) {
 		return []report.Finding{report.Broken(report.PythonError, "It cannot be imported", "", "")}, nil
 	}
 	return nil, nil

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -10,12 +11,12 @@ import (
 	"metalready/installer/pack"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/transient"
-	"metalready/probes/model/lockfile"
 )
 
 // writePack puts the pack in its place only once it is whole.
-func (e *Engine) writePack(ctx context.Context, j *job.Job, supply Supply, env *exported.Env, files []lockfile.File, options ExportOptions) error {
-	if err := env.Validate(); err != nil {
+func (e *Engine) writePack(ctx context.Context, j *job.Job, supply Supply, env *exported.Env, options ExportOptions) error {
+	files, err := e.packFiles(&env.Lock)
+	if err = errors.Join(err, env.Validate()); err != nil {
 		return err
 	}
 	folder := filepath.Dir(options.Pack)
@@ -30,12 +31,12 @@ func (e *Engine) writePack(ctx context.Context, j *job.Job, supply Supply, env *
 		return err
 	}
 	j.Sink(progress.Stage{ID: progress.StagePack, Title: "Write the pack"})
-	draft, err := transient.NewDraft(options.Pack, 0o644, e.Inspect.State.Register())
+	draft, err := transient.NewDraft(options.Pack, 0o644, e.State.Register())
 	if err != nil {
 		return err
 	}
 	defer draft.Discard()
-	if err := pack.Write(ctx, draft, env, files, e.Inspect.Store(), j.Sink); err != nil {
+	if err := pack.Write(ctx, draft, env, files, e.Store(), j.Sink); err != nil {
 		return err
 	}
 	if err := requirePlaceForPack(options); err != nil { // writing took a while

@@ -11,7 +11,9 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/engine"
+	"metalready/app/home"
 	"metalready/app/inspect"
+	"metalready/app/runs"
 	"metalready/probes/base/plainfile"
 	"metalready/probes/model/report"
 	"metalready/probes/project"
@@ -68,7 +70,7 @@ func (u *ui) usesOf(paths []string) []use {
 	case kind == ".py" || kind == ".ipynb":
 		uses := []use{build}
 		if chosen != nil && !isBare(*chosen) && len(paths) == 1 {
-			run := func() { u.showRunForm(inspect.RunOptions{Env: chosen.Path, Program: path}) }
+			run := func() { u.showRunForm(runs.Options{Env: chosen.Path, Program: path}) }
 			uses = []use{{"Run It…", "Run it in " + chosen.Name + " or another environment, and learn whether it used the GPU.", run}, build}
 		}
 		if kind == ".ipynb" && holdsAnError(path) {
@@ -112,7 +114,7 @@ func (u *ui) usesOfFolder(path string, build use) []use {
 
 // adopt shows an environment's page, and lists it from now on if it is not in the usual places.
 func (u *ui) adopt(prefix string) {
-	if at := slices.IndexFunc(u.shelf.envs, func(env report.Env) bool { return inspect.SameFolder(env.Path, prefix) }); at >= 0 {
+	if at := slices.IndexFunc(u.shelf.envs, func(env report.Env) bool { return home.SameFolder(env.Path, prefix) }); at >= 0 {
 		prefix = u.shelf.envs[at].Path
 	} else {
 		u.shelf.dropped = append(u.shelf.dropped, inspect.Found(prefix))

@@ -32,7 +32,7 @@ func TestADroppedLockOrPackIsSetUp(t *testing.T) {
 type packer struct{ scripted }
 
 func (packer) Export(_ context.Context, options engine.ExportOptions) (*report.Report, error) {
-	if !options.Replace || options.Rebuild {
+	if !options.Replace {
 		return nil, os.ErrExist
 	}
 	return report.New(report.Pass, "Packed "+options.Env+"."), nil

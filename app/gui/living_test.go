@@ -41,7 +41,7 @@ func TestLivingWithAnEnvironment(t *testing.T) {
 		t.Setenv("CONDA_SSL_VERIFY", bundle)
 	}
 	t.Setenv("CONDA_EXE", "")
-	d.worker, d.noCheck = realWorker{d.engine, d.engine.Inspect}, true
+	d.worker, d.noCheck = realWorker{d.engine}, true
 	folder := filepath.Join(d.engine.Inspect.UserHome, "paper")
 	script := "import mlx.core as mx\nprint('sum', mx.grad(lambda x: (x @ x).sum())(mx.ones((8, 8))).sum().item())\n"
 	for name, content := range map[string]string{"requirements.txt": "mlx\n", "train.py": script} {

@@ -33,8 +33,7 @@ func (u *ui) droppedHandOver(path string) bool {
 func (u *ui) planRebuild(options engine.RebuildOptions) {
 	options.NoCheck = u.noCheck
 	f := flow{guided: true, verb: "Install", title: "Installing", again: func() { u.planRebuild(options) }}
-	u.planSlowly(f, engine.ProjectOptions{}, func(ctx context.Context, sink progress.Sink) (*engine.Change, error) {
-		options.Sink = sink
+	u.planSlowly(f, engine.ProjectOptions{}, func(ctx context.Context) (*engine.Change, error) {
 		return u.engine.PlanRebuild(ctx, options)
 	})
 }
@@ -49,7 +48,7 @@ func (u *ui) exportPack(env report.Env, recording string) {
 func (u *ui) exportPackTo(env, path, recording string) {
 	write := func(replace bool) {
 		u.work(flow{title: "Writing the pack"}, []string{progress.StageDownload, progress.StagePack}, func(ctx context.Context, sink progress.Sink) (*report.Report, error) {
-			result, err := u.worker.Export(ctx, engine.ExportOptions{Env: env, Pack: path, For: recording, Replace: replace, Sink: sink})
+			result, err := u.worker.Export(progress.With(ctx, sink), engine.ExportOptions{Env: env, Pack: path, For: recording, Replace: replace})
 			if result == nil {
 				result = job.Failure(err)
 			}

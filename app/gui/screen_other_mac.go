@@ -10,7 +10,6 @@ import (
 	"metalready/app/engine"
 	"metalready/app/inspect"
 	"metalready/app/job"
-	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 )
 
@@ -54,13 +53,13 @@ func (o otherMac) planStack(id string) {
 }
 
 func (o otherMac) planPath(path string) {
-	there := engine.SetupOptions{From: o.recording}
+	there := engine.SetupOptions{From: o.recording, DryRun: true}
 	o.showPlan(func(ctx context.Context) (*engine.Change, error) {
 		if options, is := asHandOver(path); is {
-			options.SetupOptions, options.DryRun, options.Sink = there, true, progress.From(ctx)
+			options.SetupOptions = there
 			return o.engine.PlanRebuild(ctx, options)
 		}
-		return o.engine.PlanProject(ctx, engine.ProjectOptions{SetupOptions: there, Paths: []string{path}, DryRun: true, Sink: progress.From(ctx)})
+		return o.engine.PlanProject(ctx, engine.ProjectOptions{SetupOptions: there, Paths: []string{path}})
 	})
 }
 

@@ -53,7 +53,7 @@ func (u *ui) planChange(f flow, plan func(context.Context) (*engine.Change, erro
 }
 
 func (u *ui) applyChange(f flow, change *engine.Change) {
-	u.work(f, change.Stages, func(ctx context.Context, sink progress.Sink) (*report.Report, error) {
+	u.work(f, change.Stages(), func(ctx context.Context, sink progress.Sink) (*report.Report, error) {
 		return u.worker.Apply(ctx, change, sink)
 	})
 }

@@ -13,7 +13,6 @@ import (
 
 	"metalready/app/engine"
 	"metalready/app/job"
-	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 )
 
@@ -28,8 +27,7 @@ func (u *ui) projectCard() fyne.CanvasObject {
 func (u *ui) planProject(options engine.ProjectOptions) {
 	options.NoCheck = u.noCheck
 	f := flow{guided: true, verb: "Install", title: "Installing", again: func() { u.planProject(options) }}
-	u.planSlowly(f, options, func(ctx context.Context, sink progress.Sink) (*engine.Change, error) {
-		options.Sink = sink
+	u.planSlowly(f, options, func(ctx context.Context) (*engine.Change, error) {
 		return u.engine.PlanProject(ctx, options)
 	})
 }
@@ -37,18 +35,17 @@ func (u *ui) planProject(options engine.ProjectOptions) {
 func (u *ui) sync(env string) {
 	options := engine.SyncOptions{PackageOptions: u.packageOptions(env)}
 	f := flow{verb: "Apply", title: "Applying the project's changes", again: func() { u.sync(env) }}
-	u.planSlowly(f, engine.ProjectOptions{}, func(ctx context.Context, sink progress.Sink) (*engine.Change, error) {
-		options.Sink = sink
+	u.planSlowly(f, engine.ProjectOptions{}, func(ctx context.Context) (*engine.Change, error) {
 		return u.engine.PlanSync(ctx, options)
 	})
 }
 
 // planSlowly says what it is doing while it plans, and can be cancelled. options is empty
 // where there is nothing to choose.
-func (u *ui) planSlowly(f flow, options engine.ProjectOptions, plan func(context.Context, progress.Sink) (*engine.Change, error)) {
+func (u *ui) planSlowly(f flow, options engine.ProjectOptions, plan engine.Planning) {
 	u.page.step = f.at(stepPlan)
 	u.wait("Working out what it needs here…", func(ctx context.Context) func() {
-		change, err := plan(ctx, progress.From(ctx))
+		change, err := plan(ctx)
 		return func() {
 			switch u.log = nil; {
 			case err != nil:

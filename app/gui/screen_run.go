@@ -12,7 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/kballard/go-shellquote"
 
-	"metalready/app/inspect"
+	"metalready/app/runs"
 	"metalready/probes/base/child"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
@@ -22,11 +22,11 @@ import (
 const runLines = 20_000
 
 func (u *ui) chooseProgram(env string) {
-	u.pickFile(func(path string) { u.showRunForm(inspect.RunOptions{Env: env, Program: path}) })
+	u.pickFile(func(path string) { u.showRunForm(runs.Options{Env: env, Program: path}) })
 }
 
 // showRunForm asks how to run a script or a notebook.
-func (u *ui) showRunForm(options inspect.RunOptions) {
+func (u *ui) showRunForm(options runs.Options) {
 	envs := u.engine.Inspect.Envs().Envs
 	if at := slices.IndexFunc(envs, func(env report.Env) bool { return env.Managed }); options.Env == "" && at >= 0 {
 		options.Env = envs[at].Path
@@ -61,20 +61,20 @@ func (u *ui) showRunForm(options inspect.RunOptions) {
 }
 
 // run shows a program's output and the machine's load, and then its report.
-func (u *ui) run(options inspect.RunOptions) {
+func (u *ui) run(options runs.Options) {
 	u.stopRefresh()
 	u.log = newLogView(u)
 	u.log.limit = runLines
 	screen := newRunScreen(u, filepath.Base(options.Program))
 	events := &relay{post: u.post, deliver: screen.handle, limit: runLines}
 	if options.Dir = filepath.Dir(options.Program); options.Module {
-		options.Dir = u.engine.Inspect.FolderFor(options.Env)
+		options.Dir = u.engine.Runs.FolderFor(options.Env)
 	}
 	options.Ahead = func(findings []report.Finding) { u.post(func() { screen.showAhead(findings) }) }
 	u.background(func(ctx context.Context) func() {
 		output := child.Lines(func(line string) { events.send(progress.Line(line)) })
 		options.Out, options.Err = output, output
-		result, _ := u.engine.Inspect.Watch(ctx, options, events.send) // the report tells of any error
+		result, _ := u.engine.Runs.Watch(ctx, options, events.send) // the report tells of any error
 		output.Close()
 		return func() {
 			events.flush()

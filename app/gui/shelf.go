@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"metalready/app/home"
 	"metalready/app/inspect"
 	"metalready/probes/model/report"
 )
@@ -141,7 +142,7 @@ func (s *shelf) standingOf(env report.Env) standing {
 		return standing{string(doctor.Verdict), map[report.Verdict]string{report.Fail: "Broken", report.Warn: "Needs a look"}[doctor.Verdict], doctor.Findings[0].Title + ".", next}
 	}
 	switch {
-	case env.Source == inspect.SourceOwnBase:
+	case env.Source == home.SourceOwnBase:
 		return standing{"note", "Miniforge", "MetalReady installed this to build environments with. It is not one to work in.", report.Action{ID: actionNew, Label: "New Environment"}}
 	case isBare(env):
 		return standing{"note", "No framework", "This Python has no machine-learning framework, so there is nothing in it to check.", report.Action{ID: actionNew, Label: "New Environment"}}

@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 	"github.com/dustin/go-humanize"
 
-	"metalready/app/inspect"
+	"metalready/app/runs"
 	"metalready/probes/model/report"
 )
 
@@ -23,7 +23,7 @@ func (u *ui) runsTab(env report.Env) fyne.CanvasObject {
 	}
 	cards := []fyne.CanvasObject{card(offers...)}
 	for _, past := range slices.Backward(env.Runs) {
-		again := widget.NewButton("Run Again…", func() { u.showRunForm(inspect.RunOptions{Env: env.Path, Program: past.Program, Module: past.Module}) })
+		again := widget.NewButton("Run Again…", func() { u.showRunForm(runs.Options{Env: env.Path, Program: past.Program, Module: past.Module}) })
 		words := tight(strong(filepath.Base(past.Program)+", "+humanize.Time(past.Time)), muted(past.Summary))
 		cards = append(cards, card(container.NewBorder(nil, nil, nil, container.NewCenter(again), marked(string(past.Verdict), words))))
 	}

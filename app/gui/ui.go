@@ -12,6 +12,7 @@ import (
 	"metalready/app/filepanel"
 	"metalready/app/inspect"
 	"metalready/app/job"
+	"metalready/app/runs"
 	"metalready/assets"
 	"metalready/probes/base/child"
 	"metalready/probes/base/progress"
@@ -28,7 +29,14 @@ type worker interface {
 // realWorker is the engine's own.
 type realWorker struct {
 	*engine.Engine
-	*inspect.Inspector
+}
+
+func (w realWorker) Export(ctx context.Context, options engine.ExportOptions) (*report.Report, error) {
+	change, err := w.PlanExport(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return w.Apply(ctx, change, nil)
 }
 
 // ui is the controller. Its fields belong to the UI thread.
@@ -47,7 +55,7 @@ type ui struct {
 	page    page
 	log     *logView
 	noCheck bool // changes are not checked, until the app is next started
-	lastRun inspect.RunOptions
+	lastRun runs.Options
 	notices []string // shown once, on the next first screen
 	crashed bool     // likewise
 

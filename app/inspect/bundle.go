@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"metalready/app/bundle"
+	"metalready/app/home"
 	"metalready/app/job"
 	"metalready/probes/model/report"
 )
@@ -23,7 +24,7 @@ func (e *Inspector) Bundle(ctx context.Context, env string, shown *report.Report
 		return nil, err
 	}
 	if err == nil {
-		sources.Env, err = Read(ctx, t.Path)
+		sources.Env, err = home.Read(ctx, t.Path)
 	}
 	if err == nil {
 		sources.Report, err = e.standing(ctx, t, &sources)
@@ -60,7 +61,7 @@ func isOnProgram(r *report.Report) bool {
 }
 
 // standing joins a deep inspection with the last check.
-func (e *Inspector) standing(ctx context.Context, t Target, sources *bundle.Sources) (*report.Report, error) {
+func (e *Inspector) standing(ctx context.Context, t home.Target, sources *bundle.Sources) (*report.Report, error) {
 	result, seen, err := e.Diagnose(ctx, t, DoctorOptions{Deep: true})
 	if err != nil || seen == nil {
 		return result, err

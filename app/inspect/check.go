@@ -5,14 +5,12 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
+	"metalready/app/home"
 	"metalready/app/job"
-	"metalready/app/state"
 	"metalready/installer/store"
 	"metalready/probes/base/progress"
 	"metalready/probes/diagnose"
-	"metalready/probes/machine"
 	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
 )
@@ -35,38 +33,23 @@ type checker struct {
 	*job.Job
 }
 
-// Check runs the workloads in an environment. Its report is never nil. A nil sink is the context's.
-func (e *Inspector) Check(ctx context.Context, options CheckOptions, sink progress.Sink) (*report.Report, error) {
-	t, err := e.Find(options.Env)
-	if err == nil {
-		err = e.AwaitMachine(ctx, "")
-	}
-	if err != nil {
-		return job.Failure(err), err
-	}
-	return e.Do(ctx, "check of "+e.DescribeTarget(t).Name, job.SinkFor(ctx, sink), func(j *job.Job) (*report.Report, error) {
-		return e.CheckIn(ctx, j, t, options)
-	})
+// Checked is a check's report, with what the environment should keep of it.
+type Checked struct {
+	*report.Report
+	IsStanding    bool // it ran on the environment's own devices
+	NeedsFullCure bool // the report holds only with the guard's full cure
 }
 
-// CheckIn is Check as the last part of another job, which gives up its turn.
-func (e *Inspector) CheckIn(ctx context.Context, j *job.Job, t Target, options CheckOptions) (_ *report.Report, err error) {
-	if t.Record != nil {
-		if t.Record, err = j.Use(ctx, t.Record, "check of "+t.Record.Name); err != nil {
-			return nil, err
-		}
-	}
-	return checker{e, j}.check(ctx, t, options)
-}
-
-func (c checker) check(ctx context.Context, t Target, options CheckOptions) (*report.Report, error) {
+// Check runs the workloads in an environment, as a part of a job that keeps changes out of it.
+func (e *Inspector) Check(ctx context.Context, j *job.Job, t home.Target, options CheckOptions) (*Checked, error) {
+	c := checker{e, j}
 	env := pyenv.Read(t.Path)
 	trials, err := c.trialsOf(ctx, t, env)
 	if err != nil {
 		return nil, err
 	}
 	if len(trials) == 0 {
-		return c.withoutFramework(t), nil
+		return &Checked{Report: c.withoutFramework(t)}, nil
 	}
 	archive, err := c.fetchDataset(ctx, options.Full)
 	if err != nil {
@@ -94,13 +77,12 @@ func (c checker) check(ctx context.Context, t Target, options CheckOptions) (*re
 	} else if err := c.proveProject(ctx, t, result); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(trials, (*trial).elsewhere) {
-		result.Env = c.DescribeTarget(t)
-		return result, nil // the environment's standing is that of its own devices
+	checked := &Checked{Report: result, IsStanding: !slices.ContainsFunc(trials, (*trial).elsewhere)}
+	checked.NeedsFullCure = slices.ContainsFunc(trials, func(one *trial) bool { return one.fullCure })
+	if checked.IsStanding {
+		trials[0].guard.offer(result)
 	}
-	trials[0].guard.offer(result)
-	c.remember(t, result)
-	return result, nil
+	return checked, nil
 }
 
 func (c checker) fetchDataset(ctx context.Context, wanted bool) (string, error) {
@@ -115,21 +97,4 @@ func (c checker) fetchDataset(ctx context.Context, wanted bool) (string, error) 
 	item := store.Direct(c.Run, data.Name, strings.TrimRight(data.URL, "/")+"/"+data.Name, data.SHA256, data.Size)
 	err := c.Store().Ensure(ctx, item, func(size int64) { c.Sink(progress.Transfer{Done: size, Total: data.Size}) })
 	return c.Store().Path(data.SHA256), err
-}
-
-// remember keeps a result for the home screen. Failing to does not change the result.
-func (c checker) remember(t Target, result *report.Report) {
-	if t.Record != nil {
-		if now, _ := c.State.Record(t.Record.Name); now != nil {
-			*t.Record = *now // changes are shut out, but not `setup` making it the default
-		}
-		t.Record.LastCheck = &state.Result{
-			Time: time.Now(), Verdict: result.Verdict, Summary: result.Summary, Checks: result.Checks, Findings: result.Findings,
-			System: machine.SystemBuild(), Packages: contentOf(t.Record),
-		}
-		if err := c.Save(t.Record); err != nil {
-			result.Notes = append(result.Notes, "The result could not be saved: "+err.Error())
-		}
-	}
-	result.Env = c.DescribeTarget(t)
 }

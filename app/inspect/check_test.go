@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"metalready/app/home"
+	"metalready/app/job"
 	"metalready/installer/stack"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/stored"
@@ -56,6 +58,16 @@ func someonesEnv(t *testing.T, faulty string, packages ...string) (*Inspector, s
 	return e, prefix
 }
 
+func check(t *testing.T, e *Inspector, prefix string) (*report.Report, error) {
+	return e.Do(t.Context(), "check", progress.Discard, func(j *job.Job) (*report.Report, error) {
+		checked, err := e.Check(t.Context(), j, home.Target{Path: prefix}, CheckOptions{})
+		if err != nil {
+			return nil, err
+		}
+		return checked.Report, nil
+	})
+}
+
 func rowsOf(result *report.Report) (rows []string) {
 	for _, check := range result.Checks {
 		rows = append(rows, fmt.Sprintf("%s %s %s: %s", check.Framework, check.ID, check.Status, check.Heading()))
@@ -65,7 +77,7 @@ func rowsOf(result *report.Report) (rows []string) {
 
 func TestEveryFrameworkOfAnEnvironmentIsChecked(t *testing.T) {
 	e, prefix := someonesEnv(t, "import torch", "tensorflow-2.18.1", "keras-3.16.0", "torch-2.6.0")
-	result, err := e.Check(t.Context(), CheckOptions{Env: prefix}, progress.Discard)
+	result, err := check(t, e, prefix)
 	want := []string{
 		"tensorflow resnet50 pass: TensorFlow: Train ResNet50 (CPU)", "tensorflow numerics pass: TensorFlow: Right numbers (CPU)",
 		"pytorch resnet50 pass: PyTorch: Train ResNet50 (CPU)", "pytorch numerics fail: PyTorch: Right numbers (CPU)",
@@ -79,7 +91,7 @@ func TestEveryFrameworkOfAnEnvironmentIsChecked(t *testing.T) {
 
 func TestALoneFrameworkIsNotNamedInEachRow(t *testing.T) {
 	e, prefix := someonesEnv(t, "no fault", "torch-2.6.0")
-	result, err := e.Check(t.Context(), CheckOptions{Env: prefix}, progress.Discard)
+	result, err := check(t, e, prefix)
 	want := []string{"pytorch resnet50 pass: Train ResNet50 (CPU)", "pytorch numerics pass: Right numbers (CPU)"}
 	if err != nil || result.Summary != "PyTorch trains on the CPU, and its numbers are right." || !slices.Equal(rowsOf(result), want) {
 		t.Errorf("%s %q %q, %v", result.Verdict, result.Summary, rowsOf(result), err)
@@ -88,8 +100,8 @@ func TestALoneFrameworkIsNotNamedInEachRow(t *testing.T) {
 
 func TestKerasOnPyTorchInSomeonesEnvironmentIsNoFault(t *testing.T) {
 	e, prefix := someonesEnv(t, "import keras\\|import tensorflow", "keras-3.16.0", "torch-2.6.0")
-	checked, checkErr := e.Check(t.Context(), CheckOptions{Env: prefix}, progress.Discard)
-	examined, _, doctorErr := e.Diagnose(t.Context(), Target{Path: prefix}, DoctorOptions{})
+	checked, checkErr := check(t, e, prefix)
+	examined, _, doctorErr := e.Diagnose(t.Context(), home.Target{Path: prefix}, DoctorOptions{})
 	if err := errors.Join(checkErr, doctorErr); err != nil || checked.Verdict != report.Pass || len(checked.Checks) != 2 || examined.Verdict != report.Pass {
 		t.Errorf("%+v\n%+v\n%v", checked, examined, err)
 	}
@@ -106,7 +118,7 @@ func TestKerasIsOfferedWhereItCanUseTheGPUThatTensorFlowCannot(t *testing.T) {
 		e.Machine = func() machine.Machine {
 			return machine.Machine{OS: machine.MacOS, Arch: c.arch, OSVersion: c.version, GPUs: []machine.GPU{{Vendor: machine.AMD}}}
 		}
-		result, err := e.Check(t.Context(), CheckOptions{Env: prefix}, progress.Discard)
+		result, err := check(t, e, prefix)
 		var stacks []string
 		for _, action := range result.Next {
 			if action.ID == report.ActionSetup {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/app/home"
 	"metalready/probes/model/report"
 	"metalready/probes/workload"
 )
@@ -57,7 +58,7 @@ func nameTheLibraries(met, diagnosed []report.Finding) {
 
 // blameFiles leads a failed check with what the environment's files show, and offers a
 // repair only if that could help.
-func (c checker) blameFiles(ctx context.Context, t Target, result *report.Report, trials []*trial) error {
+func (c checker) blameFiles(ctx context.Context, t home.Target, result *report.Report, trials []*trial) error {
 	diagnosis, _, err := c.Diagnose(ctx, t, DoctorOptions{Deep: true})
 	if err != nil {
 		return err

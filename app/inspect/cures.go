@@ -8,6 +8,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"metalready/app/home"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/model/report"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
@@ -16,11 +18,11 @@ import (
 // clinic turns the cures that rules name into what can be done in one environment.
 type clinic struct {
 	*Inspector
-	target Target    // its Path is "" if none was chosen
-	seen   *Examined // nil unless it is the app's own
+	target home.Target    // its Path is "" if none was chosen
+	seen   *home.Examined // nil unless it is the app's own
 }
 
-func (e *Inspector) clinicFor(ctx context.Context, t Target) clinic {
+func (e *Inspector) clinicFor(ctx context.Context, t home.Target) clinic {
 	c := clinic{Inspector: e, target: t}
 	if t.Record != nil {
 		c.seen, _ = e.Compare(ctx, t.Record, false) // without it, fewer cures are ruled out
@@ -47,16 +49,6 @@ func (c clinic) prescribe(findings []report.Finding) (all []report.Action) {
 	return all
 }
 
-func (c clinic) command(verb string, arguments ...string) string {
-	words := []string{"metalready", verb}
-	if c.target.Record != nil {
-		words = append(words, "--env", c.target.Record.Name)
-	} else if c.target.Path != "" {
-		words = append(words, "--env", c.target.Path)
-	}
-	return shellescape.QuoteCommand(append(words, arguments...))
-}
-
 // fit gives nothing for a cure that cannot work here.
 func (c clinic) fit(action report.Action) []report.Action {
 	chosen := c.target.Path != ""
@@ -80,12 +72,12 @@ func (c clinic) fit(action report.Action) []report.Action {
 		if !chosen {
 			return nil
 		}
-		action.Label, action.Command = "Diagnose", c.command("doctor")
+		action.Label, action.Command = "Diagnose", c.target.Command("doctor")
 	case report.ActionJupyter:
 		if c.target.Record == nil {
 			return nil
 		}
-		action.Label, action.Command = "Open in JupyterLab", c.command("open", "jupyter")
+		action.Label, action.Command = "Open in JupyterLab", c.target.Command("open", "jupyter")
 	}
 	return []report.Action{action}
 }
@@ -104,7 +96,7 @@ func (c clinic) changePackages(action report.Action) []report.Action {
 		arguments = append([]string{"--conda"}, arguments...)
 	}
 	action.Label = map[string]string{report.ActionAdd: "Add ", report.ActionUpgrade: "Upgrade "}[action.ID] + report.Few(action.Packages)
-	action.Command = c.command(action.ID, arguments...)
+	action.Command = c.target.Command(action.ID, arguments...)
 	return []report.Action{action}
 }
 
@@ -125,7 +117,7 @@ func (c clinic) aroundThePin(action report.Action, line string) (instead []repor
 	case !pep508.Meets(installed, limit.Specifier):
 		return []report.Action{RepairAction(c.target.Path)}, true
 	case action.ID == report.ActionUpgrade || strings.HasPrefix(wanted.Specifier, ">"):
-		return []report.Action{{ID: report.ActionUpgrade, Label: "Upgrade to the Latest Tested Versions", Command: c.command("upgrade", "--pins")}}, true
+		return []report.Action{{ID: report.ActionUpgrade, Label: "Upgrade to the Latest Tested Versions", Command: c.target.Command("upgrade", "--pins")}}, true
 	}
 	return c.fit(report.Action{ID: report.ActionProject}), true
 }
@@ -144,7 +136,7 @@ func (c clinic) byHand(action report.Action) report.Action {
 	case action.ID == report.ActionUpgrade:
 		words = append(words, "--upgrade")
 	}
-	if action.Conda && c.target.Path != "" && !present(c.target.Path+"/conda-meta") {
+	if action.Conda && c.target.Path != "" && !plainfile.Present(c.target.Path+"/conda-meta") {
 		words, action.Packages = []string{"brew", "install"}, []string{cmp.Or(map[string]string{"llvm-openmp": "libomp"}[action.Packages[0]], action.Packages[0])}
 	}
 	return report.Action{ID: report.ActionCommand, Label: "Copy the Command", Packages: action.Packages, Command: shellescape.QuoteCommand(append(words, action.Packages...))}

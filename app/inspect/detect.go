@@ -1,33 +1,10 @@
 package inspect
 
 import (
-	"context"
-
+	"metalready/app/home"
 	"metalready/app/job"
-	"metalready/probes/machine"
 	"metalready/probes/model/report"
 )
-
-// AwaitMachine waits in a way that can be seen and cancelled until this machine is known, which
-// takes seconds on a Mac. With a recorded machine in from, there is nothing to wait for.
-func (e *Inspector) AwaitMachine(ctx context.Context, from string) (err error) {
-	if from == "" {
-		_, err = job.Await(ctx, "looking at this machine", e.Machine)
-	}
-	return err
-}
-
-// MachineFrom describes the machine recorded in a folder, or this one if from is "".
-func (e *Inspector) MachineFrom(ctx context.Context, from string) (machine.Machine, error) {
-	if err := e.AwaitMachine(ctx, from); err != nil {
-		return machine.Machine{}, err
-	}
-	result, err := e.Detect(from)
-	if err != nil {
-		return machine.Machine{}, err
-	}
-	return *result.Machine, nil
-}
 
 // Detect reports on this machine, or on the one recorded in a folder.
 func (e *Inspector) Detect(from string) (*report.Report, error) {
@@ -36,10 +13,9 @@ func (e *Inspector) Detect(from string) (*report.Report, error) {
 		result.Machine = new(e.Machine())
 		return result, nil
 	}
-	recording, err := machine.Load(from)
+	recording, err := home.LoadRecording(from)
 	if err != nil {
-		return nil, report.BadRequest("The recording cannot be read: "+err.Error(),
-			"Give a folder of probe output, such as the machine folder of a diagnostic bundle.")
+		return nil, err
 	}
 	result.Machine = new(recording.Describe())
 	for _, name := range recording.Unread() {

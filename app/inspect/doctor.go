@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/app/home"
 	"metalready/app/state"
 	"metalready/installer/handoff"
 	"metalready/probes/diagnose"
@@ -41,7 +42,7 @@ func (e *Inspector) Doctor(ctx context.Context, options DoctorOptions) (*report.
 }
 
 // Diagnose also gives the comparison with the manifest, for an environment of ours.
-func (e *Inspector) Diagnose(ctx context.Context, t Target, options DoctorOptions) (result *report.Report, seen *Examined, err error) {
+func (e *Inspector) Diagnose(ctx context.Context, t home.Target, options DoctorOptions) (result *report.Report, seen *home.Examined, err error) {
 	request := diagnose.Request{Chosen: options.From != "", UserHome: e.UserHome, Deep: options.Deep}
 	if request.Machine, err = e.MachineFrom(ctx, options.From); err != nil {
 		return nil, nil, err
@@ -52,7 +53,7 @@ func (e *Inspector) Diagnose(ctx context.Context, t Target, options DoctorOption
 	var guard GuardState
 	var notRebuilt string
 	if t.Record == nil {
-		if request.Env, err = Read(ctx, t.Path); err != nil {
+		if request.Env, err = home.Read(ctx, t.Path); err != nil {
 			return nil, nil, err
 		}
 		notRebuilt = e.whyNotRebuilt(request.Env)
@@ -66,7 +67,7 @@ func (e *Inspector) Diagnose(ctx context.Context, t Target, options DoctorOption
 	}
 	repairable := len(result.Findings) > 0 && !seen.Futile() && (!seen.Drift.Healthy() || e.KernelFindings(t.Record) != nil)
 	request.Repairable, request.NotRebuilt = repairable, notRebuilt != ""
-	defer checkingFiles(ctx, env.Name)()
+	defer home.CheckingFiles(ctx, env.Name)()
 	found, against, err := diagnose.Inspect(ctx, request)
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return nil, nil, err
@@ -104,16 +105,6 @@ func headline(versions map[string]string) (packages []report.Package) {
 	return packages
 }
 
-func (e *Inspector) discover() []pyenv.Found {
-	var ours []string
-	if bases, err := e.State.Bases(); err == nil {
-		for _, base := range bases.Made {
-			ours = append(ours, base.Path)
-		}
-	}
-	return pyenv.Discover(e.System, e.UserHome, ours...)
-}
-
 // Envs lists the environments in the usual places, the app's own first.
 func (e *Inspector) Envs() *report.Report {
 	result := report.NewListing()
@@ -122,12 +113,12 @@ func (e *Inspector) Envs() *report.Report {
 		result.Verdict, result.Notes = report.Warn, []string{err.Error()}
 	}
 	ours := slices.Clone(result.Envs)
-	for _, found := range e.discover() {
+	for _, found := range e.Discover() {
 		// A protected folder is not looked at.
 		if !pyenv.IsProtected(e.System, found.Prefix, e.UserHome) && e.OwnBase(found.Prefix) != "" {
-			found.Source = SourceOwnBase
+			found.Source = home.SourceOwnBase
 		}
-		if !slices.ContainsFunc(ours, func(env report.Env) bool { return SameFolder(env.Path, found.Prefix) }) {
+		if !slices.ContainsFunc(ours, func(env report.Env) bool { return home.SameFolder(env.Path, found.Prefix) }) {
 			result.Envs = append(result.Envs, report.Env{Name: filepath.Base(found.Prefix), Path: found.Prefix, Source: found.Source})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 
+	"metalready/app/home"
 	"metalready/app/job"
 	"metalready/probes/diagnose"
 	"metalready/probes/explain"
@@ -23,16 +24,17 @@ func (e *Inspector) Explain(ctx context.Context, log io.Reader, options ExplainO
 	if err != nil {
 		return nil, err
 	}
-	var t Target
+	var t home.Target
 	if options.Env != "" {
 		if t, err = e.Find(options.Env); err != nil {
 			return nil, err
 		}
 	}
-	return e.explain(ctx, log, t, explain.Context{Machine: m})
+	return e.ExplainIn(ctx, log, t, explain.Context{Machine: m})
 }
 
-func (e *Inspector) explain(ctx context.Context, log io.Reader, t Target, known explain.Context) (*report.Report, error) {
+// ExplainIn explains a log of an environment, whose Path may be "".
+func (e *Inspector) ExplainIn(ctx context.Context, log io.Reader, t home.Target, known explain.Context) (*report.Report, error) {
 	if t.Path != "" {
 		known.Env = pyenv.Read(t.Path)
 		known.Platform = diagnose.Platform(known.Env, known.Machine)

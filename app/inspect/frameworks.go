@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/app/home"
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
@@ -34,7 +35,7 @@ func SubjectsOf(sealed *manifest.Manifest, common workload.Subject) (subjects []
 }
 
 // withoutFramework is the result of a check that has nothing to train with.
-func (e *Inspector) withoutFramework(t Target) *report.Report {
+func (e *Inspector) withoutFramework(t home.Target) *report.Report {
 	frameworks, _ := workload.Standalone()
 	var titles []string
 	for _, framework := range frameworks {

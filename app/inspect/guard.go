@@ -2,21 +2,17 @@ package inspect
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"metalready/app/home"
 	"metalready/app/state"
 	"metalready/installer/stack"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
 	"metalready/probes/workload"
 )
-
-// GuardSwitch is the file whose presence turns an environment's guard off.
-func GuardSwitch(record *state.Record) string { return filepath.Join(record.Path, manifest.GuardOff) }
-
-func hasFullCure(prefix string) bool { return present(filepath.Join(prefix, manifest.GuardFull)) }
 
 // GuardState is how an environment stands to its framework's guard.
 type GuardState struct {
@@ -34,7 +30,7 @@ func (e *Inspector) GuardOf(record *state.Record, sealed *manifest.Manifest) Gua
 		g.Guard = framework.Guard
 	}
 	byVariable := slices.Contains([]string{"0", "off", "false", "no"}, strings.ToLower(os.Getenv("METALREADY_GUARD")))
-	g.on = sealed.Guard && !byVariable && !present(GuardSwitch(record))
+	g.on = sealed.Guard && !byVariable && !plainfile.Present(home.GuardSwitch(record))
 	wanted := sealed.Guard || slices.ContainsFunc(e.Stacks.Choices(), func(c stack.Choice) bool {
 		return c.ID == record.Stack && c.Platform == sealed.Lock.Platform && c.Guard
 	})
@@ -52,7 +48,7 @@ func (g GuardState) working() int {
 
 // canStrengthen reports whether the narrow cure is at work. The first edition has only the full one.
 func (g GuardState) canStrengthen() bool {
-	return g.working() > 1 && !hasFullCure(g.record.Path) && !strings.EqualFold(os.Getenv("METALREADY_GUARD"), "full")
+	return g.working() > 1 && !home.HasFullCure(g.record.Path) && !strings.EqualFold(os.Getenv("METALREADY_GUARD"), "full")
 }
 
 // advise leads the fix of each fault that the guard is meant to cure with what to do about the guard.
@@ -83,7 +79,7 @@ func (g GuardState) offer(result *report.Report) {
 	curable := g.Guard != nil && slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return slices.Contains(g.Cures, f.ID) })
 	var action report.Action
 	switch {
-	case curable && g.Installed > 0 && present(GuardSwitch(g.record)):
+	case curable && g.Installed > 0 && plainfile.Present(home.GuardSwitch(g.record)):
 		action = report.Action{ID: report.ActionGuardOn, Label: "Turn the Guard On", Command: "metalready guard on --env " + g.record.Name}
 	case g.Outdated:
 		action = report.Action{ID: report.ActionUpdateGuard, Label: "Update the Guard", Command: "metalready guard update --env " + g.record.Name}

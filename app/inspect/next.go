@@ -5,6 +5,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"metalready/app/home"
 	"metalready/probes/model/report"
 )
 
@@ -18,7 +19,7 @@ func checkOnCPUAction(env string) report.Action {
 }
 
 // WaysOut lists what is left when a repair cannot help: other stacks, then the bundle.
-func (e *Inspector) WaysOut(t Target) []report.Action {
+func (e *Inspector) WaysOut(t home.Target) []report.Action {
 	var failed string
 	if t.Record != nil {
 		failed = t.Record.Stack
@@ -26,7 +27,7 @@ func (e *Inspector) WaysOut(t Target) []report.Action {
 	return e.waysOutOf(failed, t)
 }
 
-func (e *Inspector) waysOutOf(stackID string, t Target) (actions []report.Action) {
+func (e *Inspector) waysOutOf(stackID string, t home.Target) (actions []report.Action) {
 	if failed := e.Stacks.Get(stackID); failed != nil {
 		for _, id := range failed.Fallbacks {
 			// Only a GPU makes it worth leaving the framework.
@@ -43,7 +44,7 @@ func (e *Inspector) waysOutOf(stackID string, t Target) (actions []report.Action
 
 // stackBehind gives the stack whose fallbacks suit the first trial that failed, or "". A framework
 // that came with no stack of ours counts as its default one, if it failed on the GPU.
-func (e *Inspector) stackBehind(t Target, trials []*trial) string {
+func (e *Inspector) stackBehind(t home.Target, trials []*trial) string {
 	at := max(0, slices.IndexFunc(trials, (*trial).failed))
 	if at == 0 && t.Record != nil {
 		return t.Record.Stack

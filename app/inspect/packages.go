@@ -3,14 +3,10 @@ package inspect
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
 
+	"metalready/app/home"
 	"metalready/probes/diagnose"
-	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
-	"metalready/probes/model/spec"
-	"metalready/probes/pyenv"
 )
 
 // Packages lists what is installed in an environment, and why.
@@ -22,11 +18,11 @@ func (e *Inspector) Packages(ctx context.Context, env string) (*report.Report, e
 	result := report.NewListing()
 	result.Env = e.DescribeTarget(t)
 	if t.Record == nil {
-		theirs, err := Read(ctx, t.Path)
+		theirs, err := home.Read(ctx, t.Path)
 		if err = cmp.Or(err, e.AwaitMachine(ctx, "")); err != nil {
 			return nil, err
 		}
-		result.Packages = listPackages(theirs, diagnose.Platform(theirs, e.Machine()), nil)
+		result.Packages = home.ListPackages(theirs, diagnose.Platform(theirs, e.Machine()), nil)
 		return result, nil
 	}
 	seen, err := e.Examine(ctx, t.Record, false)
@@ -37,64 +33,6 @@ func (e *Inspector) Packages(ctx context.Context, env string) (*report.Report, e
 		result.Verdict, result.Findings, result.Next = report.Warn, seen.Drift.Findings(), []report.Action{RepairAction(t.Record.Name)}
 	}
 	return result, nil
-}
-
-// Packages lists what is installed, and why.
-func (s *Examined) Packages() []report.Installed {
-	return listPackages(s.Env, s.Sealed.Lock.Platform, s.Sealed)
-}
-
-// Graph says which of the installed packages need which.
-func (s *Examined) Graph() pyenv.Graph {
-	return s.Env.Graph(s.Sealed.Lock.Platform, s.Sealed.Spec.Extras())
-}
-
-// listPackages takes a nil manifest for someone else's environment.
-func listPackages(env *pyenv.Env, platform string, sealed *manifest.Manifest) []report.Installed {
-	var wanted spec.Spec
-	if sealed != nil {
-		wanted = *sealed.Spec
-	}
-	requested := func(requests []spec.Request) map[*pyenv.Package]spec.Request {
-		packages := map[*pyenv.Package]spec.Request{}
-		for _, request := range requests {
-			if pkg := env.Find(request.Manager, request.Name); pkg != nil {
-				packages[env.Owner(pkg)] = request
-			}
-		}
-		return packages
-	}
-	graph, asked, ofStack := env.Graph(platform, wanted.Extras()), requested(wanted.Asked), requested(wanted.Stack)
-	list := []report.Installed{}
-	for i := range env.Packages {
-		pkg := &env.Packages[i]
-		if pkg.FromConda {
-			continue
-		}
-		limit, _ := wanted.Limit(pkg.Name)
-		entry := report.Installed{Name: pkg.Name, Version: pkg.Version, Manager: pkg.Manager, Origin: report.Needed, Protected: limit.Specifier}
-		for _, needer := range graph.NeededBy[pkg] {
-			entry.NeededBy = append(entry.NeededBy, needer.Name)
-		}
-		slices.Sort(entry.NeededBy)
-		switch {
-		case sealed == nil && entry.NeededBy != nil:
-		case sealed == nil || !isSealed(sealed, pkg):
-			entry.Origin = report.ByHand
-		case asked[pkg].Line != "":
-			entry.Origin, entry.Request = report.Asked, asked[pkg].String()
-		case ofStack[pkg].Line != "" || limit.Exact():
-			entry.Origin = report.OfStack
-		}
-		list = append(list, entry)
-	}
-	slices.SortStableFunc(list, func(a, b report.Installed) int { return strings.Compare(a.Name, b.Name) })
-	return list
-}
-
-func isSealed(sealed *manifest.Manifest, pkg *pyenv.Package) bool {
-	own := sealed.Find(pkg.Manager, pkg.Name)
-	return own != nil && own.Metadata == pkg.Metadata
 }
 
 // History lists the changes to an environment of ours, the oldest first.

@@ -9,6 +9,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"metalready/app/home"
 	"metalready/app/state"
 	"metalready/probes/base/progress"
 	"metalready/probes/known"
@@ -47,7 +48,7 @@ func (e *Inspector) projectChanged(env *report.Env) bool {
 }
 
 // proveProject imports what an environment's project does, and adds what fails to a report.
-func (c checker) proveProject(ctx context.Context, t Target, result *report.Report) error {
+func (c checker) proveProject(ctx context.Context, t home.Target, result *report.Report) error {
 	read := noticeProject(t.Record, result)
 	if read == nil {
 		return nil
@@ -119,9 +120,9 @@ func judgeImports(wanted []project.Module, tried []workload.Imported, env *pyenv
 	told := map[string]bool{}
 	for i, result := range tried {
 		module := wanted[i]
-		provider, _ := known.Provider(result.Missing)
+		provider, sure := known.Provider(result.Missing)
 		if strings.HasPrefix(module.Name+".", result.Missing+".") {
-			provider, _ = known.Provider(module.Name)
+			provider, sure = known.Provider(module.Name)
 		}
 		// A module that an installed package lacks has moved, and adding cannot help.
 		absent := result.Missing != "" && env.Version(provider) == "" && (!strings.Contains(result.Missing, ".") || strings.HasPrefix(result.Missing, "google."))
@@ -134,7 +135,8 @@ func judgeImports(wanted []project.Module, tried []workload.Imported, env *pyenv
 		case absent && known.ForeignAs(provider, false) != nil:
 			told[cause], foreign = true, append(foreign, fmt.Sprintf("%s (%s), which is only for %s", result.Missing, module.Where, known.ForeignAs(provider, false).For))
 		case absent:
-			if told[cause], missing = true, append(missing, fmt.Sprintf("%s (%s)", result.Missing, module.Where)); provider != "" {
+			told[cause], missing = true, append(missing, fmt.Sprintf("%s (%s)", result.Missing, module.Where))
+			if sure {
 				once(&v.toAdd, provider)
 			}
 		default:
@@ -159,7 +161,7 @@ func judgeImports(wanted []project.Module, tried []workload.Imported, env *pyenv
 
 func addAdvice(packages []string) string {
 	if len(packages) == 0 {
-		return "No package can be told from such a name, so a file of the project's may be missing."
+		return "No package can be told for sure from such a name. If you know which it is, add it; or a file of the project's may be missing."
 	}
-	return "Add " + strings.Join(packages, ", ") + ". Where that is only the module's own name, make sure that it is the package meant."
+	return "Add " + strings.Join(packages, ", ") + "."
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/app/home"
 	"metalready/probes/base/progress"
 	"metalready/probes/machine"
 	"metalready/probes/model/report"
@@ -14,6 +15,7 @@ import (
 
 // trial is one framework's part of a check.
 type trial struct {
+	fullCure bool // the narrow one was not enough
 	workload.Subject
 	ownDevice string // the one that it is meant for in this environment
 	guard     GuardState
@@ -24,7 +26,7 @@ type trial struct {
 }
 
 // trialsOf says what to run in an environment, its main framework first.
-func (c checker) trialsOf(ctx context.Context, t Target, env *pyenv.Env) (trials []*trial, err error) {
+func (c checker) trialsOf(ctx context.Context, t home.Target, env *pyenv.Env) (trials []*trial, err error) {
 	subject := workload.Subject{Run: c.Run, Prefix: t.Path, Sink: c.Sink, ReadOnly: t.Record == nil}
 	if t.Record == nil {
 		frameworks, err := subject.FindFrameworks(ctx, env)
@@ -72,7 +74,7 @@ func (c checker) runTrial(ctx context.Context, t *trial, env *pyenv.Env, archive
 	c.Job = &named
 	q, err := c.runQuick(ctx, t.Subject, archive)
 	if err == nil && !t.elsewhere() && t.guard.canStrengthen() {
-		q, t.notes, err = c.tryFullCure(ctx, t.Subject, archive, q)
+		q, err = c.tryFullCure(ctx, t, archive, q)
 	}
 	if t.results = []workload.Result{q.training, q.numerics}; err != nil || !all {
 		return err

@@ -41,6 +41,7 @@ type Env struct {
 // Of exports a state, less all that is private to this machine.
 func Of(name string, sealed *manifest.Manifest, lock *lockfile.Lock) *Env {
 	env := &Env{Lock: *lock.Clone(), Name: name, Spec: &spec.Spec{Stack: sealed.Spec.Stack, Protected: sealed.Spec.Protected}}
+	env.Added = nil
 	for _, companion := range sealed.Also {
 		env.Also = append(env.Also, companion.Framework)
 	}
@@ -91,7 +92,6 @@ func (e *Env) LeaveOut(unwanted func(spec.Request) bool) (names []string) {
 		if unwanted(request) {
 			names, *e.Spec = append(names, request.Name), e.Spec.Without(request)
 			e.Wheels = slices.DeleteFunc(e.Wheels, func(f lockfile.File) bool { return f.Name == request.Name })
-			e.Added = slices.DeleteFunc(slices.Clone(e.Added), func(line string) bool { return line == request.Requirement() })
 		}
 	}
 	return names

@@ -36,6 +36,9 @@ func backendBy(framework, expression string) (Startup, error) {
 
 func pythonWords(words []string) string { return fmt.Sprintf("%q.split()", strings.Join(words, " ")) }
 
+// VariablesFile is the name of the file that Variables gives.
+const VariablesFile = "metalready-variables.pth"
+
 // Variables gives the file that sets a project's variables, unless the user has.
 func Variables(variables []string) Startup {
 	var pairs [][2]string
@@ -46,7 +49,7 @@ func Variables(variables []string) Startup {
 	data, _ := json.Marshal(pairs)
 	// As hexadecimal, a value stays text whatever it holds, and the file is ASCII in every locale.
 	line := fmt.Sprintf("import os, json; list(map(os.environ.setdefault, *zip(*json.loads(bytes.fromhex('%x')))))\n", data)
-	return Startup{"metalready-variables.pth": []byte(line)}
+	return Startup{VariablesFile: []byte(line)}
 }
 
 // StartupPackage is the name of the wheel that an exported environment.yml installs.

@@ -2,16 +2,18 @@ package reconcile
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"metalready/assets"
 	"metalready/installer/conda"
+	"metalready/installer/handoff"
 	"metalready/probes/base/plainfile"
 	"metalready/probes/base/stored"
 	"metalready/probes/belongings"
@@ -27,6 +29,7 @@ const (
 	lockPackage      = "lock"
 	guardPackage     = "MetalReady's guard"
 	backendPackage   = "MetalReady's choice of back end"
+	variablesPackage = "the project's variables"
 	limitsPackage    = "MetalReady's limits for pip and conda"
 	openMPPackage    = "MetalReady's choice of OpenMP library"
 	generatedPackage = "files that conda's packages generated"
@@ -46,8 +49,7 @@ func (s Site) writeOwnFiles(ctx context.Context, plan Plan, next *manifest.Manif
 	if err := own.shareOpenMP(ctx, plan); err != nil {
 		return nil, err
 	}
-	own.addGuard()
-	own.addVariables()
+	own.addStartup()
 	own.addLimits(s.Before)
 	own.addHistory(plan, s.Base)
 	own.put(manifest.Marker, []byte(s.Txn.ID))
@@ -83,8 +85,16 @@ func (o *ownFiles) write(name string, content []byte) {
 	o.in = append(o.in, name)
 	path := filepath.Join(o.stage, name)
 	if o.err = os.MkdirAll(filepath.Dir(path), 0o755); o.err == nil {
-		o.err = os.WriteFile(path, content, 0o644)
+		o.err = os.WriteFile(path, content, modeOf(name))
 	}
+}
+
+// modeOf keeps from other users the files that may hold a token in an address, or a secret in a variable.
+func modeOf(name string) fs.FileMode {
+	if name == manifest.OwnCopy || filepath.Base(name) == handoff.VariablesFile {
+		return 0o600
+	}
+	return 0o644
 }
 
 // sealed writes a file whose every byte is the app's.
@@ -103,28 +113,27 @@ func (o *ownFiles) addPackage(name string, files ...pyenv.File) {
 	o.next.Packages = append(o.next.Packages, pyenv.Package{Name: name, Manager: manifest.App, Files: files})
 }
 
-// addGuard installs the manifest's edition of the guard. Python runs a .pth file's import line
-// at every start, so the guard holds in scripts, notebooks and editors, activated or not.
-func (o *ownFiles) addGuard() {
-	if !o.next.Guard || o.err != nil {
-		return
+// addStartup installs what the environment's Python loads at every start.
+func (o *ownFiles) addStartup() {
+	add := func(name string, startup handoff.Startup, err error) {
+		o.err = cmp.Or(o.err, err)
+		var files []pyenv.File
+		for _, file := range slices.Sorted(maps.Keys(startup)) {
+			files = append(files, o.sealed(pyenv.SitePackagesOf(o.next.Lock.Version("python"))+"/"+file, startup[file]))
+		}
+		o.addPackage(name, files...)
 	}
-	var source []byte
-	source, o.err = assets.Files.ReadFile(fmt.Sprintf("frameworks/%s/guard_%d.py", o.next.Framework, o.next.Edition()))
-	site := pyenv.SitePackagesOf(o.next.Lock.Version("python"))
-	o.addPackage(guardPackage, o.sealed(site+"/_metalready_guard.py", source), o.sealed(site+"/metalready-guard.pth", []byte("import _metalready_guard\n")))
-}
-
-// addVariables has the environment's Python set the manifest's variables, in the guard's way.
-func (o *ownFiles) addVariables() {
-	if len(o.next.Variables) == 0 || o.err != nil {
-		return
+	if o.next.Guard {
+		guard, err := handoff.Guard(o.next.Framework, o.next.Edition())
+		add(guardPackage, guard, err)
 	}
-	var source []byte
-	source, o.err = assets.Files.ReadFile("frameworks/" + o.next.Framework + "/defaults.py")
-	start := fmt.Appendf(nil, "import _metalready_defaults; _metalready_defaults.install(%q.split())\n", strings.Join(o.next.Variables, " "))
-	site := pyenv.SitePackagesOf(o.next.Lock.Version("python"))
-	o.addPackage(backendPackage, o.sealed(site+"/_metalready_defaults.py", source), o.sealed(site+"/metalready-defaults.pth", start))
+	if len(o.next.Variables) > 0 {
+		backend, err := handoff.Backend(o.next.Framework, o.next.Variables)
+		add(backendPackage, backend, err)
+	}
+	if len(o.next.Spec.Variables) > 0 {
+		add(variablesPackage, handoff.Variables(o.next.Spec.Variables), nil)
+	}
 }
 
 // addLimits has pip and conda, run by hand, refuse to move what is protected.

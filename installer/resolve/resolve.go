@@ -199,11 +199,6 @@ func (s *solver) finish(files []lockfile.File) *Result {
 	for _, record := range conda.Needed(s.conda, roots) {
 		lock.Conda = append(lock.Conda, record.File)
 	}
-	for _, request := range s.Spec.Asked {
-		if request.Manager == pyenv.Pip && request.Name != "" {
-			lock.Added = append(lock.Added, request.Requirement())
-		}
-	}
 	s.explainTraps(lock)
 	s.noteSharedOpenMP(lock)
 	s.result.Lock, s.result.Spec = lock, s.Spec

@@ -75,11 +75,16 @@ func Write(path string, value Value) error {
 }
 
 // WriteBytes replaces a file atomically and durably, making its folder first.
-func WriteBytes(path string, data []byte) error {
+func WriteBytes(path string, data []byte) error { return write(path, data, 0o644) }
+
+// WritePrivate is WriteBytes for a file that other users may not read.
+func WritePrivate(path string, data []byte) error { return write(path, data, 0o600) }
+
+func write(path string, data []byte, mode os.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	draft, err := transient.NewDraft(path, 0o644, os.TempDir())
+	draft, err := transient.NewDraft(path, mode, os.TempDir())
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ type Lock struct {
 	Wheels   []File `json:"wheels,omitempty"`
 	// UV is the wheel of the installer of the other wheels. It stays outside the environment.
 	UV *File `json:"uv,omitempty"`
-	// Added repeats the spec's Python requirements, for readers of an exported lock.
+	// Added has the user's requests in a lock that comes with no spec. It is only read.
 	Added []string `json:"added,omitempty"`
 }
 

@@ -1,12 +1,5 @@
 package report
 
-// Ids of findings about what a project asks for, and from where.
-const (
-	ProjectIndexUnavailable = "project-index-unavailable"
-	ProjectUnread           = "project-unread"
-	HashMismatch            = "hash-mismatch"
-)
-
 // MyIndexAction chooses the user's own index in place of the project's at a host.
 func MyIndexAction(host string) Action {
 	return Action{ID: ActionMyIndex, Label: "Use My Own Index in Place of " + host, Host: host}

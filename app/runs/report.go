@@ -1,4 +1,4 @@
-package inspect
+package runs
 
 import (
 	"cmp"
@@ -17,7 +17,7 @@ import (
 )
 
 // account makes the report of a run. It leads with why the program died, or else where it computed.
-func (r runner) account(ctx context.Context, seen *watch.Observed, cancelled bool) *report.Report {
+func (r running) account(ctx context.Context, seen *watch.Observed, cancelled bool) *report.Report {
 	m := r.Machine()
 	a := seen.Judge(watch.Setting{Device: r.options.Device, MacGPU: r.hasMacGPU(m)})
 	a.Run.Program = r.options.Program
@@ -27,7 +27,7 @@ func (r runner) account(ctx context.Context, seen *watch.Observed, cancelled boo
 
 	result := &report.Report{}
 	if failed || strings.Contains(strings.ToLower(seen.Errors), "command buffer") {
-		if explained, err := r.explain(ctx, strings.NewReader(seen.Errors), r.target, known); err == nil {
+		if explained, err := r.ExplainIn(ctx, strings.NewReader(seen.Errors), r.target, known); err == nil {
 			result = explained
 		}
 	}
@@ -63,7 +63,7 @@ func (r runner) account(ctx context.Context, seen *watch.Observed, cancelled boo
 }
 
 // hasMacGPU reports whether any stack would train on this machine's GPU.
-func (r runner) hasMacGPU(m machine.Machine) bool {
+func (r running) hasMacGPU(m machine.Machine) bool {
 	return m.OS == machine.MacOS && slices.ContainsFunc(r.Stacks.Survey(m), func(s report.Stack) bool { return s.Suits && s.Device == report.GPU })
 }
 
@@ -80,7 +80,7 @@ func whyItDied(causes []report.Finding, exception *report.Exception, run report.
 }
 
 // offerRedirect proposes --cuda-as-mps where PyTorch code asked for CUDA, or settled for the CPU.
-func (r runner) offerRedirect(result *report.Report, a watch.Account) {
+func (r running) offerRedirect(result *report.Report, a watch.Account) {
 	o := r.options
 	at := slices.IndexFunc(result.Findings, func(f report.Finding) bool {
 		return f.ID == report.TorchCUDAOnMac || f.ID == report.GPUNotUsed && f.Kind == report.Code
@@ -88,7 +88,7 @@ func (r runner) offerRedirect(result *report.Report, a watch.Account) {
 	if at < 0 || o.CUDAAsMPS || a.Framework != "pytorch" {
 		return
 	}
-	command := clinic{target: r.target}.command("run", "--cuda-as-mps")
+	command := r.target.Command("run", "--cuda-as-mps")
 	if o.Module {
 		command += " -m"
 	}

@@ -1,4 +1,4 @@
-package inspect
+package home
 
 import (
 	"errors"
@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"metalready/app/state"
 	"metalready/probes/model/report"
@@ -19,8 +21,8 @@ type Target struct {
 }
 
 // OwnRecord gives the record of a name, unless someone else's environment has taken its place.
-func (e *Inspector) OwnRecord(name string) (*state.Record, error) {
-	record, err := e.State.Record(name)
+func (h *Home) OwnRecord(name string) (*state.Record, error) {
+	record, err := h.State.Record(name)
 	if record != nil && record.Replaced() {
 		return nil, nil
 	}
@@ -29,18 +31,18 @@ func (e *Inspector) OwnRecord(name string) (*state.Record, error) {
 
 // Find finds an environment by name or path. "" is the one last set up, or if there is none,
 // that of the project in the current folder.
-func (e *Inspector) Find(env string) (Target, error) {
-	t, err := e.find(env)
+func (h *Home) Find(env string) (Target, error) {
+	t, err := h.find(env)
 	if problem, ok := errors.AsType[*report.Problem](err); ok && problem.ID == report.NoEnvironment {
-		if here, err := e.find("."); err == nil {
+		if here, err := h.find("."); err == nil {
 			return here, nil
 		}
 	}
 	return t, err
 }
 
-func (e *Inspector) lastSetUp() (Target, error) {
-	records, err := e.State.Records()
+func (h *Home) lastSetUp() (Target, error) {
+	records, err := h.State.Records()
 	for _, record := range records {
 		if !record.Replaced() {
 			return Target{record.Path, record}, nil
@@ -52,20 +54,20 @@ func (e *Inspector) lastSetUp() (Target, error) {
 	return Target{}, report.NewProblem(report.NoEnvironment, "No environment has been set up yet", "", "Set one up, or name another with --env.")
 }
 
-func (e *Inspector) find(env string) (Target, error) {
+func (h *Home) find(env string) (Target, error) {
 	if env == "" {
-		return e.lastSetUp()
+		return h.lastSetUp()
 	}
-	if record, err := e.OwnRecord(env); err != nil {
+	if record, err := h.OwnRecord(env); err != nil {
 		return Target{}, err
 	} else if record != nil {
 		return Target{record.Path, record}, nil
 	}
-	path, err := e.locate(env)
+	path, err := h.locate(env)
 	if err != nil {
 		return Target{}, err
 	}
-	records, _ := e.State.Records()
+	records, _ := h.State.Records()
 	for _, record := range records {
 		if (record.Path == path || SameFolder(record.Path, path)) && !record.Replaced() {
 			return Target{record.Path, record}, nil
@@ -79,12 +81,12 @@ func (e *Inspector) find(env string) (Target, error) {
 
 // locate turns a name or a path into a prefix. The path may be that of the environment's
 // Python, or of its project.
-func (e *Inspector) locate(env string) (string, error) {
+func (h *Home) locate(env string) (string, error) {
 	if rest, ok := strings.CutPrefix(env, "~/"); ok {
-		env = filepath.Join(e.UserHome, rest)
+		env = filepath.Join(h.UserHome, rest)
 	}
 	if !strings.Contains(env, "/") && !pyenv.IsEnv(env) {
-		for _, found := range e.discover() {
+		for _, found := range h.Discover() {
 			if filepath.Base(found.Prefix) == env {
 				return found.Prefix, nil
 			}
@@ -97,7 +99,7 @@ func (e *Inspector) locate(env string) (string, error) {
 	if err != nil || pyenv.IsEnv(path) {
 		return path, err
 	}
-	switch envs := pyenv.OfProject(e.System, e.UserHome, path); len(envs) {
+	switch envs := pyenv.OfProject(h.System, h.UserHome, path); len(envs) {
 	case 0:
 		return path, nil
 	case 1:
@@ -115,15 +117,36 @@ func SameFolder(a, b string) bool {
 }
 
 // FindOurs is Find for commands that need an environment that the app made.
-func (e *Inspector) FindOurs(env string) (*state.Record, error) {
-	t, err := e.find(env)
+func (h *Home) FindOurs(env string) (*state.Record, error) {
+	t, err := h.find(env)
 	switch {
 	case err != nil || t.Record != nil:
-	case e.OwnBase(t.Path) != "":
+	case h.OwnBase(t.Path) != "":
 		err = report.NewProblem(report.NotOurs, BaseIsNoEnvironment, t.Path, UseAnEnvironment)
 	default:
 		err = report.NewProblem(report.NotOurs, "MetalReady did not make this environment, and never changes it", t.Path,
 			"Repair builds a working environment beside it.")
 	}
 	return t.Record, err
+}
+
+func (h *Home) Discover() []pyenv.Found {
+	var ours []string
+	if bases, err := h.State.Bases(); err == nil {
+		for _, base := range bases.Made {
+			ours = append(ours, base.Path)
+		}
+	}
+	return pyenv.Discover(h.System, h.UserHome, ours...)
+}
+
+// Command words one of the app's commands for the environment.
+func (t Target) Command(verb string, arguments ...string) string {
+	words := []string{"metalready", verb}
+	if t.Record != nil {
+		words = append(words, "--env", t.Record.Name)
+	} else if t.Path != "" {
+		words = append(words, "--env", t.Path)
+	}
+	return shellescape.QuoteCommand(append(words, arguments...))
 }

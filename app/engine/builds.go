@@ -22,34 +22,37 @@ import (
 // unbuilt lists the wheels of the plan that have to be built: new ones, and those that the store has lost.
 func (e *Engine) unbuilt(r *revision) (requests []spec.Request) {
 	for _, file := range r.plan.Install {
-		if !file.Built || e.Inspect.Store().Holds(file.SHA256) {
+		if !file.Built || r.Pack != nil && r.Pack.Has(file) || e.Store().Holds(file.SHA256) {
 			continue
 		}
 		request := spec.Request{Manager: pyenv.Pip, Name: file.Name, Line: file.Name + "==" + file.Version}
 		if file.Source != "" {
 			request.Hashes = []string{sources.HashOf(file)}
 		}
-		if at := slices.IndexFunc(r.next.Spec.Asked, request.Same); at >= 0 && r.next.Spec.Asked[at].Direct {
-			request = r.next.Spec.Asked[at]
+		if at := slices.IndexFunc(r.Manifest.Spec.Asked, request.Same); at >= 0 && r.Manifest.Spec.Asked[at].Direct {
+			request = r.Manifest.Spec.Asked[at]
 		}
-		if !slices.ContainsFunc(r.builds, request.Same) {
+		if !slices.ContainsFunc(r.Builds, request.Same) {
 			requests = append(requests, request)
 		}
 	}
-	return append(requests, r.builds...)
+	return append(requests, r.Builds...)
 }
 
 // buildSources builds what the plan needs, and aims at the lock that has those wheels.
 func (e *Engine) buildSources(ctx context.Context, j *job.Job, r *revision) error {
 	var built []lockfile.File
 	for requests := e.unbuilt(r); len(requests) > 0; requests = e.unbuilt(r) {
-		linker, lock, wanted := e.Tools.Linker(ctx, j, r.supply()), r.plan.Lock.Clone(), *r.next.Spec
+		builder, lock, wanted := r.builder, r.plan.Lock.Clone(), *r.Manifest.Spec
+		if builder == nil {
+			builder = e.Tools.Linker(ctx, j, r.supply())
+		}
 		if r.input != nil {
 			wanted = r.input.Spec
 		}
 		for _, request := range requests {
 			j.Sink(progress.Stage{ID: progress.StageBuild, Title: "Build " + request.String() + " from its source"})
-			file, err := linker.BuildWheel(ctx, forBuilding(lock), request, r.soundPython())
+			file, err := builder.BuildWheel(ctx, forBuilding(lock), request, r.soundPython())
 			if err == nil {
 				err = requireAsNamed(request, file, wanted, built)
 			}
@@ -72,7 +75,7 @@ func (e *Engine) buildSources(ctx context.Context, j *job.Job, r *revision) erro
 				*old = file
 			}
 		}
-		r.builds = nil
+		r.Builds = nil
 		if r.aim(lock); r.input == nil { // a repair, which keeps to its lock
 			return nil
 		}
@@ -107,7 +110,7 @@ func (r *revision) doesWithout(request spec.Request, failure error) bool {
 		return false
 	default:
 		r.input.Unbuildable = append(r.input.Unbuildable, request.Name)
-		r.notes = append(r.notes, problem.Title+", so the plan was changed to do without that: "+lastWords(problem))
+		r.Notes = append(r.Notes, problem.Title+", so the plan was changed to do without that: "+lastWords(problem))
 	}
 	return true
 }
@@ -151,7 +154,7 @@ func forBuilding(lock *lockfile.Lock) *lockfile.Lock {
 
 // soundPython gives the environment's Python if wheels can be built with it, or "".
 func (r *revision) soundPython() string {
-	if r.seen == nil || !r.seen.Drift.Healthy() || r.plan.Lock.Version("python") != r.seen.Sealed.Lock.Version("python") {
+	if r.Seen == nil || !r.Seen.Drift.Healthy() || r.plan.Lock.Version("python") != r.Seen.Sealed.Lock.Version("python") {
 		return ""
 	}
 	return pyenv.Interpreter(r.record.Path)

@@ -1,4 +1,5 @@
-package inspect
+// Package runs starts the user's own programs, and reports on them.
+package runs
 
 import (
 	"context"
@@ -11,8 +12,11 @@ import (
 	"strings"
 	"time"
 
+	"metalready/app/home"
+	"metalready/app/inspect"
 	"metalready/app/job"
 	"metalready/assets"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 	"metalready/probes/project"
@@ -22,8 +26,11 @@ import (
 	"metalready/probes/workload"
 )
 
-// RunOptions says what to run.
-type RunOptions struct {
+// Runner is safe for concurrent use.
+type Runner struct{ *inspect.Inspector }
+
+// Options says what to run.
+type Options struct {
 	Env       string
 	Program   string // a script or a notebook, or with Module a module's name
 	Module    bool
@@ -37,7 +44,7 @@ type RunOptions struct {
 	Ahead func([]report.Finding)
 }
 
-func (o RunOptions) isNotebook() bool {
+func (o Options) isNotebook() bool {
 	return !o.Module && strings.EqualFold(filepath.Ext(o.Program), ".ipynb")
 }
 
@@ -46,9 +53,9 @@ const keptRuns = 20
 
 // Watch runs the user's program and reports on it. The report is never nil, and has a Run unless
 // the program could not be started. With a nil sink it gets the app's signals, and ctx does not stop it.
-func (e *Inspector) Watch(ctx context.Context, options RunOptions, sink progress.Sink) (*report.Report, error) {
+func (e Runner) Watch(ctx context.Context, options Options, sink progress.Sink) (*report.Report, error) {
 	t, err := e.Find(options.Env)
-	if err == nil && !options.Module && options.Program != "-" && !present(options.Program) {
+	if err == nil && !options.Module && options.Program != "-" && !plainfile.Present(options.Program) {
 		err = report.BadRequest("There is no file "+options.Program, "Name a script or a notebook, or a module with -m.")
 	}
 	if err == nil {
@@ -69,19 +76,19 @@ func (e *Inspector) Watch(ctx context.Context, options RunOptions, sink progress
 				return nil, err
 			}
 		}
-		return runner{e, j, t, options}.run(ctx, sink)
+		return running{e, j, t, options}.run(ctx, sink)
 	})
 }
 
-// runner is a run under way.
-type runner struct {
-	*Inspector
+// running is a run under way.
+type running struct {
+	Runner
 	job     *job.Job
-	target  Target
-	options RunOptions
+	target  home.Target
+	options Options
 }
 
-func (r runner) run(ctx context.Context, sink progress.Sink) (*report.Report, error) {
+func (r running) run(ctx context.Context, sink progress.Sink) (*report.Report, error) {
 	o := r.options
 	ahead := r.linesAhead()
 	if o.Ahead != nil && len(ahead) > 0 {
@@ -119,7 +126,7 @@ func (r runner) run(ctx context.Context, sink progress.Sink) (*report.Report, er
 		return nil, report.NewProblem(report.PythonMissing, "The environment's Python could not be started", err.Error(), "Repair the environment.")
 	}
 	result := r.account(context.WithoutCancel(ctx), seen, ctx.Err() != nil)
-	if present(copy) {
+	if plainfile.Present(copy) {
 		result.Files = []string{copy}
 	}
 	result.Findings = withLinesAhead(result.Findings, ahead)
@@ -140,7 +147,7 @@ func withLinesAhead(findings, ahead []report.Finding) []report.Finding {
 }
 
 // withPlugin gives the framework whose plug-in for the GPU is in the environment, or nil.
-func (r runner) withPlugin() *workload.Framework {
+func (r running) withPlugin() *workload.Framework {
 	frameworks, _ := workload.Frameworks()
 	python, _ := pyenv.Glance(r.target.Path)
 	for _, f := range frameworks {
@@ -155,7 +162,7 @@ func (r runner) withPlugin() *workload.Framework {
 }
 
 // guardForOneRun gives the guard's code, if the environment is someone else's and has the plug-in.
-func (r runner) guardForOneRun() []byte {
+func (r running) guardForOneRun() []byte {
 	f := r.withPlugin()
 	if r.target.Record != nil || f == nil || f.Guard == nil {
 		return nil
@@ -165,7 +172,7 @@ func (r runner) guardForOneRun() []byte {
 }
 
 // remember keeps a run for the environment's page. Failing to does not change the result.
-func (r runner) remember(result *report.Report) {
+func (r running) remember(result *report.Report) {
 	if r.target.Record != nil {
 		past := report.PastRun{Time: time.Now(), Program: r.options.Program, Module: r.options.Module, Verdict: result.Verdict, Summary: result.Summary}
 		if result.Exception != nil { // its message may hold data, and a record is read by more than its user
@@ -183,9 +190,9 @@ func (r runner) remember(result *report.Report) {
 }
 
 // linesAhead points at the program's lines that will not work here.
-func (r runner) linesAhead() []report.Finding {
+func (r running) linesAhead() []report.Finding {
 	_, versions := pyenv.Glance(r.target.Path)
-	host := project.Host{Machine: r.Machine(), CUDA: r.options.CUDAAsMPS || present("/dev/nvidiactl")}
+	host := project.Host{Machine: r.Machine(), CUDA: r.options.CUDAAsMPS || plainfile.Present("/dev/nvidiactl")}
 	host.Keras, _ = strconv.Atoi(pycode.Top(versions["keras"]))
 	if r.options.Device != report.CPU {
 		if r.hasMacGPU(host.Machine) && !r.options.CUDAAsMPS { // the redirect sees to float64 too
@@ -197,7 +204,7 @@ func (r runner) linesAhead() []report.Finding {
 	}
 	path := r.options.Program
 	if r.options.Module { // only one that lies in the folder is the user's own
-		if path = filepath.Join(r.options.Dir, strings.ReplaceAll(path, ".", "/")); present(path + "/__main__.py") {
+		if path = filepath.Join(r.options.Dir, strings.ReplaceAll(path, ".", "/")); plainfile.Present(path + "/__main__.py") {
 			path += "/__main__"
 		}
 		path += ".py"
@@ -206,7 +213,7 @@ func (r runner) linesAhead() []report.Finding {
 }
 
 // FolderFor gives the folder in which the window runs a module: the project's, or else the home folder.
-func (e *Inspector) FolderFor(env string) string {
+func (e Runner) FolderFor(env string) string {
 	if t, err := e.Find(env); err == nil && t.Record != nil && t.Record.Project != nil {
 		return t.Record.Project.Folder
 	}

@@ -1,4 +1,4 @@
-package inspect
+package home
 
 import (
 	"context"
@@ -29,21 +29,21 @@ type Examined struct {
 
 // Examine compares files by size, and with deep by hash. It is refused while another instance
 // is changing them, since half a change looks like damage.
-func (e *Inspector) Examine(ctx context.Context, record *state.Record, deep bool) (seen *Examined, err error) {
-	err = e.Look(ctx, record, func(record *state.Record) error {
-		seen, err = e.Compare(ctx, record, deep)
+func (h *Home) Examine(ctx context.Context, record *state.Record, deep bool) (seen *Examined, err error) {
+	err = h.Look(ctx, record, func(record *state.Record) error {
+		seen, err = h.Compare(ctx, record, deep)
 		return err
 	})
 	return seen, err
 }
 
 // Compare is Examine for a folder that no change can reach, such as a kept state.
-func (e *Inspector) Compare(ctx context.Context, record *state.Record, deep bool) (*Examined, error) {
-	defer checkingFiles(ctx, record.Name)()
+func (h *Home) Compare(ctx context.Context, record *state.Record, deep bool) (*Examined, error) {
+	defer CheckingFiles(ctx, record.Name)()
 	seen := &Examined{Record: record, Fingerprint: pyenv.Fingerprint(record.Path)}
 	var reading sync.WaitGroup
 	reading.Go(func() { seen.Env = pyenv.Read(record.Path) })
-	sealed, err := e.State.Manifest(record)
+	sealed, err := h.State.Manifest(record)
 	if reading.Wait(); err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (e *Inspector) Compare(ctx context.Context, record *state.Record, deep bool
 		if err != nil {
 			return nil, err
 		}
-		sealed.Spec = new(e.Stacks.SpecOf(sealed.Lock, framework))
+		sealed.Spec = new(h.Stacks.SpecOf(sealed.Lock, framework))
 	}
 	if seen.Drift, err = drift.Of(ctx, seen.Env, sealed, deep); err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (e *Inspector) Compare(ctx context.Context, record *state.Record, deep bool
 	return seen, nil
 }
 
-func checkingFiles(ctx context.Context, name string) (done func()) {
+func CheckingFiles(ctx context.Context, name string) (done func()) {
 	return job.Busy(ctx, "checking the files of "+name)
 }
 

@@ -1,0 +1,105 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	"metalready/app/home"
+	"metalready/app/job"
+	"metalready/app/state"
+	"metalready/installer/reconcile"
+	"metalready/installer/txn"
+	"metalready/probes/base/plainfile"
+	"metalready/probes/base/stored"
+	"metalready/probes/drift"
+	"metalready/probes/model/manifest"
+	"metalready/probes/model/report"
+	"metalready/probes/procs"
+)
+
+// commit applies and verifies a revision in one transaction.
+func (e *Engine) commit(ctx context.Context, j *job.Job, r *revision) error {
+	record := r.saved
+	if err := r.plan.Lock.Validate(); err != nil {
+		return err
+	}
+	supply := r.supply()
+	if r.plan.Fresh {
+		supply.Donor = e.donorFor(r.plan.Lock)
+	}
+	linker := e.Tools.Linker(ctx, j, supply)
+	defer func() { r.note(linker.Notes()...) }()
+	site := reconcile.Site{Linker: linker, Sink: j.Sink, Base: r.Base.Prefix}
+	if r.Seen != nil {
+		site.Before = r.Seen.Sealed
+	}
+	intent := txn.Intent{Operation: string(r.Kind) + " of " + record.Name, Target: record.Path, InPlace: !r.plan.Fresh}
+	return j.Transact(ctx, intent, func(t *txn.Txn) (txn.Effects, error) {
+		site.Txn = t
+		if err := site.Apply(ctx, r.plan, &r.Manifest); err != nil {
+			return txn.Effects{}, err
+		}
+		if err := e.verify(ctx, j, r); err != nil {
+			return txn.Effects{}, err
+		}
+		return e.newState(r, t, record)
+	})
+}
+
+// newState makes what a transaction built the record's present state.
+func (e *Engine) newState(r *revision, t *txn.Txn, record *state.Record) (txn.Effects, error) {
+	if r.Seen == nil {
+		record.Note(r.Kind, r.History, nil)
+	} else {
+		record.Note(r.Kind, r.History, r.plan.Moves)
+		record.Kept = append(record.Kept, keep(r.Seen, t, r.Kind))
+	}
+	record.Follow(&r.Manifest)
+	record.Base, record.State = r.Base.Prefix, state.State{ID: t.ID, History: state.HistoryHead(record.Path)}
+	sealed, err := os.ReadFile(filepath.Join(record.Path, manifest.OwnCopy))
+	if err != nil {
+		return txn.Effects{}, err
+	}
+	draft := filepath.Join(t.Scratch(), "manifest.json")
+	if err := stored.WritePrivate(draft, sealed); err != nil {
+		return txn.Effects{}, err
+	}
+	effects, err := e.saving(record)
+	effects.Move = map[string]string{draft: e.State.ManifestPath(t.ID)}
+	return effects, err
+}
+
+// saving gives the effect that writes a record.
+func (e *Engine) saving(record *state.Record) (txn.Effects, error) {
+	data, err := record.Encode()
+	return txn.Effects{Write: map[string][]byte{e.State.RecordPath(record.Name): data}}, err
+}
+
+// keep describes the state that a transaction has set aside, for Undo.
+func keep(seen *home.Examined, t *txn.Txn, kind state.Kind) state.Kept {
+	kept := state.Kept{State: seen.Record.State, Before: kind, Time: time.Now(), Faults: seen.Drift.Digest()}
+	if plainfile.Present(t.Aside()) {
+		kept.Path = t.Aside()
+	}
+	if t.InPlace {
+		kept.Partial, kept.Faults = true, drift.Contents(t.Aside())
+		if !seen.Drift.Healthy() {
+			kept.Damage = seen.Drift.Findings()[0].Title
+		}
+	}
+	return kept
+}
+
+// restartAdvice is for before a change: afterwards a running Python may no longer be found there.
+func restartAdvice(ctx context.Context, prefix string) []string {
+	var running []string
+	for _, process := range procs.Using(ctx, prefix) {
+		running = append(running, process.String())
+	}
+	if running == nil {
+		return nil
+	}
+	return []string{"Restart what is running from it, such as a notebook's kernel, since that still has the old files loaded: " + report.Few(running) + "."}
+}

@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"metalready/app/job"
+	"metalready/installer/resolve"
+	"metalready/probes/base/progress"
+	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
+)
+
+// resolving runs work that plans with the resolver. It changes no environment, so it takes no turn.
+func (e *Engine) resolving(ctx context.Context, work func(*job.Job) error) error {
+	_, err := e.Hold(progress.From(ctx), func(j *job.Job) error {
+		if err := j.UseStore(ctx, "search for packages"); err != nil {
+			return err
+		}
+		j.Sink(progress.Stage{ID: progress.StageResolve, Title: "Work out the change"})
+		return work(j)
+	})
+	return err
+}
+
+// resolveEdit aims at the lock that meets an edited spec.
+func (e *Engine) resolveEdit(ctx context.Context, j *job.Job, r *revision) error {
+	input := r.Edit.Input
+	if r.Edit.List != nil {
+		if err := e.translateInto(ctx, j, r, &input); err != nil {
+			return err
+		}
+	}
+	if !r.Edit.Lenient {
+		return e.resolveSpec(ctx, j, r, input)
+	}
+	left, err := e.resolveMost(ctx, j, r, input)
+	for _, conflict := range left {
+		r.note(conflict.Name + " stays as you installed it, but Repair and export do not cover it. " + conflict.Finding().Title + ".")
+	}
+	return err
+}
+
+// resolveSpec aims at the lock that meets input's spec. Its error may be resolve.Conflicts.
+func (e *Engine) resolveSpec(ctx context.Context, j *job.Job, r *revision, input resolve.Input) error {
+	defer job.Busy(progress.With(ctx, j.Sink), describeSearch(input))()
+	input.Spec.Sources = r.sources
+	result, err := e.Tools.Resolver(ctx, j, r.supply()).Resolve(ctx, input)
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		return err
+	}
+	wanted := result.Spec
+	input.Spec = result.Spec
+	if r.translated != nil {
+		wanted, input = r.settle(input, result)
+	}
+	r.input, r.Manifest.Spec, r.heldBack = &input, &wanted, result.HeldBack
+	r.sources = wanted.Sources
+	r.note(result.Notes...)
+	r.aim(result.Lock)
+	return nil
+}
+
+// resolveMost is resolveSpec without the changed requests that cannot be met. It gives their conflicts.
+func (e *Engine) resolveMost(ctx context.Context, j *job.Job, r *revision, input resolve.Input) (left resolve.Conflicts, err error) {
+	for {
+		err := e.resolveSpec(ctx, j, r, input)
+		conflicts, _ := errors.AsType[resolve.Conflicts](err)
+		blamed := func(request spec.Request) bool {
+			return slices.ContainsFunc(conflicts, func(c resolve.Conflict) bool { return c.Name != "" && c.Name == request.Name })
+		}
+		if !slices.ContainsFunc(input.Changed, blamed) {
+			return left, err
+		}
+		left = append(left, conflicts...)
+		input.Changed = slices.DeleteFunc(slices.Clone(input.Changed), blamed)
+		input.Spec.Asked = slices.DeleteFunc(slices.Clone(input.Spec.Asked), blamed)
+	}
+}
+
+func describeSearch(input resolve.Input) string {
+	if wanted := slices.Concat(input.Changed, input.Upgrade); len(wanted) > 0 {
+		return "asking the index about " + wordRequests(wanted)
+	}
+	return "finding versions that fit"
+}
+
+func wordRequests(requests []spec.Request) string {
+	var words []string
+	for _, request := range requests {
+		words = append(words, request.String())
+	}
+	return report.Few(words)
+}
