@@ -118,7 +118,7 @@ func (e *Engine) baseToUndo(env string) *state.Base {
 	for _, base := range bases.Made {
 		record := target.Record
 		named := record == nil && home.SameFolder(target.Path, base.Path)
-		last := record != nil && record.Base == base.Path && base.Changed.After(record.Events()[len(record.Events())-1].Time)
+		last := record != nil && record.Base == base.Path && base.Changed.After(record.History[len(record.History)-1].Time)
 		if (named || last) && len(base.Kept) > 0 && bases.Ours(base.Path) != nil {
 			return &base
 		}

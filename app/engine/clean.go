@@ -104,7 +104,7 @@ func (e *Engine) forgetKept(_ *job.Job, planned []*state.Record, plannedBases *s
 		if err != nil || record == nil || !record.SameAs(earlier) {
 			return all, cmp.Or(err, error(errPlanStale))
 		}
-		record.History, record.Kept = record.Events(), nil
+		record.Kept = nil
 		if all.Write[e.State.RecordPath(record.Name)], err = record.Encode(); err != nil {
 			return all, err
 		}

@@ -85,7 +85,7 @@ func (r *revision) changesNothing() bool {
 	}
 	was, is := r.Seen.Sealed, r.Manifest
 	return len(r.plan.Install)+len(r.plan.Remove)+len(r.Builds) == 0 && bytes.Equal(essenceOf(*was.Spec), essenceOf(*is.Spec)) &&
-		was.Edition() == is.Edition() && slices.Equal(was.Also, is.Also) && slices.Equal(was.Variables, is.Variables)
+		was.GuardEdition == is.GuardEdition && slices.Equal(was.Also, is.Also) && slices.Equal(was.Variables, is.Variables)
 }
 
 // essenceOf gives a spec as it is stored, less the order of its requests and what follows from the rest.

@@ -107,7 +107,7 @@ func (e *Engine) completeSpec(goal *Goal) error {
 		return errors.New("it has no framework that this MetalReady knows")
 	}
 	if env.Spec == nil {
-		env.Spec = new(e.Stacks.SpecOf(&env.Lock, frameworks[0]))
+		env.Spec = state.SpecOfBareLock(&env.Lock, e.Stacks, frameworks[0])
 		if built := builtIn(&env.Lock); len(built) > 0 {
 			goal.Warnings = append(goal.Warnings, "The export does not say where the source of these came from, so any that has to be built is taken from your index. "+
 				"Make sure that it is the same package there: "+strings.Join(built, ", ")+".")

@@ -85,6 +85,10 @@ func (e *Engine) planRepairOf(ctx context.Context, record *state.Record, noCheck
 	}
 	if damaged {
 		goal.describeRepair()
+		if guard := e.Inspect.GuardOf(record, seen.Sealed); guard.Installed > 0 && guard.Outdated {
+			goal.Manifest.GuardEdition = guard.Edition
+			goal.Details = append(goal.Details, "Update the guard. "+guard.News)
+		}
 	}
 	return e.plan(ctx, goal)
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,9 +10,12 @@ import (
 
 	"metalready/app/job"
 	"metalready/app/state"
+	"metalready/installer/txn"
 	"metalready/probes/base/plainfile"
 	"metalready/probes/base/stored"
+	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
+	"metalready/probes/pyenv"
 )
 
 func TestEveryKindOfDamageIsRepairedAndCanBeUndone(t *testing.T) {
@@ -68,6 +72,33 @@ func TestEveryKindOfDamageIsRepairedAndCanBeUndone(t *testing.T) {
 			w.pass(w.undoLast())
 			w.isAs(repaired)
 		})
+	}
+}
+
+func TestAnEarlierGuardStaysUntilARepair(t *testing.T) {
+	const guard, earlier = site + "/_metalready_guard.py", "# an earlier edition\n"
+	w := newWork(t)
+	present, err := os.ReadFile(filepath.Join(w.prefix, guard))
+	w.must(err)
+	sealed := w.stateOf("work")
+	sealed.GuardEdition = 0
+	sealed.Find(manifest.App, "MetalReady's guard").Files[0] = pyenv.File{Path: guard, Size: int64(len(earlier)), SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(earlier)))}
+	w.must(stored.Write(w.State.ManifestPath(txn.MadeBy(w.prefix)), sealed))
+	w.write(guard, earlier)
+	inHome, err := filepath.Rel(w.home, filepath.Join(w.prefix, guard))
+	w.must(err)
+
+	w.pass(w.add("pandas"))
+	w.holds(map[string]string{inHome: earlier})
+	if next := w.doctor().Next; len(next) == 0 || next[0].ID != report.ActionUpdateGuard {
+		t.Errorf("the doctor offers %+v", next)
+	}
+
+	w.pip("six", "")
+	w.says(w.pass(w.repair()).Plan.Steps, "Update the guard")
+	w.holds(map[string]string{inHome: string(present)})
+	if next := w.expect(w.doctor(), report.Pass).Next; len(next) != 0 {
+		t.Errorf("the doctor offers %+v", next)
 	}
 }
 

@@ -37,7 +37,7 @@ func (e *Engine) planSetupAgain(ctx context.Context, record *state.Record, noChe
 		if r.saved, err = e.current(j, cmp.Or(now, record)); err != nil {
 			return err
 		}
-		r.saved.History, r.saved.SetUp = r.saved.Events(), time.Now()
+		r.saved.SetUp = time.Now()
 		return j.Save(r.saved)
 	}}
 	plan := &report.Plan{Title: record.Name + " is already set up", Stack: record.Stack, Device: seen.Sealed.Device, Packages: packagesOf(seen.Sealed.Lock)}

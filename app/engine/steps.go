@@ -48,7 +48,7 @@ func (e *Engine) stillAsPlanned(r *revision, plan *report.Plan) Step {
 		if pyenv.Fingerprint(r.record.Path) != r.Seen.Fingerprint {
 			return errPlanStale // pip or conda has been at work since
 		}
-		if len(r.plan.Remove) > 0 || r.Manifest.Edition() != r.Seen.Sealed.Edition() || r.Kind == state.Repair {
+		if len(r.plan.Remove) > 0 || r.Manifest.GuardEdition != r.Seen.Sealed.GuardEdition || r.Kind == state.Repair {
 			r.note(restartAdvice(ctx, r.record.Path)...)
 		}
 		return nil

@@ -45,7 +45,7 @@ func (e *Engine) PlanUndo(ctx context.Context, env string) (*Change, error) {
 	if u.now, err = e.Examine(ctx, record, !u.kept.Partial); err != nil {
 		return nil, err
 	}
-	last := record.Events()[len(record.Events())-1]
+	last := record.History[len(record.History)-1]
 	u.plan = &report.Plan{
 		Title: fmt.Sprintf("Undo the last %s in %s", u.kept.Before, record.Name), Stack: record.Stack, InUseBy: procs.Using(ctx, record.Path),
 		Why: fmt.Sprintf("It takes back the change of %s: %s.", u.kept.Time.Local().Format(time.DateTime), last.Summary),

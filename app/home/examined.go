@@ -14,13 +14,12 @@ import (
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/workload"
 )
 
 // Examined is one of the app's environments, compared with its manifest.
 type Examined struct {
 	Record *state.Record
-	Sealed *manifest.Manifest // its Spec is never nil
+	Sealed *manifest.Manifest
 	Env    *pyenv.Env
 	Drift  *drift.Drift
 	// Fingerprint is that of the packages that were there.
@@ -47,13 +46,7 @@ func (h *Home) Compare(ctx context.Context, record *state.Record, deep bool) (*E
 	if reading.Wait(); err != nil {
 		return nil, err
 	}
-	if seen.Sealed = sealed; sealed.Spec == nil {
-		framework, err := workload.LoadFramework(sealed.Framework)
-		if err != nil {
-			return nil, err
-		}
-		sealed.Spec = new(h.Stacks.SpecOf(sealed.Lock, framework))
-	}
+	seen.Sealed = sealed
 	if seen.Drift, err = drift.Of(ctx, seen.Env, sealed, deep); err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ type GuardState struct {
 
 // GuardOf gives the state of the guard in an environment of ours.
 func (e *Inspector) GuardOf(record *state.Record, sealed *manifest.Manifest) GuardState {
-	g := GuardState{record: record, Installed: sealed.Edition()}
+	g := GuardState{record: record, Installed: sealed.GuardEdition}
 	if framework, err := workload.LoadFramework(sealed.Framework); err == nil {
 		g.Guard = framework.Guard
 	}

@@ -3,7 +3,6 @@ package runs
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -167,7 +166,7 @@ func (r running) guardForOneRun() []byte {
 	if r.target.Record != nil || f == nil || f.Guard == nil {
 		return nil
 	}
-	code, _ := assets.Files.ReadFile(fmt.Sprintf("frameworks/%s/guard_%d.py", f.ID, f.Guard.Edition))
+	code, _ := assets.Files.ReadFile("frameworks/" + f.ID + "/guard.py")
 	return code
 }
 

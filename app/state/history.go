@@ -30,23 +30,8 @@ func (k Kind) VoidsCheck() bool {
 	return k == Repair || k == PinsUpgrade || k == GuardUpdate || k == Sync || k == Undo
 }
 
-// Events gives the history. For a record of format 1 that is what its kept states show.
-func (r *Record) Events() []report.Event {
-	if len(r.History) > 0 {
-		return r.History
-	}
-	events := []report.Event{{Time: r.SetUp, Kind: string(Setup), Summary: "Set up " + r.Stack}}
-	for _, kept := range r.Kept {
-		events = append(events, report.Event{Time: kept.Time, Kind: string(kept.Before), Summary: "An earlier MetalReady's " + string(kept.Before)})
-	}
-	return events
-}
-
-// Note adds a change to the history. Call it before the change's kept state is added.
+// Note adds a change to the history.
 func (r *Record) Note(kind Kind, summary string, moves []report.Move) {
-	if kind != Setup {
-		r.History = r.Events()
-	}
 	r.History = append(r.History, report.Event{Time: time.Now(), Kind: string(kind), Summary: summary, Moves: moves})
 	if r.Futile = ""; kind.VoidsCheck() {
 		r.LastCheck = nil

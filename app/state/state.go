@@ -96,7 +96,7 @@ type Record struct {
 	// Futile is the inventory of files with which a repair failed. While it stays the
 	// same, so would the result.
 	Futile string `json:"futile,omitempty"`
-	// History lists the changes, the oldest first. Format 1 has none; see Events.
+	// History lists the changes, the oldest first.
 	History []report.Event   `json:"history,omitempty"`
 	Runs    []report.PastRun `json:"runs,omitempty"` // the latest, oldest first
 	// Adopted marks a record that was made up for an environment whose own is lost, and is not saved yet.
@@ -166,14 +166,13 @@ func (d Dir) Record(name string) (*Record, error) {
 		return nil, report.NewProblem(report.RecordCorrupt, "The record of "+name+" is damaged", err.Error(),
 			"Run `metalready setup --name "+name+"`, which takes the environment back as it is.")
 	}
+	upgradeRecord(&record)
 	return &record, nil
 }
 
 // Follow repeats in the record what has to be known of a state without reading its manifest.
 func (r *Record) Follow(sealed *manifest.Manifest) {
-	if r.Stack, r.Guard, r.Project = sealed.Lock.Stack, sealed.Guard, nil; sealed.Spec != nil {
-		r.Project = sealed.Spec.Project
-	}
+	r.Stack, r.Guard, r.Project = sealed.Lock.Stack, sealed.Guard, sealed.Spec.Project
 }
 
 // SameAs reports whether no change lies between two readings of a record.
@@ -229,10 +228,13 @@ func (d Dir) Manifest(record *Record) (*manifest.Manifest, error) {
 	m, err := manifest.Read(d.ManifestPath(record.State.ID))
 	if err != nil && !errors.Is(err, stored.ErrNewer) {
 		if own, ownErr := manifest.Read(filepath.Join(record.Path, manifest.OwnCopy)); ownErr == nil {
-			return own, nil
+			m, err = own, nil
 		}
 	}
-	return m, err
+	if err != nil {
+		return nil, err
+	}
+	return m, upgradeManifest(m)
 }
 
 // HistoryHead reads the first line of an environment's conda history, if it is one.

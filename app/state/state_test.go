@@ -11,19 +11,17 @@ import (
 
 	"metalready/installer/txn"
 	"metalready/probes/base/stored"
+	"metalready/probes/model/manifest"
 )
 
 // The files in testdata are synthetic, and stand for what users have stored. Never edit them.
 func TestFormat1OpensWhole(t *testing.T) {
 	dir := Dir("testdata/format-1")
-	record, err := dir.Record("thesis")
-	if err != nil {
-		t.Fatal(err)
-	}
-	sealed, manifestErr := dir.Manifest(record)
+	record := new(Record)
+	sealed, manifestErr := manifest.Read(dir.ManifestPath("second"))
 	bases, basesErr := dir.Bases()
 	var journal txn.Txn
-	if err := errors.Join(manifestErr, basesErr, stored.Read(dir.Journal(), &journal)); err != nil {
+	if err := errors.Join(manifestErr, basesErr, stored.Read(dir.RecordPath("thesis"), record), stored.Read(dir.Journal(), &journal)); err != nil {
 		t.Fatal(err)
 	}
 	for path, value := range map[string]stored.Value{
@@ -35,6 +33,21 @@ func TestFormat1OpensWhole(t *testing.T) {
 		if err := errors.Join(json.Unmarshal(original, &want), json.Unmarshal(written, &got)); err != nil || !cmp.Equal(want, got) {
 			t.Errorf("%s: %v %s", path, err, cmp.Diff(want, got))
 		}
+	}
+}
+
+func TestFormat1IsBroughtUpToDateAsItIsRead(t *testing.T) {
+	dir := Dir("testdata/format-1")
+	record, err := dir.Record("thesis")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(record.History) != 1+len(record.Kept) || record.History[1].Kind != string(record.Kept[0].Before) {
+		t.Errorf("the history is %+v", record.History)
+	}
+	sealed, err := dir.Manifest(record)
+	if err != nil || sealed.GuardEdition != 1 || len(sealed.Spec.Asked) != 1 {
+		t.Errorf("got %+v, %v", sealed, err)
 	}
 }
 

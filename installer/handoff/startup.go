@@ -17,9 +17,9 @@ import (
 // start, so they hold in scripts, notebooks and editors, activated or not.
 type Startup map[string][]byte
 
-// Guard gives an edition of a framework's guard.
-func Guard(framework string, edition int) (Startup, error) {
-	source, err := assets.Files.ReadFile(fmt.Sprintf("frameworks/%s/guard_%d.py", framework, edition))
+// Guard gives a framework's guard.
+func Guard(framework string) (Startup, error) {
+	source, err := assets.Files.ReadFile("frameworks/" + framework + "/guard.py")
 	return Startup{"_metalready_guard.py": source, "metalready-guard.pth": []byte("import _metalready_guard\n")}, err
 }
 
@@ -55,7 +55,7 @@ func Variables(variables []string) Startup {
 // StartupPackage is the name of the wheel that an exported environment.yml installs.
 const StartupPackage = "metalready-startup"
 
-// StartupWheel packs what MetalReady itself would put into the environment on any machine: the newest
+// StartupWheel packs what MetalReady itself would put into the environment on any machine: the
 // guard, and the choice of a back end. It gives no name if the environment needs neither.
 func StartupWheel(sealed *manifest.Manifest) (name string, wheel []byte, err error) {
 	framework, err := workload.LoadFramework(sealed.Framework)
@@ -64,7 +64,7 @@ func StartupWheel(sealed *manifest.Manifest) (name string, wheel []byte, err err
 	}
 	files := Startup{}
 	if framework.Plugin != nil && sealed.Lock.Version(framework.GPUPackage) != "" || sealed.Guard {
-		if files, err = Guard(framework.ID, framework.Guard.Edition); err != nil {
+		if files, err = Guard(framework.ID); err != nil {
 			return "", nil, err
 		}
 	}

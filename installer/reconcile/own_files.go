@@ -22,6 +22,7 @@ import (
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
+	"metalready/probes/workload"
 )
 
 // The app's own packages in a manifest.
@@ -49,7 +50,8 @@ func (s Site) writeOwnFiles(ctx context.Context, plan Plan, next *manifest.Manif
 	if err := own.shareOpenMP(ctx, plan); err != nil {
 		return nil, err
 	}
-	own.addStartup()
+	own.addGuard(plan, s.Before)
+	own.addVariables()
 	own.addLimits(s.Before)
 	own.addHistory(plan, s.Base)
 	own.put(manifest.Marker, []byte(s.Txn.ID))
@@ -113,27 +115,46 @@ func (o *ownFiles) addPackage(name string, files ...pyenv.File) {
 	o.next.Packages = append(o.next.Packages, pyenv.Package{Name: name, Manager: manifest.App, Files: files})
 }
 
-// addStartup installs what the environment's Python loads at every start.
-func (o *ownFiles) addStartup() {
-	add := func(name string, startup handoff.Startup, err error) {
-		o.err = cmp.Or(o.err, err)
-		var files []pyenv.File
-		for _, file := range slices.Sorted(maps.Keys(startup)) {
-			files = append(files, o.sealed(pyenv.SitePackagesOf(o.next.Lock.Version("python"))+"/"+file, startup[file]))
+// addGuard leaves an earlier edition in its place, until a change asks for the present one or rebuilds the folder.
+func (o *ownFiles) addGuard(plan Plan, before *manifest.Manifest) {
+	if !o.next.Guard {
+		return
+	}
+	framework, err := workload.LoadFramework(o.next.Framework)
+	if err != nil {
+		o.err = err
+		return
+	}
+	if !plan.Fresh && o.next.GuardEdition < framework.Guard.Edition {
+		if earlier := before.Find(manifest.App, guardPackage); earlier != nil {
+			o.addPackage(guardPackage, earlier.Files...)
+			return
 		}
-		o.addPackage(name, files...)
 	}
-	if o.next.Guard {
-		guard, err := handoff.Guard(o.next.Framework, o.next.Edition())
-		add(guardPackage, guard, err)
-	}
+	o.next.GuardEdition = framework.Guard.Edition
+	guard, err := handoff.Guard(framework.ID)
+	o.addStartup(guardPackage, guard, err)
+}
+
+func (o *ownFiles) addVariables() {
 	if len(o.next.Variables) > 0 {
 		backend, err := handoff.Backend(o.next.Framework, o.next.Variables)
-		add(backendPackage, backend, err)
+		o.addStartup(backendPackage, backend, err)
 	}
 	if len(o.next.Spec.Variables) > 0 {
-		add(variablesPackage, handoff.Variables(o.next.Spec.Variables), nil)
+		o.addStartup(variablesPackage, handoff.Variables(o.next.Spec.Variables), nil)
 	}
+}
+
+// addStartup installs what the environment's Python loads at every start.
+func (o *ownFiles) addStartup(name string, startup handoff.Startup, err error) {
+	o.err = cmp.Or(o.err, err)
+	site := pyenv.SitePackagesOf(o.next.Lock.Version("python"))
+	var files []pyenv.File
+	for _, file := range slices.Sorted(maps.Keys(startup)) {
+		files = append(files, o.sealed(site+"/"+file, startup[file]))
+	}
+	o.addPackage(name, files...)
 }
 
 // addLimits has pip and conda, run by hand, refuse to move what is protected.

@@ -14,15 +14,10 @@ import (
 	"metalready/probes/workload"
 )
 
-// SpecOf gives the spec that a lock meets: its recipe's packages and limits, and what was
-// added to it. The recipe may have moved on since the lock was made, or be gone.
+// SpecOf gives the spec that a lock meets: its recipe's packages and limits.
+// The recipe may have moved on since the lock was made, or be gone.
 func (c Catalogue) SpecOf(lock *lockfile.Lock, framework *workload.Framework) spec.Spec {
 	var s spec.Spec
-	for _, line := range lock.Added {
-		if request, _, err := spec.ParsePip(line, "", false); err == nil {
-			s = s.With(request)
-		}
-	}
 	protect := func(name, specifier string) {
 		if _, has := s.Limit(name); !has {
 			s.Protected = append(s.Protected, spec.Limit{Name: name, Specifier: specifier})

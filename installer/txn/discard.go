@@ -128,7 +128,7 @@ func (t *Txn) emptyTrash() error {
 		}
 	}
 	for _, path := range t.Effects.Delete {
-		if id, marked := t.Marked[path]; present(path) && (!marked || MadeBy(path) == id) {
+		if present(path) && t.isStillMarked(path) {
 			if err := os.Rename(path, t.trash(path)); err != nil {
 				t.Notes = append(t.Notes, fmt.Sprintf("%s was not deleted: %v.", path, errors.Unwrap(err)))
 			}

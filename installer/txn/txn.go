@@ -71,20 +71,11 @@ type Txn struct {
 
 // Aside is where the old state is, if there was one.
 func (t *Txn) Aside() string {
-	aside := t.beside(filepath.Base(t.Target) + "-" + t.ID)
-	if aside == t.Scratch() { // format 1, for a target named work, which it could never set aside
-		return aside + "-none"
-	}
-	return aside
+	return t.apartFromScratch(t.beside(filepath.Base(t.Target) + "-" + t.ID))
 }
 
 // Scratch is a folder on the target's file system that is deleted when the transaction ends.
-func (t *Txn) Scratch() string {
-	if t.Format == 1 {
-		return t.beside("work-" + t.ID)
-	}
-	return t.beside("_work-" + t.ID) // no environment's name begins so
-}
+func (t *Txn) Scratch() string { return t.beside(t.workFolder() + t.ID) }
 
 func (t *Txn) beside(name string) string {
 	return filepath.Join(filepath.Dir(t.Target), keptFolder, name)

@@ -2,7 +2,6 @@ package workload
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,8 +39,8 @@ func TestEveryFrameworkIsWhole(t *testing.T) {
 				t.Errorf("%s: %s needs a severity, and as a warning whom it affects and a way round", framework.ID, op.ID)
 			}
 		}
-		for edition := 1; framework.Guard != nil && edition <= framework.Guard.Edition; edition++ {
-			read(fmt.Sprint("guard_", edition))
+		if framework.Guard != nil {
+			read("guard")
 		}
 		for _, row := range framework.Capabilities {
 			if row.Severity != report.Fail && row.Severity != report.Warn {

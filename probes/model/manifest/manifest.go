@@ -54,8 +54,8 @@ type Manifest struct {
 	Also         []Companion     `json:"also,omitempty"`          // its further frameworks
 	Variables    []string        `json:"variables,omitempty"`     // NAME=VALUE, which its Python sets unless the user has
 	Guard        bool            `json:"guard,omitempty"`         // the framework's guard is installed
-	GuardEdition int             `json:"guard_edition,omitempty"` // absent for the first; see Edition
-	Spec         *spec.Spec      `json:"spec,omitempty"`          // absent in format 1; stack.SpecOf derives it
+	GuardEdition int             `json:"guard_edition,omitempty"` // 0 without one
+	Spec         *spec.Spec      `json:"spec,omitempty"`
 	Lock         *lockfile.Lock  `json:"lock"`
 	Packages     []pyenv.Package `json:"packages"`
 }
@@ -86,14 +86,6 @@ func Read(file string) (*Manifest, error) {
 		}
 	}
 	return &m, m.Lock.Validate()
-}
-
-// Edition gives the edition of the environment's guard, or 0 if it has none.
-func (m *Manifest) Edition() int {
-	if !m.Guard {
-		return 0
-	}
-	return max(1, m.GuardEdition)
 }
 
 // Find gives a sealed package, or nil.

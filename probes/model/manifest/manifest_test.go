@@ -49,11 +49,3 @@ func TestAManifestCannotReachOutOfItsEnvironment(t *testing.T) {
 		}
 	}
 }
-
-func TestAGuardWithoutAnEditionIsTheFirst(t *testing.T) {
-	for want, m := range []Manifest{{}, {Guard: true}, {Guard: true, GuardEdition: 2}} {
-		if m.Edition() != want {
-			t.Errorf("%+v gave %d", m, m.Edition())
-		}
-	}
-}
