@@ -86,7 +86,7 @@ func readEnds(path string) string {
 	defer file.Close()
 	read := func(from, length int64) string {
 		data, _ := io.ReadAll(plaintext.Decode(io.NewSectionReader(file, from&^1, length)))
-		return string(data)
+		return strings.ReplaceAll(string(data), "\x00", "") // between the letters of a secret, they would hide it from the redactor
 	}
 	if info.Size() <= maxFile {
 		return read(0, maxFile)

@@ -2,6 +2,8 @@ package bundle
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -62,5 +64,18 @@ func TestWhatTheSettingsHoldGoesFromEverywhere(t *testing.T) {
 	all := fmt.Sprint(unzipped(t, b))
 	if strings.Contains(all, "zq") || strings.Contains(all, "/wombats") || !strings.Contains(all, "mirror.test/<removed> by wombats") {
 		t.Errorf("got %s", all)
+	}
+}
+
+func TestASecretInUTF16WithoutItsMarkIsHeldBack(t *testing.T) {
+	path, secret := filepath.Join(t.TempDir(), "log"), "open"+"sesame"
+	wide := strings.Join(strings.Split("at https://ann:"+secret+"@host.test/x\n", ""), "\x00")
+	if err := os.WriteFile(path, []byte(wide), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	b := New(Identity{})
+	b.AddFile("log", path)
+	if text := strings.ReplaceAll(b.Files[0].Text, "\x00", ""); strings.Contains(text, secret) || !strings.Contains(text, "https://") {
+		t.Error(text)
 	}
 }

@@ -102,7 +102,11 @@ func TestAStrangersLockIsRefusedForAnyOddField(t *testing.T) {
 		}
 	}
 	for what, edit := range map[string]func(*Env){
-		"format":              func(e *Env) { e.Format = 9 },
+		"format":             func(e *Env) { e.Format = 9 },
+		"open-ended version": func(e *Env) { e.Added = []string{"six>=1.*"} },
+		"conda's brackets": func(e *Env) {
+			e.Spec.Asked = []spec.Request{{Manager: pyenv.Conda, Name: "x", Line: "x[url=y]"}}
+		},
 		"stack":               func(e *Env) { e.Stack = "a\x1b[2J" },
 		"platform":            func(e *Env) { e.Platform = "../x" },
 		"system":              func(e *Env) { e.MinOS = "12\nx" },

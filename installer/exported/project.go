@@ -10,6 +10,7 @@ import (
 	"metalready/probes/pep508"
 	"metalready/probes/project"
 	"metalready/probes/pyenv"
+	"metalready/probes/requirement"
 	"metalready/probes/workload"
 )
 
@@ -48,10 +49,11 @@ func (e *Env) lineFor(file lockfile.File, frameworks []string) (line project.Lin
 		line.Name = known.DistributionName(file.Name)
 	case at >= 0 && e.Spec.Asked[at].Direct:
 		request := e.Spec.Asked[at]
-		return project.Line{Kind: project.Direct, Text: request.String(), Name: file.Name, Place: request.Line, Extras: request.Extras}, true
+		return project.Line{Kind: project.Direct, Text: request.String(), Name: file.Name, Place: request.Line, Extras: request.Extras,
+			Obstacle: requirement.Obstacle(request.Line, request.Editable)}, true
 	case at >= 0:
-		requirement, _ := pep508.Parse(e.Spec.Asked[at].Line)
-		line.Kind, line.Extras = project.Pip, requirement.Extras
+		asked, _ := pep508.Parse(e.Spec.Asked[at].Line)
+		line.Kind, line.Extras = project.Pip, asked.Extras
 	}
 	line.Text = line.Name + line.Specifier
 	return line, true

@@ -15,6 +15,7 @@ import (
 	"metalready/probes/pep508"
 	"metalready/probes/plaintext"
 	"metalready/probes/pyenv"
+	"metalready/probes/requirement"
 )
 
 const (
@@ -28,6 +29,8 @@ var (
 	systemVersion = regexp.MustCompile(`^(\d{1,3}(\.\d{1,3}){0,2})?$`)
 	pythonVersion = regexp.MustCompile(`^3\.\d{1,2}\.\d{1,3}\w*$`)
 	specifier     = regexp.MustCompile(`^[<>=!~][<>=!~\w.*+,]{1,200}$`)
+	// condaVersions has no room for a channel, an address or brackets.
+	condaVersions = regexp.MustCompile(`^([<>=!~ ][\w.*+!,|<>=~ -]+)?$`)
 	// Neither the user nor the host can pass for an option of ssh's.
 	remote = regexp.MustCompile(`^((git\+)?https?://|git\+ssh://(\w[\w.-]*@)?)[\w\[][\w.:\[\]-]*(/[!-~]*)?$`)
 )
@@ -55,7 +58,7 @@ func (e *Env) validate() error {
 		}
 	}
 	for _, line := range e.Added {
-		if _, sound := requirement(line); !sound {
+		if _, sound := fromIndex(line); !sound {
 			return fmt.Errorf("%q is not a package with an optional version", line)
 		}
 	}
@@ -118,18 +121,18 @@ func (e *Env) isSound(request spec.Request) bool {
 		wheel := e.Wheel(request)
 		return request.Manager == pyenv.Pip && wheel != nil && wheel.Built && (IsLocal(request) || isAddress(request.Line))
 	case request.Manager == pyenv.Conda:
-		parsed, err := spec.ParseConda(request.Line)
-		return err == nil && isOneLine(request.Line) && parsed.Name == request.Name
+		versions, isNamed := strings.CutPrefix(request.Line, request.Name)
+		return isNamed && condaVersions.MatchString(versions) && isOneLine(request.Line)
 	}
-	name, sound := requirement(request.Line)
+	name, sound := fromIndex(request.Line)
 	return sound && name == request.Name && request.Manager == pyenv.Pip
 }
 
-// requirement accepts a line that names a package on an index, and nothing else.
-func requirement(line string) (name string, sound bool) {
-	const nowhere = "/dev/null" // so that no line can be a path that exists
-	request, marker, err := spec.ParsePip(line, nowhere, false)
-	return request.Name, err == nil && !request.Direct && marker == "" && isOneLine(line)
+// fromIndex accepts a line that names a package on an index, by the standard alone, and nothing else.
+func fromIndex(line string) (name string, sound bool) {
+	r, err := pep508.Parse(line)
+	isPlain := r.URL == "" && r.Marker == "" && !requirement.IsArchive(strings.TrimSpace(line))
+	return r.Name, err == nil && isPlain && pep508.IsSpecifier(r.Specifier) && isOneLine(line)
 }
 
 func isAddress(text string) bool { return isOneLine(text) && remote.MatchString(text) }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -20,6 +18,7 @@ import (
 	"metalready/probes/pep508"
 	"metalready/probes/project"
 	"metalready/probes/pyenv"
+	"metalready/probes/requirement"
 	"metalready/probes/workload"
 )
 
@@ -139,10 +138,8 @@ func (r *row) readImport(in Input) {
 }
 
 func (r *row) readDirect(in Input, target sources.Target) {
-	place := strings.TrimPrefix(r.Place, "file://")
-	file, _, _ := strings.Cut(path.Base(place), "#")
-	_, err := os.Stat(place)
-	missing := path.IsAbs(place) && errors.Is(err, fs.ErrNotExist)
+	file, _, _ := strings.Cut(path.Base(r.Place), "#")
+	missing := errors.Is(r.Obstacle, requirement.ErrMissing)
 	switch {
 	case r.name == handoff.StartupPackage:
 		r.settle(report.Dropped, "MetalReady installs its guard and its choice of back end by itself.")
@@ -151,32 +148,28 @@ func (r *row) readDirect(in Input, target sources.Target) {
 		r.replace("The index has this machine's build of it.")
 	case r.name != "" && strings.HasSuffix(file, ".whl") && !target.Runs(file):
 		r.replace("That wheel is for another machine, so it comes from the index.")
-	case missing && r.name != "" && !r.Editable && !strings.HasPrefix(place, in.Project.Folder+"/"):
+	case missing && r.name != "" && !r.Editable && !strings.HasPrefix(r.Place, in.Project.Folder+"/"):
 		r.replace("That path was on the author's machine, so it comes from the index.")
 	case missing:
-		r.settle(report.Manual, "%s is not there. If it is a submodule, run `git submodule update --init`, and sync again.", place)
+		r.settle(report.Manual, "%s is not there. If it is a submodule, run `git submodule update --init`, and sync again.", r.Place)
+		return
+	case r.Obstacle != nil:
+		r.settle(report.Manual, "%v.", r.Obstacle)
 		return
 	default:
-		r.askDirect(path.IsAbs(place))
+		r.askDirect()
 		return
 	}
 	r.Place = ""
 	r.readPackage(false)
 }
 
-func (r *row) askDirect(local bool) {
-	request, _, err := spec.ParsePip(r.Place, "", r.Editable && local)
-	if err != nil {
-		r.settle(report.Manual, "%v.", err)
-		return
-	}
-	r.request, r.wanted = request, ""
-	r.request.Extras = r.Extras
+func (r *row) askDirect() {
+	local := path.IsAbs(r.Place)
+	r.request = spec.Request{Manager: pyenv.Pip, Line: r.Place, Direct: true, Editable: r.Editable && local, Extras: r.Extras}
+	r.wanted = ""
 	if !strings.HasPrefix(r.Place, "git+") {
 		r.request.Hashes = sources.Strong(r.Hashes)
-	}
-	if !local { // the name after #egg= is often not the package's
-		r.request.Name = ""
 	}
 	switch {
 	case !local && r.Editable:

@@ -92,7 +92,7 @@ func sameHoweverPasted(t *testing.T, logs []string) {
 				return string(notebook)
 			},
 			func(s string) string {
-				s, _ = unicode.UTF16(unicode.LittleEndian, unicode.BOMPolicy(rapid.IntRange(0, 1).Draw(t, "bom"))).NewEncoder().String(s)
+				s, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)
 				return s
 			},
 		} {

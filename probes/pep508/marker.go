@@ -1,9 +1,8 @@
 package pep508
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
-	"regexp"
 	"strings"
 )
 
@@ -37,113 +36,68 @@ func (t Target) Applies(marker, extra string) (bool, error) {
 	if len(marker) > maxMarker {
 		return false, errors.New("the marker is too long")
 	}
-	p := &markerParser{tokens: markerToken.FindAllString(marker, -1), target: t, extra: extra}
-	result := p.disjunction()
-	if len(p.tokens) > 0 {
-		p.fail(p.tokens[0])
+	truth := Logic[bool]{
+		Term: func(words []string) (bool, error) { return t.Compare(words, extra) },
+		And:  func(a, b bool) bool { return a && b },
+		Or:   func(a, b bool) bool { return a || b },
 	}
-	return result && p.err == nil, p.err
+	applies, err := truth.Read(marker)
+	return applies && err == nil, err
 }
 
-// maxMarker bounds the parser's recursion.
 const maxMarker = 4096
 
-var markerToken = regexp.MustCompile(`"[^"]*"|'[^']*'|[<>=!~]+|[\w.]+|\S`)
-
-type markerParser struct {
-	tokens []string
-	target Target
-	extra  string
-	err    error
-}
-
-func (p *markerParser) fail(token string) {
-	if p.err == nil {
-		p.err = fmt.Errorf("cannot evaluate the marker at %q", token)
+// Compare evaluates one term of a marker.
+func (t Target) Compare(words []string, extra string) (bool, error) {
+	if len(words) < 3 {
+		return false, stuckAt(strings.Join(words, " "))
 	}
-}
-
-func (p *markerParser) next() string {
-	if len(p.tokens) == 0 {
-		p.fail("")
-		return ""
+	first, last := words[0], words[len(words)-1]
+	operator := strings.Join(words[1:len(words)-1], " ")
+	left, leftErr := t.value(first, extra)
+	right, rightErr := t.value(last, extra)
+	if err := cmp.Or(leftErr, rightErr); err != nil {
+		return false, err
 	}
-	token := p.tokens[0]
-	p.tokens = p.tokens[1:]
-	return token
-}
-
-func (p *markerParser) accept(token string) bool {
-	if len(p.tokens) == 0 || p.tokens[0] != token {
-		return false
-	}
-	p.next()
-	return true
-}
-
-func (p *markerParser) disjunction() bool {
-	result := p.conjunction()
-	for p.accept("or") {
-		result = p.conjunction() || result
-	}
-	return result
-}
-
-func (p *markerParser) conjunction() bool {
-	result := p.comparison()
-	for p.accept("and") {
-		result = p.comparison() && result
-	}
-	return result
-}
-
-func (p *markerParser) comparison() bool {
-	if p.accept("(") {
-		result := p.disjunction()
-		if !p.accept(")") {
-			p.fail("(")
-		}
-		return result
-	}
-	leftToken, operator := p.next(), p.next()
-	if operator == "not" && p.accept("in") {
-		operator = "not in"
-	}
-	rightToken := p.next()
-	left, right := p.value(leftToken), p.value(rightToken)
-	if leftToken == "extra" || rightToken == "extra" {
+	if first == "extra" || last == "extra" {
 		left, right = Normalize(left), Normalize(right)
 	}
-	if strings.HasSuffix(leftToken, "_version") || strings.HasSuffix(rightToken, "_version") {
+	if strings.HasSuffix(first, "_version") || strings.HasSuffix(last, "_version") {
 		if c, err := parseClause(operator + right); err == nil {
 			ok, _ := c.admits(left)
-			return ok
+			return ok, nil
 		}
 	}
 	switch operator { // other text has no order
 	case "in", "not in":
-		return strings.Contains(right, left) == (operator == "in")
+		return strings.Contains(right, left) == (operator == "in"), nil
 	case "==", "<=", ">=":
-		return left == right
+		return left == right, nil
 	case "!=":
-		return left != right
+		return left != right, nil
 	case "<", ">":
-	default:
-		p.fail(operator)
+		return false, nil
 	}
-	return false
+	return false, stuckAt(operator)
 }
 
-func (p *markerParser) value(token string) string {
+func (t Target) value(token, extra string) (string, error) {
 	if len(token) > 1 && strings.ContainsAny(token[:1], `"'`) {
-		return token[1 : len(token)-1]
+		return token[1 : len(token)-1], nil
 	}
 	if token == "extra" {
-		return p.extra
+		return extra, nil
 	}
-	value, known := p.target[strings.ReplaceAll(token, ".", "_")]
+	value, known := t[strings.ReplaceAll(token, ".", "_")]
 	if !known {
-		p.fail(token)
+		return "", stuckAt(token)
 	}
-	return value
+	return value, nil
 }
+
+// AnyTarget has every variable that a marker may name.
+var AnyTarget = func() Target {
+	target := NewTarget("linux-64", "3.12.0")
+	target["platform_release"], target["platform_version"] = "1", "1"
+	return target
+}()

@@ -37,6 +37,12 @@ func Meets(version, specifier string) bool {
 	return ok && err == nil
 }
 
+// IsSpecifier reports whether a text is a PEP 440 specifier, or empty.
+func IsSpecifier(text string) bool {
+	_, err := Allows(text, "1")
+	return err == nil
+}
+
 // clause is one comparison of a specifier.
 type clause struct {
 	operator string

@@ -54,6 +54,7 @@ func (r *reader) candidates(files []string) (found []candidate) {
 		tried++
 		trial := c.try(r.Folder)
 		// Any text has lines that could be names of packages, so an unlikely name needs better proof.
+		promising = promising || trial.isMalformed && hintingName().MatchString(filepath.Base(c.name))
 		if promising && (len(trial.Lines) > 0 || c.fault != "") || trial.isMostlyVersions() || r.isRichList(path) {
 			found = append(found, c)
 		}

@@ -56,6 +56,19 @@ func TestInstallsInANotebook(t *testing.T) {
 		import k`)
 }
 
+func TestCommandsAreReadAsAShellWould(t *testing.T) {
+	for command, want := range map[string]string{
+		`pip install a>=1,<2 2>/dev/null b`:                     "pip a>=1,<2\npip b",
+		`(cd My\ Drive && pip install -e .)`:                    "direct @./My Drive editable",
+		`pip install -e './HW #2' # mine`:                       "direct @./HW #2 editable",
+		`A=1 pip install "a; os_name == 'nt'" | tail -n 1`:      "pip a ; os_name == 'nt'",
+		`pip install git+https://x.test/a#egg=a&subdirectory=b`: "direct a @git+https://x.test/a#egg=a&subdirectory=b",
+		`pip install "a`: "unreadable the command",
+	} {
+		expectLines(t, ReadCommand(command, t.TempDir()), want)
+	}
+}
+
 func TestInlineMetadata(t *testing.T) {
 	dir := write(t, files{"run.py": "#!/usr/bin/env python\n# /// script\n# requires-python = '>=3.12'\n#\n# dependencies = [\n#   'pillow',\n# ]\n# ///\nimport PIL"})
 	p := mustRead(t, dir+"/run.py")

@@ -3,9 +3,13 @@ package project
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
+
+	"metalready/probes/requirement"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -27,14 +31,13 @@ const (
 
 // environment reads conda's environment.yml.
 func (r *reader) environment(file source) {
-	lines := strings.Split(file.text, "\n")
-	if len(lines) > maxListLines {
-		lines = lines[:maxListLines]
-		r.unread("Only the first %d lines of %s were read.", maxListLines, file.name)
-	}
-	entries, ok := yamlEntries(strings.Join(lines, "\n"))
-	if !ok {
-		entries = entriesByLine(lines)
+	lines := r.firstLines(file)
+	entries, err := yamlEntries(strings.Join(lines, "\n"))
+	if err != nil {
+		fault := yamlFault().FindStringSubmatch(err.Error())
+		line, _ := strconv.Atoi(fault[1])
+		r.malformed(file, max(line, 1), "YAML", fault[2])
+		return
 	}
 	for _, e := range entries {
 		start, where := len(r.Lines), file.at(e.line)
@@ -62,12 +65,16 @@ func (r *reader) environment(file source) {
 			e.selector = match[1]
 		}
 		for i := start; i < len(r.Lines) && e.selector != ""; i++ {
-			r.Lines[i] = withMarker(r.Lines[i], selectorMarker(e.selector))
+			r.Lines[i] = withMarker(r.Lines[i], requirement.SelectorMarker(e.selector))
 		}
 	}
 }
 
-var variable = pattern(`^([A-Za-z_]\w*=)[^\x00]*$`)
+var (
+	yamlFault       = pattern(`^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	selectorComment = pattern(`#\s*\[([\w\s()]+)\]\s*$`)
+	variable        = pattern(`^([A-Za-z_]\w*=)[^\x00]*$`)
+)
 
 // setVariable takes NAME=VALUE. It shows no value, which may be a secret.
 func (r *reader) setVariable(setting, where string) {
@@ -98,23 +105,27 @@ func (r *reader) nameEnvironment(name string) {
 	}
 }
 
-func yamlEntries(text string) (entries []entry, ok bool) {
+func yamlEntries(text string) (entries []entry, err error) {
 	var document yaml.Node
 	decoder := yaml.NewDecoder(strings.NewReader(text))
-	if decoder.Decode(&document) != nil || len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
-		return nil, false
+	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
-	ok, steps := true, 0
+	top := document.Content[0]
+	if top.Kind != yaml.MappingNode && top.Tag != "!!null" {
+		return []entry{{text: top.Value, line: top.Line}}, nil
+	}
+	steps := 0
 	var gather func(node *yaml.Node, section, selector string, depth int)
 	gather = func(node *yaml.Node, section, selector string, depth int) {
 		switch steps++; {
 		case depth > 10 || steps > 2*MaxLines: // aliases can make a loop, or a billion items
-			ok = false
+			err = fmt.Errorf("line %d: it holds itself, or too many items", node.Line)
 		case node.Kind == yaml.AliasNode:
 			gather(node.Alias, section, selector, depth+1)
 		case node.Kind == yaml.ScalarNode:
-			// YAML joins an item that is indented too far to the one before.
-			ok = ok && !strings.Contains(node.Value, " - ")
 			if text := strings.TrimSpace(node.Value); text != "" && node.Tag != "!!null" {
 				entries = append(entries, entry{section, text, node.Line, selector})
 			}
@@ -135,13 +146,12 @@ func yamlEntries(text string) (entries []entry, ok bool) {
 			}
 		}
 	}
-	top := document.Content[0].Content
-	for i := 0; i+1 < len(top); i += 2 {
-		key, content := top[i], cmp.Or(top[i+1].Alias, top[i+1])
+	for pair := range slices.Chunk(top.Content, 2) {
+		key, content := pair[0], cmp.Or(pair[1].Alias, pair[1])
 		switch section := strings.ToLower(key.Value); {
 		case section == "variables":
 			entries = append(entries, variableEntries(content)...)
-		case isSection(section):
+		case slices.Contains([]string{"name", "channels", "dependencies", "pip"}, section):
 			gather(content, section, "", 0)
 		case len(content.Content) > 0:
 			entries = append(entries, entry{section: strayList, text: key.Value, line: key.Line})
@@ -149,15 +159,17 @@ func yamlEntries(text string) (entries []entry, ok bool) {
 			entries = append(entries, entry{section: straySetting, text: key.Value, line: key.Line})
 		}
 	}
-	for {
+	for err == nil {
 		var next yaml.Node
-		if err := decoder.Decode(&next); err != nil {
-			return entries, ok && errors.Is(err, io.EOF)
-		}
-		if len(next.Content) > 0 && next.Content[0].Tag != "!!null" {
-			return append(entries, entry{section: secondDocument, text: "---", line: next.Line}), ok
+		err = decoder.Decode(&next)
+		if err == nil && len(next.Content) > 0 && next.Content[0].Tag != "!!null" {
+			return append(entries, entry{section: secondDocument, text: "---", line: next.Line}), nil
 		}
 	}
+	if errors.Is(err, io.EOF) {
+		return entries, nil
+	}
+	return nil, err
 }
 
 // variableEntries gives an entry without text for what is no name with a plain value.
@@ -174,67 +186,4 @@ func variableEntries(section *yaml.Node) (entries []entry) {
 		entries = append(entries, e)
 	}
 	return entries
-}
-
-func isSection(key string) bool {
-	return key == "name" || key == "channels" || key == "dependencies" || key == "pip"
-}
-
-var (
-	yamlKey  = pattern(`^(\w[\w-]*)\s*:(?:\s+(.*))?$`)
-	yamlItem = pattern(`^-\s*(.*)$`)
-)
-
-// entriesByLine reads a file that is not valid YAML, so that a tab or a stray line costs no more than itself.
-func entriesByLine(lines []string) (entries []entry) {
-	section, pipIndent := "", -1
-	for i, line := range lines {
-		line = strings.ReplaceAll(comment().ReplaceAllString(line, ""), "\t", "    ")
-		text := strings.TrimSpace(line)
-		if text == "---" && section != "" {
-			return append(entries, entry{section: secondDocument, text: text, line: i + 1})
-		}
-		if text == "" || text == "---" {
-			continue
-		}
-		indent := len(line) - len(strings.TrimLeft(line, " "))
-		if indent <= pipIndent {
-			section, pipIndent = "dependencies", -1
-		}
-		e := entry{text: text, line: i + 1}
-		if key := yamlKey().FindStringSubmatch(text); key != nil && section == "variables" && indent > 0 {
-			e.section, e.text = section, key[1]+"="+unquoted(key[2])
-		} else if key != nil {
-			switch section = strings.ToLower(key[1]); {
-			case !isSection(section) && section != "variables" && key[2] == "":
-				e.section, e.text = strayList, key[1]
-			case !isSection(section) && section != "variables":
-				e.section, e.text = straySetting, key[1]
-			case key[2] == "":
-				continue
-			case section == "name":
-				e.section, e.text = section, unquoted(key[2])
-			}
-		} else if section == "variables" {
-			e.section = section
-		} else if item := yamlItem().FindStringSubmatch(text); section != "" && !isSection(section) {
-			continue
-		} else if item != nil && strings.ReplaceAll(item[1], " ", "") == "pip:" {
-			section, pipIndent = "pip", indent
-			continue
-		} else if item != nil && section != "name" {
-			e.section, e.text = section, unquoted(item[1])
-		}
-		if e.text != "" {
-			entries = append(entries, e)
-		}
-	}
-	return entries
-}
-
-func unquoted(text string) string {
-	if len(text) > 1 && (text[0] == '"' || text[0] == '\'') && text[len(text)-1] == text[0] {
-		return text[1 : len(text)-1]
-	}
-	return text
 }

@@ -38,7 +38,7 @@ prefix: /elsewhere
 		conda blas build mkl
 		conda libfoo>=2 build h1
 		conda pywin32 ; sys_platform == "win32"
-		conda nccl ; ( sys_platform != "darwin" and sys_platform != "win32" )
+		conda nccl ; sys_platform != "darwin" and sys_platform != "win32"
 		conda tqdm
 		conda appnope ; sys_platform == "darwin"
 		unreadable environment.yml, line 16
@@ -51,12 +51,24 @@ prefix: /elsewhere
 	}
 }
 
-func TestAnEnvironmentThatIsNotYAML(t *testing.T) {
-	expect(t, files{"environment.yml": "dependencies:\n\t- a=1\nstray words\n\t- pip:\n\t\t- b==2\n\t-c\nvariables:\n  X: y\n"},
-		"conda a==1.*\nunreadable environment.yml, line 3\npip b==2\nconda c")
-	expect(t, files{"environment.yml": "dependencies:\n  - a\n   - b\n"}, "conda a\nconda b")
-	expect(t, files{"environment.yml": "dependencies: &d\n  - a\n  - *d\n"},
-		"unreadable environment.yml, line 1\nconda a\nunreadable environment.yml, line 3")
+func TestAParsersErrorIsTheAnswer(t *testing.T) {
+	for _, c := range []struct{ name, text, want string }{
+		{"environment.yml", "dependencies:\n  - a\n\t- b\n", "environment.yml, line 2: This is not valid YAML: found a tab"},
+		{"conda.yaml", "dependencies:\n\t- a\n", "conda.yaml, line 2: This is not valid YAML"},
+		{"environment.yml", "dependencies: &d\n  - a\n  - *d\n", "This is not valid YAML: it holds itself"},
+		{"environment.yml", "dependencies:\n  - a\n   - b\n", "line 2: This is not a conda package"},
+		{"environment.yml", "- a\n- b\n", "line 1: This is not an item"},
+		{"pyproject.toml", "[project]\ndependencies = ['a']\nversion = one\n[tool.uv.sources]\na.path = 'a'", "line 3: This is not valid TOML"},
+		{"Pipfile", "[packages]\na = '*'\nb\n", "Pipfile, line 3: This is not valid TOML"},
+		{"setup.cfg", "[options]\n\ninstall_requires =\n  a\nb\n", "setup.cfg, line 5: This is not valid INI"},
+	} {
+		p := mustRead(t, write(t, files{c.name: c.text, "train.py": "import torch"}))
+		expectIn(t, p.Unread, c.want)
+		if packagesOf(p) != "" {
+			t.Errorf("%q gave %q", c.text, brief(p))
+		}
+	}
+	expectIn(t, mustRead(t, write(t, files{"uv.lock": uvLock, "pyproject.toml": "[project"})).Unread, "pyproject.toml, line 1")
 }
 
 func TestPyproject(t *testing.T) {
@@ -103,10 +115,6 @@ url = "https://x.test/all"
 func TestPyprojectWithAFileOrAFault(t *testing.T) {
 	expect(t, files{"base": "a", "pyproject.toml": "[project]\ndynamic = ['dependencies']\n[tool.setuptools.dynamic]\ndependencies = {file = 'base'}"},
 		"option dependencies from base\npip a")
-	expect(t, files{"pyproject.toml": "[project]\nversion = one\ndependencies = ['a']"}, "unreadable pyproject.toml, line 2\npip a")
-	for _, fault := range []string{"dependencies = [\n'a'\n'b',\n'c'\n]", "dependencies = [\n'a',\n'b'\n[tool.x]\ny = 1", "dependencies = ['a'"} {
-		expectIn(t, brief(mustRead(t, write(t, files{"pyproject.toml": "[project]\n" + fault}))), "unreadable pyproject.toml, line", "pip a")
-	}
 	if _, err := Read(write(t, files{"pyproject.toml": "a = " + strings.Repeat("[", 1<<20)})); err == nil {
 		t.Error("a million brackets were read")
 	}
@@ -159,6 +167,13 @@ func TestPipenv(t *testing.T) {
 		"default": {"a": {"version": "==1"}, "b": {"version": "*"},
 		"z": {"git": "https://x.test/z", "ref": "abc", "markers": "python_version >= '3.6'"}}}`},
 		"index @https://x.test/simple\npip a==1\npip b\ndirect z @git+https://x.test/z@abc locked")
+}
+
+func TestAListInSetupCfgGoesOnPastCommentsAndBlankLines(t *testing.T) {
+	long := "[metadata]\nname = a\nkeywords =\n" + strings.Repeat("  word\n", 2000)
+	p := expect(t, files{"setup.cfg": long + "[options]\ninstall_requires = a\n\n# why\n  b>=1\n  ; c\n  a\n  no good\nzip_safe = no"},
+		"pip a\npip b>=1\npip a\nunreadable setup.cfg, line 2011")
+	expectIn(t, p.Lines[2].Where, "line 2010")
 }
 
 func TestSetuptools(t *testing.T) {

@@ -3,6 +3,9 @@ package project
 import (
 	"path/filepath"
 	"testing"
+
+	"metalready/probes/pep508"
+	"metalready/probes/requirement"
 )
 
 // fuzz holds a parser to what its callers rely on, whatever the text.
@@ -19,14 +22,14 @@ func fuzz(f *testing.F, parse parser, seeds ...string) {
 		r := newReader(dir)
 		r.parse(source{dir + "/file", "file", text}, parse)
 		for _, line := range r.Lines {
-			_, err := anyTarget.Applies(line.Marker, "")
-			if err != nil || !isSpecifier(line.Specifier) || line.Where == "" || line.isUnreadable() != (line.Problem != "") ||
+			_, err := pep508.AnyTarget.Applies(line.Marker, "")
+			if err != nil || !pep508.IsSpecifier(line.Specifier) || line.Where == "" || line.isUnreadable() != (line.Problem != "") ||
 				line.Name == "" && (line.Kind == Pip || line.Kind == Conda) ||
-				line.Kind == Direct && !filepath.IsAbs(line.Place) && !address().MatchString(line.Place) {
+				line.Kind == Direct && !filepath.IsAbs(line.Place) && !requirement.IsAddress(line.Place) {
 				t.Errorf("%+v", line)
 			}
 		}
-		if !isSpecifier(r.Python) {
+		if !pep508.IsSpecifier(r.Python) {
 			t.Errorf("Python %q", r.Python)
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"metalready/probes/model/spec"
+	"metalready/probes/requirement"
 )
 
 // This file has how each tool searches the indexes that a project names.
@@ -31,7 +32,7 @@ func (r *reader) indexOption(option, value string, line Line, search spec.Search
 	if match := namedIndex().FindStringSubmatch(value); match != nil {
 		line.Name, value = match[1], match[2]
 	}
-	line.Kind, line.Place, line.Search = Index, placeOf(value, dir), search
+	line.Kind, line.Place, line.Search = Index, requirement.PlaceOf(value, dir), search
 	r.add(line)
 }
 
@@ -67,7 +68,7 @@ func assign(lines []Line, index string) {
 
 func (r *reader) addIndex(url *value, name string, search spec.Search, file source) {
 	if url != nil && url.text != "" {
-		r.add(Line{Kind: Index, Text: url.text, Where: file.at(url.line), Name: name, Place: placeOf(url.text, file.dir()), Search: search})
+		r.add(Line{Kind: Index, Text: url.text, Where: file.at(url.line), Name: name, Place: requirement.PlaceOf(url.text, file.dir()), Search: search})
 	}
 }
 
@@ -151,7 +152,7 @@ const PublicIndex = "the public index"
 func indexNamed(name string, indexes []*value, dir string) string {
 	for _, index := range indexes {
 		if name != "" && strings.EqualFold(index.str("name"), name) && index.at("url") != nil {
-			return placeOf(index.str("url"), dir)
+			return requirement.PlaceOf(index.str("url"), dir)
 		}
 	}
 	if strings.EqualFold(name, "pypi") {

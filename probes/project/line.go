@@ -1,6 +1,13 @@
 package project
 
-import "metalready/probes/model/spec"
+import (
+	"cmp"
+	"strings"
+
+	"metalready/probes/model/spec"
+	"metalready/probes/pep508"
+	"metalready/probes/requirement"
+)
 
 // Kind is what a line is.
 type Kind int
@@ -23,11 +30,8 @@ type Line struct {
 	Kind  Kind
 	Text  string // as written, without comments, hashes and passwords
 	Where string // such as "requirements.txt, line 3"
-	// Name is normalised for pip, in lower case for conda, and the top module for Import.
-	// For Direct it is empty if neither the line nor a wheel's file name gives it.
-	Name string
-	// Specifier is PEP 440's, also for conda and Poetry, with any local part such as +cu121 kept.
-	// For Direct it is ==VERSION where the name of a wheel shows that.
+	// These are as in a requirement.Requirement. For Import, Name is the top module.
+	Name      string
 	Specifier string
 	Extras    []string
 	Marker    string
@@ -40,10 +44,55 @@ type Line struct {
 	Locked   bool // it is in a lock only because another line needs it
 	Optional bool // for Import: as for Module, of every import under this top module
 	Problem  string
+	// Obstacle, for Direct, is why nothing can be built from its Place: see requirement.Obstacle.
+	Obstacle error
 	// Hashes, as ALGORITHM:HEX, are those of the files that the author accepts for it.
 	Hashes []string
 	// Search, for Index, is how the file's own tool uses it. Name is then uv's name for it.
 	Search spec.Search
 	// Serves, for an Index that one command names, lists that command's packages.
 	Serves []string
+}
+
+var (
+	kindOf   = map[requirement.Kind]Kind{requirement.Pip: Pip, requirement.Conda: Conda, requirement.Direct: Direct}
+	fileHash = pattern(`#((sha\d+|md5)=\w+|(sha256:)?[0-9a-f]{32,})$`)
+)
+
+// lineOf takes what the parser made of a text.
+func lineOf(r requirement.Requirement, mistake error) Line {
+	if mistake != nil {
+		return Line{Kind: Unreadable, Problem: mistake.Error()}
+	}
+	return Line{Kind: kindOf[r.Kind], Name: r.Name, Specifier: r.Specifier, Extras: r.Extras, Marker: r.Marker,
+		Build: r.Build, Place: r.Place, Editable: r.Editable}
+}
+
+func (l Line) written(text, where string) Line {
+	l.Text, l.Where = fileHash().ReplaceAllString(text, ""), where
+	return l
+}
+
+func parsePip(text, where, dir string) Line {
+	return lineOf(requirement.ParsePip(text, dir)).written(text, where)
+}
+
+func parseConda(text, where string) Line {
+	return lineOf(requirement.ParseConda(text)).written(text, where)
+}
+
+// withMarker adds a condition to a line.
+func withMarker(line Line, marker string) Line {
+	marker = strings.TrimSpace(marker)
+	if _, err := pep508.AnyTarget.Applies(marker, ""); err != nil && line.Kind != Unreadable {
+		return Line{Kind: Unreadable, Text: line.Text, Where: line.Where, Problem: requirement.ErrMarker.Error()}
+	}
+	line.Marker = pep508.Both(line.Marker, marker)
+	return line
+}
+
+// setPlace makes the line a direct one.
+func (l *Line) setPlace(place, dir string) {
+	at := requirement.At(place, dir)
+	l.Kind, l.Name, l.Place, l.Specifier = Direct, cmp.Or(l.Name, at.Name), at.Place, at.Specifier
 }

@@ -53,7 +53,7 @@ func (r *reader) newLock(file source, root *value, madeFrom string, parse parser
 	for _, line := range other.Lines {
 		if line.isPackage() {
 			l.asked = append(l.asked, line)
-		} else if line.Kind == Index {
+		} else if line.Kind == Index || line.isUnreadable() && other.isMalformed {
 			r.add(line)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"metalready/probes/model/spec"
+	"metalready/probes/requirement"
 )
 
 var (
@@ -34,7 +35,7 @@ func (r *reader) pipLine(text, where, dir string) {
 			}
 		}
 		if match := option().FindStringSubmatch(part); match != nil {
-			r.pipOption(match[1], strings.Trim(match[2], `"'`), Line{Text: part, Where: where}, dir)
+			r.pipOption(match[1], unquoted(match[2]), Line{Text: part, Where: where}, dir)
 		} else {
 			r.pipPackages(part, where, dir)
 		}
@@ -61,9 +62,7 @@ func (r *reader) pipOption(name, value string, line Line, dir string) {
 	case "-c", "--constraint", "--constraints":
 		r.include(value, line, dir, true)
 	case "-e", "--editable":
-		direct := parseDirect(value, dir, true)
-		direct.Text, direct.Where = line.Text, line.Where
-		r.add(direct)
+		r.add(lineOf(requirement.ParseEditable(value, dir)).written(line.Text, line.Where))
 	case "--no-index":
 		line.Kind, line.Search = Option, spec.Search{Replaces: true}
 		r.add(line)
@@ -73,4 +72,17 @@ func (r *reader) pipOption(name, value string, line Line, dir string) {
 		}
 		r.add(line)
 	}
+}
+
+// unquoted reads an option's value as a shell would, if it starts with a quote. Any other stays
+// as it is, since it may be a path of Windows or end in a marker.
+func unquoted(value string) string {
+	if strings.IndexAny(value, `"'`) != 0 {
+		return value
+	}
+	commands, _ := shellCommands(value)
+	if len(commands) != 1 || len(commands[0]) != 1 {
+		return strings.Trim(value, `"'`)
+	}
+	return commands[0][0]
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"metalready/probes/pep508"
+	"metalready/probes/requirement"
 )
 
 // poetry adds what `poetry install` would: the main dependencies, and groups that are not optional.
@@ -42,8 +43,8 @@ func (p pyproject) poetry() {
 
 // tableLine reads `name = "version"` or `name = {…}`, as Poetry and Pipenv write a package.
 func tableLine(name string, entry *value, file source, indexes []*value) Line {
-	line := parseRequirement(name, file.dir())
-	line.Text, line.Where = name+" = "+entry.String(), file.at(entry.line)
+	line := parsePip(name, file.at(entry.line), file.dir())
+	line.Text = name + " = " + entry.String()
 	specifier, ok := poetrySpecifier(cmp.Or(entry.text, entry.str("version")))
 	python, pythonOK := pythonMarker(entry.str("python"))
 	if line.Kind != Pip || !ok || !pythonOK {
@@ -56,12 +57,12 @@ func tableLine(name string, entry *value, file source, indexes []*value) Line {
 	}
 	line.Place = indexNamed(cmp.Or(entry.str("source"), entry.str("index")), indexes, file.dir())
 	line.takePlace(entry, file.dir())
-	marker := both(entry.str("markers"), python)
+	marker := pep508.Both(entry.str("markers"), python)
 	for _, field := range entry.table() {
-		if _, isVariable := anyTarget[field.key]; isVariable {
-			marker = both(marker, field.key+" "+field.text)
+		if _, isVariable := pep508.AnyTarget[field.key]; isVariable {
+			marker = pep508.Both(marker, field.key+" "+field.text)
 		} else if field.key == "platform" {
-			marker = both(marker, fmt.Sprintf("sys_platform == %q", field.text))
+			marker = pep508.Both(marker, fmt.Sprintf("sys_platform == %q", field.text))
 		}
 	}
 	return withMarker(line, marker)
@@ -90,10 +91,10 @@ func poetrySpecifier(text string) (specifier string, ok bool) {
 		case operator == "" || operator == "=":
 			clauses = append(clauses, "=="+version)
 		default:
-			clauses = append(clauses, openEnded().ReplaceAllString(operator+version, "$1$2"))
+			clauses = append(clauses, requirement.WithoutOpenEnds(operator+version))
 		}
 	}
-	if specifier = strings.Join(clauses, ","); !isSpecifier(specifier) {
+	if specifier = strings.Join(clauses, ","); !pep508.IsSpecifier(specifier) {
 		return "", false
 	}
 	return specifier, true
@@ -126,7 +127,7 @@ func pythonMarker(versions string) (marker string, ok bool) {
 			if strings.Count(clause, ".") > 1 {
 				variable = "python_full_version"
 			}
-			all = both(all, fmt.Sprintf("%s %s %q", variable, parts[1], parts[2]))
+			all = pep508.Both(all, fmt.Sprintf("%s %s %q", variable, parts[1], parts[2]))
 		}
 		either = append(either, all)
 	}

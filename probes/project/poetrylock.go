@@ -32,7 +32,7 @@ func (r *reader) poetryLock(file source) {
 	}
 	var first []edge
 	for _, line := range l.asked {
-		first = append(first, l.poetryEdges(line)...)
+		first = append(first, l.poetryEdges(line, l.when.of(line.Marker))...)
 	}
 	if len(l.asked) == 0 {
 		first = l.poetryRoots()
@@ -57,35 +57,34 @@ func (l *lock) poetryRoots() (roots []edge) {
 	return roots
 }
 
-var (
-	leadingName = pattern(`^[\w.-]+`)
-	extraIs     = pattern(`extra *== *["'][^"']*["']`)
-)
+var leadingName = pattern(`^[\w.-]+`)
 
 func (l *lock) poetryNeeds(p *locked, extra string) (edges []edge) {
 	var ofExtra []string
 	for _, text := range named(p.entry.table("extras"), extra).strs() {
 		ofExtra = append(ofExtra, leadingName().FindString(text))
 	}
+	withTheExtra := func(words []string) targets {
+		if extra != "" && len(words) == 3 && words[0] == "extra" && words[1] == "==" {
+			return everywhere
+		}
+		return l.when.comparison(words)
+	}
 	for _, need := range p.entry.table("dependencies") {
 		for _, choice := range need.list() {
 			if extra == "" && choice.str("optional") != "true" || slices.ContainsFunc(ofExtra, sameName(need.key)) {
 				specifier, _ := poetrySpecifier(cmp.Or(choice.text, choice.str("version")))
-				marker := choice.str("markers")
-				if extra != "" {
-					marker = extraIs().ReplaceAllString(marker, `extra == ""`)
-				}
-				edges = append(edges, l.poetryEdges(Line{Name: pep508.Normalize(need.key), Specifier: specifier,
-					Extras: choice.strs("extras"), Marker: marker})...)
+				line := Line{Name: pep508.Normalize(need.key), Specifier: specifier, Extras: choice.strs("extras")}
+				edges = append(edges, l.poetryEdges(line, l.when.deciding(choice.str("markers"), withTheExtra))...)
 			}
 		}
 	}
 	return edges
 }
 
-// poetryEdges finds the locked versions that meet a line. Where several do, the newest is taken.
-func (l *lock) poetryEdges(line Line) (edges []edge) {
-	forks, left := l.byName[line.Name], l.when.of(line.Marker)
+// poetryEdges finds the locked versions that meet a line on the targets left. Where several do, the newest is taken.
+func (l *lock) poetryEdges(line Line, left targets) (edges []edge) {
+	forks := l.byName[line.Name]
 	for _, p := range slices.Backward(forks) {
 		when := left
 		if len(forks) > 1 {

@@ -6,6 +6,7 @@ import (
 
 	"metalready/probes/known"
 	"metalready/probes/pep508"
+	"metalready/probes/requirement"
 )
 
 // listLine is a line of a list, with its continuations and without its comment.
@@ -57,7 +58,7 @@ func proseIn(text string) prose {
 }
 
 func isPhrase(text string) bool {
-	return phrase().MatchString(text) && !installCommand().MatchString(text)
+	return phrase().MatchString(text) && !requirement.IsCommand(text)
 }
 
 func isWellKnown(name string) bool { return known.IsWellKnown(pep508.Normalize(name)) }
@@ -88,7 +89,7 @@ func (p prose) doubt(i int) string {
 		return "This is a number or a file's name, not a package."
 	case systemNeed().MatchString(text) && !isWellKnown(leadingName().FindString(text)):
 		return "This says what the machine needs, and is not a package."
-	case !loneWord().MatchString(text) || archive().MatchString(text) || isWellKnown(strings.Fields(text)[0]):
+	case !loneWord().MatchString(text) || requirement.IsArchive(text) || isWellKnown(strings.Fields(text)[0]):
 		return ""
 	case p.standsInProse(i), p.isUnderlined(i), capitalised().MatchString(text) && p.standsAsTitle(i):
 		return mayBeProse

@@ -3,31 +3,34 @@ package project
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"unicode/utf8"
+
+	"metalready/probes/base/lazy"
+	"metalready/probes/requirement"
 )
 
 // reader gathers one project.
 type reader struct {
 	Project
-	named      []string        // the files that the user gave, with links resolved
-	scripts    []string        // those of Files that are code
-	anywhere   bool            // includes may leave the folder
-	running    bool            // the scripts are about to be run, so none is passed over as a test
-	including  []string        // the files that are being read, outermost first
-	seen       map[string]bool // files that were read as lists of packages
-	includes   int             // how many were followed
-	constrains bool            // inside a -c file
-	ownName    bool            // Name is the project's own
-	outdated   bool            // a lock lacks what the file beside it asks for
-	hasCode    bool
-	broken     int             // scripts that could not be read
-	asked      map[string]bool // what scripts have asked for
-	pythonHint string
-	gaps       []string // sentences on the parts of the folder that were not looked at
-	linksOut   []string // links that lead out of the project
+	named       []string        // the files that the user gave, with links resolved
+	scripts     []string        // those of Files that are code
+	anywhere    bool            // includes may leave the folder
+	running     bool            // the scripts are about to be run, so none is passed over as a test
+	including   []string        // the files that are being read, outermost first
+	seen        map[string]bool // files that were read as lists of packages
+	includes    int             // how many were followed
+	constrains  bool            // inside a -c file
+	ownName     bool            // Name is the project's own
+	outdated    bool            // a lock lacks what the file beside it asks for
+	isMalformed bool            // a file is not valid in its language
+	hasCode     bool
+	broken      int             // scripts that could not be read
+	asked       map[string]bool // what scripts have asked for
+	pythonHint  string
+	gaps        []string // sentences on the parts of the folder that were not looked at
+	linksOut    []string // links that lead out of the project
 }
 
 func newReader(folder string) *reader {
@@ -44,6 +47,9 @@ func (r *reader) add(line Line) {
 	if r.isFull() {
 		return
 	}
+	if line.Problem != "" && strings.ContainsRune(line.Text, utf8.RuneError) {
+		line.Problem = "It has a character that is not in UTF-8. Save the file as UTF-8."
+	}
 	if line.Problem != "" { // whatever was made of it afterwards
 		line = Line{Kind: Unreadable, Text: line.Text, Where: line.Where, Problem: line.Problem}
 	}
@@ -55,6 +61,9 @@ func (r *reader) add(line Line) {
 	}
 	line.Text, line.Problem = shown(line.Text), withoutPasswords(line.Problem)
 	line.Place, line.Marker = printable(line.Place), printable(line.Marker)
+	if line.Kind == Direct {
+		line.Obstacle = requirement.Obstacle(line.Place, line.Editable)
+	}
 	r.Lines = append(r.Lines, line)
 }
 
@@ -103,7 +112,4 @@ func (r *reader) setName(name string) {
 	}
 }
 
-// pattern compiles an expression when it is first used, so that other commands start no slower.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
+var pattern = lazy.Regexp

@@ -5,10 +5,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"metalready/probes/requirement"
 )
 
 var (
-	comment = pattern(`(^|\s)#.*`)
+	quotedOrComment = pattern(`"[^"]*"|'[^']*'|(^|\s)#.*`)
 	// condaExport is a line of `conda list --export`, or the heading that it writes.
 	condaExport = pattern(`(?m)^(# \$ conda create |@EXPLICIT|[\w.-]+=[\w.!+*]+=[\w.*]+[ \t]*$)`)
 	condaPin    = pattern(`(?m)^[\w.-]+=\d`)
@@ -65,10 +67,7 @@ func listLines(text string) (lines []listLine) {
 	number, first := 0, 1
 	for part := range strings.SplitSeq(text+"\n", "\n") {
 		number++
-		if strings.Contains(part, "#") {
-			part = comment().ReplaceAllString(part, "")
-		}
-		part, continued := strings.CutSuffix(strings.TrimRight(part, " \t"), `\`)
+		part, continued := strings.CutSuffix(strings.TrimRight(withoutComment(part), " \t"), `\`)
 		if line.WriteString(part); continued {
 			continue
 		}
@@ -82,6 +81,19 @@ func listLines(text string) (lines []listLine) {
 		first = number + 1
 	}
 	return lines
+}
+
+// withoutComment leaves a # that stands between quotes, as in -e './HW #2'.
+func withoutComment(line string) string {
+	if !strings.Contains(line, "#") {
+		return line
+	}
+	for _, at := range quotedOrComment().FindAllStringSubmatchIndex(line, -1) {
+		if at[2] >= 0 {
+			return line[:at[0]]
+		}
+	}
+	return line
 }
 
 // isCondaList tells a list of conda's from one of pip's into which a line of conda's strayed.
@@ -127,7 +139,7 @@ func (r *reader) include(target string, line Line, dir string, constrains bool) 
 }
 
 func (r *reader) loadIncluded(target, dir string) (file source, problem string) {
-	path := placeOf(target, dir)
+	path := requirement.PlaceOf(target, dir)
 	switch {
 	case target == "":
 		return file, "The name of the file to include is missing."

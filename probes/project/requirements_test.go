@@ -82,10 +82,16 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		saved, _ := unicode.UTF16(order, mark).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
 		return saved
 	}
-	for _, saved := range []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r"), "# caf\xe9\nnumpy==2.0.2\npandas\xa0>=2",
-		encode(unicode.LittleEndian, unicode.UseBOM, text), encode(unicode.BigEndian, unicode.IgnoreBOM, text),
-		"numpy==2.0.2\r\n" + encode(unicode.LittleEndian, unicode.IgnoreBOM, "pandas>=2\n")} {
+	for _, saved := range []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r"), "# caf\xe9\nnumpy==2.0.2 # \xe9\npandas>=2",
+		encode(unicode.LittleEndian, unicode.UseBOM, text), encode(unicode.BigEndian, unicode.UseBOM, text)} {
 		expect(t, files{"Requirements.TXT": saved}, "pip numpy==2.0.2\npip pandas>=2")
+	}
+	expect(t, files{"environment.yml": "# caf\xe9\ndependencies: [a]"}, "conda a")
+	expect(t, files{"pyproject.toml": "[project] # caf\xe9\ndependencies = ['a']"}, "pip a")
+	for _, saved := range []string{"pandas\xa0>=2", encode(unicode.BigEndian, unicode.IgnoreBOM, text),
+		"numpy==2.0.2\r\n" + encode(unicode.LittleEndian, unicode.IgnoreBOM, "pandas>=2\n")} {
+		_, err := Read(write(t, files{"requirements.txt": saved}))
+		expectIn(t, err, "as UTF-8")
 	}
 }
 

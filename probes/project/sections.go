@@ -109,14 +109,3 @@ func (r *reader) checkedPipfile(file source) {
 	}
 	r.noteLeftOut(file, "groups of packages", groups)
 }
-
-// checkSetting names a setting of setup.cfg that was meant to be install_requires or python_requires.
-func (r *reader) checkSetting(section, key, where string) {
-	switch {
-	case section == "options" && r.misspelt(key, where, "install_requires", "python_requires"):
-	case section == "options" && slices.Contains([]string{"requires", "requirements", "dependencies"}, key),
-		section != "options" && key == "install_requires" && meant(section, "options") == "",
-		section == "metadata" && key == "requires_dist":
-		r.misplaced(key, where, "install_requires, under [options]")
-	}
-}

@@ -1,19 +1,19 @@
 package project
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"metalready/probes/requirement"
 )
 
 var (
-	// shellWord is a word with its quoted parts, or what ends a command.
-	shellWord = pattern(`(?:"[^"]*"|'[^']*'|[^\s"';&|]|&\w)+|[;&|]+`)
-	quoted    = pattern(`"([^"]*)"|'([^']*)'`)
-	redirect  = pattern(`^\d?[<>]`)
-	installer = pattern(`^(pip[\d.]*|conda|mamba|micromamba|uv)$`)
+	mayInstall = pattern(`\b(pip[\d.]*|conda|mamba|micromamba|uv)\b.*\b(install|add)\b`)
+	installer  = pattern(`^(pip[\d.]*|conda|mamba|micromamba|uv)$`)
 	// launcher is what may stand before the installer.
-	launcher = pattern(`^(sudo|time|env|then|do|uv|py|-m|\w+=.*|\S*python[\d.]*|[{$].*)$`)
+	launcher = pattern(`^(sudo|env|uv|py|-m|\w+=.*|\S*python[\d.]*|[{$].*)$`)
 )
 
 // Options whose value is the next word.
@@ -43,23 +43,18 @@ func (r *reader) shell(text, where, dir string) string {
 	if r.isTooLong(text, where) {
 		return dir
 	}
-	var words []string
-	before, redirected := dir, false
-	for _, word := range append(shellWord().FindAllString(comment().ReplaceAllString(text, ""), -1), ";") {
-		switch {
-		case strings.Trim(word, ";&|") == "":
-			if len(words) == 2 && words[0] == "cd" {
-				dir = placeOf(words[1], dir)
-			}
-			r.install(words, where, dir)
-			words, redirected = nil, false
-		case redirect().MatchString(word) && !strings.HasPrefix(word[1:], "="):
-			redirected = true
-		case !redirected:
-			words = append(words, quoted().ReplaceAllString(word, "$1$2"))
-		}
+	commands, err := shellCommands(text)
+	if err != nil && mayInstall().MatchString(text) {
+		r.unreadable(text, where, fmt.Sprintf("A shell cannot read this command: %v.", err))
 	}
-	if strings.ContainsAny(text, ";&") || !filepath.IsAbs(dir) {
+	before := dir
+	for _, words := range commands {
+		if len(words) == 2 && words[0] == "cd" {
+			dir = requirement.PlaceOf(words[1], dir)
+		}
+		r.install(words, where, dir)
+	}
+	if len(commands) > 1 || !filepath.IsAbs(dir) {
 		return before // a shell's cd ends with the shell
 	}
 	return dir
@@ -98,8 +93,8 @@ func (r *reader) install(words []string, where, dir string) {
 		case !isConda && takesValue && slices.Contains(pipListOptions, name):
 			r.pipOption(name, value, Line{Text: name + " " + value, Where: where}, dir)
 		case strings.HasPrefix(word, "-") || word == "":
-		case strings.ContainsAny(word, "${") && !address().MatchString(word):
-			r.unreadable(word, where, "It depends on a variable, which is not filled in. Write the value in its place.")
+		case strings.ContainsAny(word, "${") && !requirement.IsAddress(word):
+			r.unreadable(word, where, requirement.ErrVariable.Error())
 		case isConda:
 			r.add(parseConda(word, where))
 		default:

@@ -11,9 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 
 	"metalready/probes/base/plainfile"
 	"metalready/probes/plaintext"
@@ -102,18 +99,9 @@ var oddities = [][2]string{{"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}, {"\u0
 	{"\ufeff", ""}, {"\u200b", ""}, {"\x1a", ""}}
 
 func decode(data []byte) (string, error) {
-	var err error
-	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
-		if data, err = io.ReadAll(plaintext.Decode(bytes.NewReader(data))); err == nil && !utf8.Valid(data) {
-			data, err = charmap.Windows1252.NewDecoder().Bytes(data)
-		}
-		// PowerShell's >> appends UTF-16 to a file that is not, which leaves a NUL after each letter.
-		if bytes.Contains(data, []byte("\r\x00\n\x00")) {
-			data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte{0}, nil), []byte("ÿþ"), nil)
-		}
-	}
+	data, err := io.ReadAll(plaintext.Decode(bytes.NewReader(data)))
 	if err != nil || bytes.IndexByte(data, 0) >= 0 {
-		return "", errors.New("is not a text file")
+		return "", errors.New("is not a text file, or has UTF-16 without a byte order mark; save it as UTF-8")
 	}
 	text := string(data)
 	for _, oddity := range oddities {

@@ -47,42 +47,35 @@ var allTargets = sync.OnceValue(func() (all []pep508.Target) {
 // conditions turns markers into targets, and remembers them. No extra is asked for.
 type conditions map[string]targets
 
-var markerPart = pattern(`"[^"]*"|'[^']*'|[()]|\b(and|or)\b`)
-
-// of takes a marker apart, since those of a lock are long and repeat a few comparisons.
 func (c conditions) of(marker string) targets {
-	if set, known := c[marker]; known {
-		return set
+	if _, known := c[marker]; !known {
+		c[marker] = c.deciding(marker, c.comparison)
 	}
-	type level struct{ either, all targets }
-	now, outer, start := level{all: everywhere}, []level(nil), 0
-	for _, at := range markerPart().FindAllStringIndex(marker, -1) {
-		part := marker[at[0]:at[1]]
-		if startsQuoted(part) {
-			continue
-		}
-		now.all &= c.comparison(marker[start:at[0]])
-		switch start = at[1]; {
-		case part == "or":
-			now = level{now.either | now.all, everywhere}
-		case part == "(":
-			now, outer = level{all: everywhere}, append(outer, now)
-		case part == ")" && len(outer) > 0:
-			last := outer[len(outer)-1]
-			now, outer = level{last.either, last.all & (now.either | now.all)}, outer[:len(outer)-1]
-		}
-	}
-	c[marker] = now.either | now.all&c.comparison(marker[start:])
 	return c[marker]
 }
 
-// comparison takes one that cannot be decided as holding: a package too many beats one too few.
-func (c conditions) comparison(text string) targets {
-	text = strings.TrimSpace(text)
+// deciding has decide give the targets of each comparison. A marker or a comparison that cannot
+// be read holds everywhere: a package too many beats one too few.
+func (c conditions) deciding(marker string, decide func(words []string) targets) targets {
+	sets := pep508.Logic[targets]{
+		Term: func(words []string) (targets, error) { return decide(words), nil },
+		And:  func(a, b targets) targets { return a & b },
+		Or:   func(a, b targets) targets { return a | b },
+	}
+	set, err := sets.Read(marker)
+	if err != nil {
+		return everywhere
+	}
+	return set
+}
+
+// comparison remembers its answers, since the markers of a lock are long and repeat a few.
+func (c conditions) comparison(words []string) targets {
+	text := strings.Join(words, " ")
 	set, known := c[text]
 	if !known {
 		for bit, target := range allTargets() {
-			if applies, err := target.Applies(text, ""); applies || err != nil {
+			if holds, err := target.Compare(words, ""); holds || err != nil {
 				set |= 1 << bit
 			}
 		}
@@ -102,7 +95,7 @@ func (t targets) marker() string {
 	}
 	var either []string
 	for _, pythons := range kinds {
-		either = append(either, both(machinesMarker(func(machine int) bool { return pythonsOn(machine) == pythons }), pythonsMarker(pythons)))
+		either = append(either, pep508.Both(machinesMarker(func(machine int) bool { return pythonsOn(machine) == pythons }), pythonsMarker(pythons)))
 	}
 	return strings.Join(either, " or ")
 }
@@ -143,7 +136,7 @@ func pythonsMarker(pythons targets) string {
 			minor++
 		}
 		if minor < minors {
-			run = both(run, fmt.Sprintf(`python_version < "3.%d"`, firstMinor+minor))
+			run = pep508.Both(run, fmt.Sprintf(`python_version < "3.%d"`, firstMinor+minor))
 		}
 		either = append(either, run)
 	}

@@ -97,37 +97,14 @@ func (v *value) field(key string, line int) *value {
 	return v.byKey[key]
 }
 
-// maxMended bounds how many bad lines of one TOML file are passed over.
-const maxMended = 10
-
-// toml reads a file. A line that breaks it is named, and the file is read again without that line,
-// or with a list closed before it if that mends it.
+// toml gives nil for a file with a fault.
 func (r *reader) toml(file source) *value {
-	root, number, problem := parseTOML(file.text)
-	lines := strings.Split(file.text, "\n")
-	for mended := 0; problem != ""; mended++ {
-		bad := strings.TrimSpace(lines[number-1])
-		r.unreadable(bad, file.at(number), "This is not valid TOML: "+problem+".")
-		if mended == maxMended || bad == "" && mended > 0 {
-			r.note("%s was read only as far as line %d.", file.name, number)
-			break
-		}
-		closed, last := slices.Clone(lines), number-2
-		if number == len(lines) {
-			last++
-		}
-		closed[max(last, 0)] = comment().ReplaceAllString(closed[max(last, 0)], "") + "]"
-		if whole, _, problem := parseTOML(strings.Join(closed, "\n")); problem == "" {
-			return whole
-		}
-		lines[number-1] = ""
-		root, number, problem = parseTOML(strings.Join(lines, "\n"))
+	root, line, problem := parseTOML(file.text)
+	if problem != "" {
+		r.malformed(file, line, "TOML", problem)
+		return nil
 	}
 	return root
-}
-
-func startsQuoted(text string) bool {
-	return strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "'")
 }
 
 // parseTOML gives what stands before the first fault, and that fault's line.

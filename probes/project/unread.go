@@ -14,6 +14,23 @@ func (r *reader) unread(format string, args ...any) {
 	}
 }
 
+// malformed gives a parser's error. Not even what stands before the fault is taken, since the
+// rest may say that a package comes from elsewhere.
+func (r *reader) malformed(file source, line int, language, problem string) {
+	r.isMalformed = true
+	r.unreadable(file.name, file.at(line),
+		fmt.Sprintf("This is not valid %s: %s. Nothing in the file is read until that is mended.", language, problem))
+}
+
+// firstLines gives as many of a file's lines as are read.
+func (r *reader) firstLines(file source) []string {
+	lines := strings.SplitN(file.text, "\n", maxListLines+1)
+	if len(lines) > maxListLines {
+		r.unread("Only the first %d lines of %s were read.", maxListLines, file.name)
+	}
+	return lines[:min(len(lines), maxListLines)]
+}
+
 // listUnreadLines completes Unread.
 func (r *reader) listUnreadLines() {
 	for _, line := range r.Lines {

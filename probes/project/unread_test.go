@@ -83,7 +83,6 @@ func TestWhatMayHideAPackageIsUnread(t *testing.T) {
 		"notebook is damaged":            {"b.ipynb": `{"cells": [`},
 		"environment.yml is a web page":  {"environment.yml": "<html>", "requirements.txt": "six"},
 		`line 3: A second YAML`:          {"environment.yml": "dependencies:\n- six\n---\ndependencies:\n- idna"},
-		`line 4: A second YAML`:          {"environment.yml": "dependencies:\n\t- six\n\n---\ndependencies:\n- idna"},
 		`If you meant "dependencies"`:    {"environment.yml": "dependecies:\n- six"},
 		`"packages" is not read`:         {"environment.yml": "dependencies: [six]\npackages: [idna]"},
 		`"deppendencees" is not read`:    {"pyproject.toml": project + "deppendencees = ['six']"},

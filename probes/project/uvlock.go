@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"metalready/probes/pep508"
+	"metalready/probes/requirement"
 )
 
 // uvLock reads the packages of uv.lock that `uv sync` would install.
@@ -59,7 +60,7 @@ func (r *reader) uvLock(file source) {
 func (p *locked) takeUVSource(dir string) {
 	from := p.entry.at("source")
 	if registry := from.str("registry"); registry != "" {
-		p.line.Place = placeOf(registry, dir)
+		p.line.Place = requirement.PlaceOf(registry, dir)
 	} else if git := from.str("git"); git != "" {
 		git, commit, _ := strings.Cut(git, "#")
 		git, query, _ := strings.Cut(git, "?")

@@ -1,45 +1,25 @@
 package logtext
 
-import "unicode/utf8"
+import (
+	"bytes"
+	"strings"
 
-// bleacher takes colour codes out of a stream, and gives whole characters only.
-type bleacher struct {
-	escape  int    // how far into a colour code it is
-	pending []byte // the start of a character that the last piece cut
-}
-
-const (
-	outside = iota
-	afterEscape
-	inCode
+	"github.com/charmbracelet/x/ansi"
 )
 
-func (b *bleacher) bleach(out, text []byte) []byte {
-	if len(b.pending) > 0 {
-		text, b.pending = append(b.pending, text...), nil
+// copiedEscapes are what copying makes of the character that starts an escape sequence.
+var copiedEscapes = strings.NewReplacer("␛[", "\x1b[", "\ufffd[", "\x1b[", "␛", "", "\ufffd", "")
+
+// bleach adds text to out, without its escape sequences. One that is not closed ends with its line.
+func bleach(out, text []byte) []byte {
+	if !bytes.Contains(text, []byte("\x1b")) && !bytes.Contains(text, []byte("␛")) && !bytes.Contains(text, []byte("\ufffd")) {
+		return append(out, text...)
 	}
-	for i, size := 0, 0; i < len(text); i += size {
-		r := rune(text[i])
-		if size = 1; r >= utf8.RuneSelf {
-			if !utf8.FullRune(text[i:]) {
-				b.pending = append(b.pending, text[i:]...)
-				break
-			}
-			r, size = utf8.DecodeRune(text[i:])
-		}
-		switch {
-		case r == 0x1b || r == '␛' || r == utf8.RuneError: // the last two are an escape after copying
-			b.escape = afterEscape
-		case b.escape == afterEscape && r == '[':
-			b.escape = inCode
-		case b.escape == inCode:
-			if r >= '@' {
-				b.escape = outside
-			}
-		case size == 1:
-			b.escape, out = outside, append(out, text[i])
-		default:
-			b.escape, out = outside, append(out, text[i:i+size]...)
+	for line := range strings.Lines(copiedEscapes.Replace(strings.ToValidUTF8(string(text), ""))) {
+		line, end := strings.CutSuffix(line, "\n")
+		out = append(out, ansi.Strip(line)...)
+		if end {
+			out = append(out, '\n')
 		}
 	}
 	return out

@@ -8,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"unicode/utf8"
 
 	"metalready/probes/model/report"
 	"metalready/probes/plaintext"
@@ -20,6 +19,8 @@ const MaxBytes = 256 << 20
 const (
 	// BlockSize is the unit in which a log is kept or let go.
 	BlockSize = 8 << 10
+	// longestWord is how far a block may fall short, for ending between two words.
+	longestWord = 1 << 10
 	// overlap is how much squashed text is searched again, for phrases that span two blocks.
 	overlap = 512
 	// endBlocks are kept from a log's end, and troubledBlocks from around its latest errors.
@@ -29,7 +30,7 @@ const (
 // Errors of input that is not read.
 var (
 	ErrTooLarge = report.BadRequest("That log is over the limit of 256 MB", "Give only its end, for example with tail -c 10000000.")
-	ErrBinary   = report.BadRequest("That is not text", "Give the log itself: plain text, a notebook or a crash report.")
+	ErrBinary   = report.BadRequest("That is not text", "Give the log itself, in UTF-8: plain text, a notebook or a crash report.")
 )
 
 // Digest gives the parts of a log that matter: its start, its end, and the text around the
@@ -38,8 +39,7 @@ func Digest(ctx context.Context, log io.Reader, phrases, trouble *Phrases) (stri
 	d := &digest{phrases: phrases, trouble: trouble, done: make([]bool, len(phrases.all)), kept: map[int][]byte{}, forGood: map[int]bool{0: true}}
 	text, piece := plaintext.Decode(log), make([]byte, BlockSize)
 	var json *unquoter
-	var bleacher bleacher
-	var unquoted, waiting []byte
+	var unquoted, coloured, waiting []byte
 	for total, last := 0, false; !last; {
 		n, err := io.ReadFull(text, piece)
 		last = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
@@ -60,7 +60,13 @@ func Digest(ctx context.Context, log io.Reader, phrases, trouble *Phrases) (stri
 			unquoted = json.unquote(unquoted[:0], data)
 			data = unquoted
 		}
-		if waiting = bleacher.bleach(waiting, data); last || len(waiting) > BlockSize-utf8.UTFMax {
+		coloured = append(coloured, data...)
+		whole := bytes.LastIndexAny(coloured, " \n") + 1 // no colour code and no character goes on past those
+		if last || whole == 0 {
+			whole = len(coloured)
+		}
+		waiting, coloured = bleach(waiting, coloured[:whole]), slices.Delete(coloured, 0, whole)
+		if last || len(waiting) > BlockSize-longestWord {
 			d.add(waiting)
 			waiting = waiting[:0]
 		}

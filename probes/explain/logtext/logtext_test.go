@@ -41,6 +41,7 @@ func TestALongLogKeepsWhatMattersAndStaysShort(t *testing.T) {
 func TestPastingIsUndone(t *testing.T) {
 	for pasted, want := range map[string]string{
 		"no wheel f\nor tensorf\nlow\nnext":            "no wheel for tensorflow\nnext\n",
+		"\x1b]0;title\a\x1b(Ba␛[1mb\x1b]cut off\nnext": "ab\nnext\n",
 		"epoch 1 done\nepoch 2 done\nok":               "epoch 1 done\nepoch 2 done\nok\n",
 		"> named “a”\r\n> `b`, at last":                "named 'a'\nb, at last\n",
 		"\x1b[31mError\x1b[0m │ x":                     "Error   x\n",

@@ -16,13 +16,15 @@ func TestParsePip(t *testing.T) {
 		t.Fatal(err)
 	}
 	for line, want := range map[string]string{
-		" Scikit_Learn[tests] >= 1.5 ":                   "scikit-learn: Scikit_Learn[tests] >= 1.5",
+		" Scikit_Learn[tests] >= 1.5 ":                   "scikit-learn: scikit-learn[tests]>=1.5",
 		`pywin32; sys_platform == "win32"`:               `pywin32: pywin32 if sys_platform == "win32"`,
 		"lib[a] @ git+https://host.test/lib.git@v3":      "lib: git+https://host.test/lib.git@v3[a]",
 		"git+ssh://git@host.test/lib.git#egg=My_Lib":     "my-lib: git+ssh://git@host.test/lib.git#egg=My_Lib",
 		"./my project[dev, docs]; python_version >= '3'": ": " + dir + "/my project[dev,docs] if python_version >= '3'",
-		"x-1-py3-none-any.whl":                           ": " + dir + "/x-1-py3-none-any.whl",
+		"x-1-py3-none-any.whl":                           "x: " + dir + "/x-1-py3-none-any.whl",
 		"x @ file://" + dir + "/my%20project":            "x: " + dir + "/my project",
+		"my project[dev]":                                ": " + dir + "/my project[dev]",
+		"ftp://host.test/x.zip":                          "",
 		"./needs.txt":                                    "",
 		"./absent":                                       "",
 		".":                                              "",
@@ -38,7 +40,9 @@ func TestParsePip(t *testing.T) {
 }
 
 func TestParseConda(t *testing.T) {
-	for line, want := range map[string]string{"FFmpeg": "ffmpeg", "conda-forge::graphviz>=12,<14": "graphviz>=12,<14", "x=1.2": "x=1.2", "other::x": "", "--force": "", "x; rm": ""} {
+	for line, want := range map[string]string{"FFmpeg": "ffmpeg", "conda-forge::graphviz>=12,<14": "graphviz>=12,<14", "x=1.2": "x=1.2",
+		"x 1|2": "x 1|2", "x=1.2=h1": "x 1.2 h1", "x[build=h1]": "x * h1", "x===9e": "x===9e", "x[channel=other]": "",
+		"other::x": "", "--force": "", "x; rm": ""} {
 		if request, err := ParseConda(line); request.Line != want || (err == nil) != (want != "") {
 			t.Errorf("%q gave %+v, %v", line, request, err)
 		}

@@ -7,54 +7,6 @@ import (
 	"metalready/probes/pycode"
 )
 
-var (
-	iniSection = pattern(`^\[(.*)\]`)
-	iniSetting = pattern(`^([\w.-]+)\s*[=:]\s*(.*)$`)
-)
-
-// setupCfg reads setuptools' setup.cfg.
-func (r *reader) setupCfg(file source) {
-	var section, key string
-	var extras []string
-	for i, line := range strings.Split(file.text, "\n") {
-		line = strings.TrimRight(comment().ReplaceAllString(line, ""), " \t")
-		text := strings.TrimSpace(line)
-		if match := iniSection().FindStringSubmatch(line); match != nil {
-			section, key = match[1], ""
-			r.misspelt(section, file.at(i+1), "options", "options.extras_require")
-		} else if match := iniSetting().FindStringSubmatch(line); match != nil {
-			key, text = strings.ReplaceAll(match[1], "-", "_"), match[2]
-			r.checkSetting(section, key, file.at(i+1))
-			if section == "options.extras_require" {
-				extras = append(extras, match[1])
-			}
-		}
-		if text == "" || text[0] == ';' {
-			continue
-		}
-		switch section + " " + key {
-		case "metadata name":
-			r.setName(text)
-		case "options python_requires":
-			r.requirePython(&value{line: i + 1, key: key, text: text}, file)
-		case "options install_requires":
-			r.setupRequirement(text, file, i+1)
-		}
-	}
-	r.noteLeftOut(file, "optional dependencies", extras)
-}
-
-func (r *reader) setupRequirement(text string, file source, line int) {
-	names, fromFiles := strings.CutPrefix(text, "file:")
-	if !fromFiles {
-		r.add(parsePip(text, file.at(line), file.dir()))
-		return
-	}
-	for name := range strings.SplitSeq(names, ",") {
-		r.include(strings.TrimSpace(name), Line{Text: text, Where: file.at(line)}, file.dir(), false)
-	}
-}
-
 // setupScript is what a setup.py shows without being run.
 type setupScript struct {
 	variables map[string][]pycode.Token // the expression that each was last set to
@@ -105,7 +57,7 @@ func (r *reader) installRequires(script *setupScript, expression []pycode.Token,
 	requirements, complete := script.strings(expression)
 	for _, token := range requirements {
 		for i, text := range strings.Split(token.Text, "\n") {
-			if text = strings.TrimSpace(comment().ReplaceAllString(unescapeQuotes.Replace(text), "")); text != "" {
+			if text = strings.TrimSpace(withoutComment(unescapeQuotes.Replace(text))); text != "" {
 				r.add(parsePip(text, file.at(token.Line+i), file.dir()))
 			}
 		}
