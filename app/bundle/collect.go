@@ -3,7 +3,6 @@ package bundle
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -20,6 +19,7 @@ import (
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
+	"metalready/probes/network"
 	"metalready/probes/pyenv"
 )
 
@@ -122,42 +122,22 @@ func isRecentPythonCrash(name string, modified time.Time) bool {
 
 // settingsOf gives the harmless part of the user's settings, and leaves their secrets in held.
 func settingsOf(s Sources, held *sieve) (kept []File) {
-	home := func(path string) string { return filepath.Join(s.UserHome, path) }
-	files := [][2]string{
-		{"condarc", home(".condarc")}, {"condarc-in-conda", home(".conda/.condarc")}, {"condarc-in-config", home(".config/conda/.condarc")},
-		{"mambarc", home(".mambarc")}, {"condarc-by-variable", os.Getenv("CONDARC")}, {"condarc-of-system", "/etc/conda/.condarc"},
-		{"pip.conf", home(".config/pip/pip.conf")}, {"pip-legacy.conf", home(".pip/pip.conf")},
-		{"pip-in-library.conf", home("Library/Application Support/pip/pip.conf")},
-		{"pip-by-variable.conf", os.Getenv("PIP_CONFIG_FILE")}, {"pip-of-system.conf", "/etc/pip.conf"},
-		{"uv.toml", home(".config/uv/uv.toml")}, {"uv-by-variable.toml", os.Getenv("UV_CONFIG_FILE")}, {"uv-of-system.toml", "/etc/uv/uv.toml"},
-		{"mambarc-by-variable", os.Getenv("MAMBARC")}, {"pip-for-all-users.conf", "/Library/Application Support/pip/pip.conf"},
-	}
-	if config := os.Getenv("XDG_CONFIG_HOME"); config != "" && config != home(".config") {
-		for _, path := range []string{"conda/.condarc", "conda/condarc", "pip/pip.conf", "uv/uv.toml"} {
-			files = append(files, [2]string{"xdg-" + filepath.Base(path), filepath.Join(config, path)})
-		}
-	}
-	for _, pattern := range []string{".conda/condarc", ".config/conda/condarc", ".conda/condarc.d/*", ".config/conda/condarc.d/*"} {
-		paths, _ := fs.Glob(os.DirFS(s.UserHome), pattern)
-		for _, path := range paths {
-			files = append(files, [2]string{"condarc-other", home(path)})
-		}
-	}
-	if s.Base != "" {
-		files = append(files, [2]string{"condarc-of-base", filepath.Join(s.Base, ".condarc")})
-	}
+	prefix := ""
 	if s.Env != nil {
-		files = append(files, [2]string{"condarc-of-env", filepath.Join(s.Env.Prefix, ".condarc")}, [2]string{"pip-of-env.conf", filepath.Join(s.Env.Prefix, "pip.conf")})
+		prefix = s.Env.Prefix
 		for _, pkg := range s.Env.Packages {
 			held.value("", pkg.Channel) // a record may hold the token of settings that are gone
 		}
 	}
-	for _, file := range files {
-		if text := readEnds(file[1]); text != "" {
-			kept = append(kept, File{"settings/" + file[0] + ".txt", held.file(text)})
+	files := network.SettingsFiles(s.UserHome, s.Base, prefix)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		for i, path := range files[name] {
+			if text := readEnds(path); text != "" && slices.Index(files[name], path) == i {
+				kept = append(kept, File{"settings/" + name + ".txt", held.file(text)})
+			}
 		}
 	}
-	held.learnNetrc(readEnds(cmp.Or(os.Getenv("NETRC"), home(".netrc"))))
+	held.learnNetrc(readEnds(cmp.Or(os.Getenv("NETRC"), filepath.Join(s.UserHome, ".netrc"))))
 	var variables []string
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"metalready/probes/model/report"
-	"metalready/probes/project"
+	"metalready/probes/pycode"
 )
 
 // judgeAge says so where the project's own generation of TensorFlow or Keras cannot be had.
@@ -25,7 +25,7 @@ func (t *Translation) judgeAge() {
 
 // Pitfalls points at the lines of the project's code that will not work with what it gets.
 func (t *Translation) Pitfalls() []report.Finding {
-	host := project.Host{Machine: t.in.Machine}
+	host := pycode.Host{Machine: t.in.Machine}
 	for _, f := range t.Frameworks {
 		if host.Keras = cmp.Or(host.Keras, f.Release.Keras); f.Choice.Framework == "keras" {
 			host.Keras = 3
@@ -37,7 +37,7 @@ func (t *Translation) Pitfalls() []report.Finding {
 	if t.bringsKeras2() {
 		host.Keras = 2
 	}
-	return t.in.Project.Pitfalls(host)
+	return t.in.Project.Code.Pitfalls(host)
 }
 
 func (t *Translation) bringsKeras2() bool {

@@ -13,7 +13,7 @@ import (
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
 	"metalready/probes/pep508"
-	"metalready/probes/project"
+	"metalready/probes/pycode"
 	"metalready/probes/pyenv"
 	"metalready/probes/traps"
 	"metalready/probes/workload"
@@ -70,7 +70,7 @@ func (t *Translation) names(has func(name string) bool) bool {
 }
 
 func (t *Translation) imports(module string) bool {
-	return slices.ContainsFunc(t.in.Project.Code.Imports, func(m project.Module) bool { return !m.Optional && strings.HasPrefix(m.Name+".", module+".") })
+	return slices.ContainsFunc(t.in.Project.Code.Imports, func(m pycode.Module) bool { return !m.Optional && strings.HasPrefix(m.Name+".", module+".") })
 }
 
 // need is a framework that a project needs, and the stack that it must come in, if any.

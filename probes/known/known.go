@@ -14,7 +14,6 @@ import (
 
 // Package is one entry. The file's comments describe the fields of all these types.
 type Package struct {
-	Aliases         []string
 	Conda           string
 	Program, OpenMP bool
 	Runs, For       string
@@ -79,16 +78,6 @@ var table = sync.OnceValue(func() *contents {
 
 // All gives every package's entry by name.
 func All() map[string]Package { return table().Packages }
-
-// RealName gives the package that people mean by a normalised name.
-func RealName(typed string) string {
-	for name, pkg := range All() {
-		if slices.Contains(pkg.Aliases, typed) {
-			return name
-		}
-	}
-	return typed
-}
 
 // ForeignAs gives the group of a package that is only for other machines, or nil.
 func ForeignAs(name string, conda bool) *Foreign {

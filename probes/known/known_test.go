@@ -10,11 +10,14 @@ import (
 )
 
 func TestTheTableIsWhole(t *testing.T) {
+	for alias, name := range importNames().Aliases {
+		if pep508.Normalize(alias) != alias || RealName(name) != name || importNames().Modules[alias] != "" {
+			t.Errorf("%s is not normalised, or leads elsewhere", alias)
+		}
+	}
 	for name, pkg := range All() {
-		for _, alias := range append(pkg.Aliases, name) {
-			if pep508.Normalize(alias) != alias || RealName(alias) != name {
-				t.Errorf("%s is not normalised, or leads elsewhere", alias)
-			}
+		if pep508.Normalize(name) != name || RealName(name) != name {
+			t.Errorf("%s is not normalised, or is an alias", name)
 		}
 		for _, need := range pkg.Needs {
 			if _, err := pep508.Parse(need.Line); err != nil || need.Why == "" {

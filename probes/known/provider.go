@@ -1,6 +1,8 @@
 package known
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +14,7 @@ import (
 var importNames = sync.OnceValue(func() (names struct {
 	Vague   Names
 	Same    []string
+	Aliases map[string]string
 	Modules map[string]string
 	Likely  map[string]string
 }) {
@@ -26,19 +29,26 @@ var providers = sync.OnceValue(func() map[string]bool {
 	for _, module := range importNames().Same {
 		names[pep508.Normalize(module)] = true
 	}
-	for _, name := range importNames().Modules {
-		names[name] = true
-	}
-	for _, name := range importNames().Likely {
-		names[name] = true
+	for _, packages := range []map[string]string{importNames().Modules, importNames().Likely} {
+		for _, name := range packages {
+			names[name] = true
+		}
 	}
 	return names
 })
 
+// RealName gives the package that people mean by a normalised name.
+func RealName(typed string) string { return cmp.Or(importNames().Aliases[typed], typed) }
+
+// hasEntry reports whether a package has an entry of its own, or an alias.
+func hasEntry(name string) bool {
+	_, listed := All()[name]
+	return listed || slices.Contains(slices.Collect(maps.Values(importNames().Aliases)), name)
+}
+
 // IsWellKnown reports whether one of the tables has a package of this normalised name.
 func IsWellKnown(name string) bool {
-	_, listed := All()[RealName(name)]
-	return listed || providers()[name] || KindOf(name) == Python || ForeignAs(name, false) != nil || CounterpartOf(name, false) != nil
+	return hasEntry(RealName(name)) || providers()[name] || KindOf(name) == Python || ForeignAs(name, false) != nil || CounterpartOf(name, false) != nil
 }
 
 // Provider gives the package that holds a dotted module. Without sure, that is a guess from
@@ -57,7 +67,7 @@ func Provider(module string) (name string, sure bool) {
 		return name, false
 	}
 	name = RealName(pep508.Normalize(top))
-	if _, listed := All()[name]; listed || table().Conda.Same.Has(name) || ForeignAs(name, false) != nil {
+	if hasEntry(name) || table().Conda.Same.Has(name) || ForeignAs(name, false) != nil {
 		return name, true
 	}
 	if importNames().Vague.Has(name) || top == "google" || strings.HasPrefix(top, "_") {

@@ -66,7 +66,7 @@ func ReadConda(tool, public string, system Route) (CondaSettings, error) {
 	if filepath.Base(tool) == "micromamba" {
 		base = absolute(cmp.Or(os.Getenv("MAMBA_ROOT_PREFIX"), "~/.local/share/mamba"))
 	}
-	rc, err := readCondarc(slices.Concat(sharedCondarcs(base), ownCondarcs()))
+	rc, err := readCondarc(slices.Concat(sharedCondarcs(base), ownCondarcs(absolute("~"))))
 	if err != nil {
 		return CondaSettings{}, err
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,44 +38,6 @@ var (
 		"channel": "channels", "verify_ssl": "ssl_verify", "client_cert": "client_ssl_cert", "client_cert_key": "client_ssl_cert_key",
 	}
 )
-
-// condarcsIn lists the files that conda and mamba look for in folders, the weakest first.
-func condarcsIn(folders ...string) (files []string) {
-	for _, folder := range folders {
-		files = append(files, filepath.Join(folder, ".condarc"), filepath.Join(folder, "condarc"))
-		files = slices.Concat(files, yamlFiles(filepath.Join(folder, "condarc.d")))
-		files = append(files, filepath.Join(folder, ".mambarc"), filepath.Join(folder, "mambarc"))
-		files = slices.Concat(files, yamlFiles(filepath.Join(folder, "mambarc.d")))
-	}
-	return files
-}
-
-func yamlFiles(folder string) (files []string) {
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if ext := filepath.Ext(entry.Name()); ext == ".yml" || ext == ".yaml" {
-			files = append(files, filepath.Join(folder, entry.Name()))
-		}
-	}
-	return files
-}
-
-// sharedCondarcs are those that conda reads whatever the home folder is.
-func sharedCondarcs(base string) []string { return condarcsIn("/etc/conda", "/var/lib/conda", base) }
-
-func ownCondarcs() []string {
-	config := absolute(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), "~/.config"))
-	files := slices.Concat(
-		condarcsIn(config+"/conda", absolute("~/.config/conda"), absolute("~/.conda")), []string{absolute("~/.condarc")},
-		condarcsIn(config+"/mamba", absolute("~/.mamba")), []string{absolute("~/.mambarc")},
-	)
-	for _, name := range []string{"CONDARC", "MAMBARC"} {
-		if path := os.Getenv(name); path != "" {
-			files = slices.Concat(files, []string{absolute(path)}, yamlFiles(absolute(path)))
-		}
-	}
-	return files
-}
 
 // readCondarc merges files, the weakest first, and then the variables.
 func readCondarc(files []string) (condarc, error) {

@@ -1,7 +1,6 @@
 package network
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -81,17 +80,6 @@ func readUV() (mirror setting, further []setting, err error) {
 		}
 	}
 	return mirror, further, nil
-}
-
-// uvFiles lists them, the strongest first.
-func uvFiles() []string {
-	if file := os.Getenv("UV_CONFIG_FILE"); file != "" {
-		return []string{absolute(file)}
-	}
-	if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv("UV_NO_CONFIG"))) {
-		return nil
-	}
-	return []string{absolute(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), "~/.config")) + "/uv/uv.toml", "/etc/xdg/uv/uv.toml", "/etc/uv/uv.toml"}
 }
 
 var indexName = regexp.MustCompile(`^([\w.-]+)=(.*)`)

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"metalready/probes/base/plainfile"
 )
 
 const (
@@ -18,6 +20,7 @@ const (
 // candidate is a dependency file that could be chosen.
 type candidate struct {
 	path        string
+	naming      naming
 	name        string   // in lower case, from the project's folder
 	read        []string // it, and what it includes
 	sound       bool     // it names packages
@@ -28,7 +31,8 @@ type candidate struct {
 }
 
 func (r *reader) candidate(path string) candidate {
-	return candidate{path: path, name: plainName(strings.ToLower(r.nameOf(path)))}
+	name := plainName(strings.ToLower(r.nameOf(path)))
+	return candidate{path: path, name: name, naming: namingOf(name)}
 }
 
 // candidates tries the files that may be lists of packages, and gives those that are, best first.
@@ -79,19 +83,18 @@ func (c *candidate) try(folder string) *reader {
 }
 
 func (c candidate) looksLikeList() (promising, possible bool) {
-	isYAML := extension(c.name) == ".yml" || extension(c.name) == ".yaml"
 	base := filepath.Base(c.name)
 	switch {
 	case strings.Count(c.name, "/") > maxListDepth || strings.Contains(base, "constraint") || strings.Contains(base, "override"):
 		return false, false
-	case usualName().MatchString(c.name), strings.HasPrefix(base, "pylock.") && extension(base) == ".toml":
+	case c.naming.isUsual, c.naming.isLock:
 		return true, true
-	case !isYAML && !isListExtension(base) && extension(base) != "" && extension(base) != ".lock":
+	case c.naming.read == nil && plainfile.Extension(base) != "":
 		return false, false
-	case listName().MatchString(base), listName().MatchString(filepath.Dir(c.name)) && extension(base) != "":
+	case listName().MatchString(base), listName().MatchString(filepath.Dir(c.name)) && plainfile.Extension(base) != "":
 		return true, true
 	}
-	return false, hintingName().MatchString(c.name) || c.depth() == 0 && extension(base) != ""
+	return false, hintingName().MatchString(c.name) || c.depth() == 0 && plainfile.Extension(base) != ""
 }
 
 func (r *reader) isMostlyVersions() bool {
@@ -168,14 +171,10 @@ func (r *reader) tellOfRivals(best candidate, found []candidate) {
 			r.unread("%s", c.fault)
 		case c.fault != "" && c.depth() == 0:
 			r.note("%s", c.fault)
-		case usualName().MatchString(c.name) && c.depth() == 0:
+		case c.naming.isUsual && c.depth() == 0:
 			r.note("No package could be read from %s.", r.nameOf(c.path))
 		}
 	}
-}
-
-func isLock(path string) bool {
-	return extension(path) == ".lock" || strings.HasPrefix(strings.ToLower(filepath.Base(path)), "pylock.")
 }
 
 func (c candidate) reason(rivals []candidate) string {
@@ -192,7 +191,7 @@ func (c candidate) reason(rivals []candidate) string {
 		return "it has the exact versions that the author used"
 	case rivals[0].audience() > c.audience():
 		return "the others are for other machines or for the project's developers"
-	case usualName().MatchString(c.name):
+	case c.naming.isUsual:
 		return "it is the usual place for a project's packages"
 	}
 	return "its name is the most general"

@@ -2,14 +2,26 @@ package project
 
 import (
 	"cmp"
+	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"metalready/probes/base/plainfile"
 	"metalready/probes/pycode"
 )
+
+// ReadProgram gives what a script or a notebook that is about to run shows, with the user's own
+// modules that it imports. A file that cannot be read shows nothing.
+func ReadProgram(path string) pycode.Code {
+	path, _ = filepath.Abs(path)
+	r := newReader(filepath.Dir(path))
+	r.scripts, r.running = []string{path}, true
+	return pycode.CodeOf(r.followScripts())
+}
 
 // readCode scans a folder's scripts and notebooks. Without a list of packages, they give the lines.
 func (r *reader) readCode(files []string) {
@@ -28,7 +40,7 @@ func (r *reader) readCode(files []string) {
 		}
 		paths = append(paths, path)
 	}
-	scripts := make([]*script, len(paths))
+	scripts := make([]*pycode.Script, len(paths))
 	var group errgroup.Group
 	group.SetLimit(min(4, runtime.GOMAXPROCS(0)))
 	for i, path := range paths {
@@ -38,9 +50,9 @@ func (r *reader) readCode(files []string) {
 		})
 	}
 	_ = group.Wait() // a script carries its own fault
-	own := modulesIn(r.Folder, files)
+	own := pycode.ModulesIn(r.Folder, files)
 	for _, s := range scripts {
-		own.learn(s)
+		own.Learn(s)
 	}
 	givesLines := !r.hasPackages()
 	if givesLines && len(scripts) > 0 {
@@ -62,19 +74,16 @@ func (r *reader) readScripts() {
 }
 
 // followScripts scans the scripts that the user gave, and the project's modules that they lead to.
-func (r *reader) followScripts() (scripts []*script, own *modules) {
-	own, queue := modulesAround(r.Folder), slices.Clone(r.scripts)
+func (r *reader) followScripts() (scripts []*pycode.Script, own *pycode.OwnModules) {
+	top, queue := topAround(r.Folder), slices.Clone(r.scripts)
+	own = pycode.ModulesUnder(top, exists)
 	for i := 0; i < min(len(queue), MaxCodeFiles); i++ {
 		s := r.scan(queue[i])
 		scripts = append(scripts, s)
-		own.learn(s)
-		find := own.finder(s)
-		for _, u := range s.uses {
-			root, _ := find(u.Import)
-			for _, path := range filesOf(u.Import, root, s) {
-				if own.has(path) && !slices.Contains(queue, path) && within(resolved(own.top), resolved(path)) {
-					queue = append(queue, path)
-				}
+		own.Learn(s)
+		for _, path := range own.FilesImportedBy(s) {
+			if !slices.Contains(queue, path) && plainfile.Within(resolved(top), resolved(path)) {
+				queue = append(queue, path)
 			}
 		}
 	}
@@ -84,47 +93,44 @@ func (r *reader) followScripts() (scripts []*script, own *modules) {
 	return scripts, own
 }
 
-func (r *reader) takeScripts(scripts []*script, own *modules, givesLines bool) {
+// topAround is for scripts that were given alone. They often lie in a folder such as examples/,
+// a level or two below the code that they use.
+func topAround(folder string) string {
+	for range 2 {
+		if isCatchAll(folder) || isCatchAll(filepath.Dir(folder)) || exists(filepath.Join(folder, ".git")) {
+			break
+		}
+		folder = filepath.Dir(folder)
+	}
+	return folder
+}
+
+// scan may run for several files at once. Its caller has made sure that the file may be read.
+func (r *reader) scan(path string) *pycode.Script {
+	file := pycode.File{Path: path, Name: r.nameOf(path), Runs: r.running}
+	text, err := readText(path)
+	if err != nil {
+		return &pycode.Script{File: file, Fault: &pycode.Fault{Where: file.Name, Problem: fmt.Sprintf("%s %v.", file.Name, err)}}
+	}
+	return pycode.Scan(file, text)
+}
+
+func (r *reader) takeScripts(scripts []*pycode.Script, own *pycode.OwnModules, givesLines bool) {
 	// With a list of packages, or inline metadata in the one script that was given, imports add no lines.
-	listed := r.hasPackages() || len(r.scripts) == 1 && scripts[0].metadata != ""
+	listed := r.hasPackages() || len(r.scripts) == 1 && scripts[0].Metadata != ""
 	for _, s := range scripts {
-		r.hasCode = r.hasCode || s.broken == nil
-		r.pythonHint = cmp.Or(r.pythonHint, s.python)
-		r.Code.Keras2, r.Code.KerasBackend = cmp.Or(r.Code.Keras2, s.Keras2), cmp.Or(r.Code.KerasBackend, s.KerasBackend)
+		r.hasCode = r.hasCode || s.Fault == nil
+		r.pythonHint = cmp.Or(r.pythonHint, seriesOf(s.Python))
 		if givesLines {
 			r.takeInstalls(s)
-		} else if s.broken != nil {
+		} else if s.Fault != nil {
 			r.noteBroken(s)
 		}
 	}
-	r.Code.Imports, r.Code.TensorFlow1 = foreignImports(scripts, own), tensorFlow1In(scripts)
-	r.pitfalls = pitfallsIn(scripts)
+	r.Code = pycode.CodeOf(scripts, own)
 	if givesLines && !listed {
 		r.addImports()
 	}
-}
-
-func foreignImports(scripts []*script, own *modules) (imports []Module) {
-	known := map[string]int{}
-	for _, s := range scripts {
-		find := own.finder(s)
-		for _, u := range s.uses {
-			at, seen := known[u.Module]
-			if pycode.IsStandard(u.Module) || seen && (u.guarded || !imports[at].Optional) {
-				continue
-			}
-			if _, isOwn := find(u.Import); isOwn {
-				continue
-			}
-			if seen {
-				imports[at].Optional = false
-			} else {
-				known[u.Module] = len(imports)
-				imports = append(imports, Module{Name: printable(u.Module), Where: s.where(u.spot), Optional: u.guarded})
-			}
-		}
-	}
-	return imports
 }
 
 // addImports adds a line for each top module.
@@ -142,26 +148,26 @@ func (r *reader) addImports() {
 }
 
 // noteBroken names the first few scripts that could not be read, where they would add no line anyway.
-func (r *reader) noteBroken(s *script) {
+func (r *reader) noteBroken(s *pycode.Script) {
 	if r.broken++; r.broken <= 3 {
-		r.note("%s could not be read, so its imports are not known.", s.name)
+		r.note("%s could not be read, so its imports are not known.", s.Name)
 	}
 }
 
 // takeInstalls adds what a script itself asks to have installed, less what another has asked for.
-func (r *reader) takeInstalls(s *script) {
+func (r *reader) takeInstalls(s *pycode.Script) {
 	start := len(r.Lines)
-	if s.broken != nil {
-		r.unreadable(s.name, s.broken.Where, s.broken.Problem)
+	if s.Fault != nil {
+		r.unreadable(s.Name, s.Fault.Where, s.Fault.Problem)
 	}
-	if s.metadata != "" {
-		file := source{s.path, s.name, s.metadata}
+	if s.Metadata != "" {
+		file := source{s.Path, s.Name, s.Metadata}
 		root := r.toml(file)
 		pyproject{r, file, root, root, map[string]bool{}}.read()
 	}
-	dir := s.dir()
-	for _, c := range s.commands {
-		dir = r.shell(c.text, s.where(c.spot), dir)
+	dir := filepath.Dir(s.Path)
+	for _, c := range s.Commands {
+		dir = r.shell(c.Text, c.Where, dir)
 	}
 	r.Lines = r.Lines[:start+len(slices.DeleteFunc(r.Lines[start:], func(line Line) bool {
 		repeated := r.asked[line.need()]

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"metalready/probes/plaintext"
 	"metalready/probes/requirement"
 
 	"go.yaml.in/yaml/v3"
@@ -94,7 +95,7 @@ func (r *reader) straySection(e entry, where string) {
 	case e.section == strayList && e.text != "platforms", slices.Contains(otherWords, e.text):
 		r.misplaced(e.text, where, `items under "dependencies:"`)
 	default:
-		r.note("%s: The section %q is not read.", where, shown(e.text))
+		r.note("%s: The section %q is not read.", where, plaintext.Excerpt(e.text))
 	}
 }
 

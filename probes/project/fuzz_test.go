@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"metalready/probes/pep508"
+	"metalready/probes/pycode"
 	"metalready/probes/requirement"
 )
 
@@ -69,10 +70,8 @@ func FuzzSetupPy(f *testing.F) {
 
 func FuzzScript(f *testing.F) {
 	fuzz(f, func(r *reader, file source) {
-		s := &script{source: file, aliases: map[string]string{}, metadata: inlineMetadata(file.text)}
-		s.scanCode(file.text, 0)
-		s.scanNotebook(file.text)
-		r.takeScripts([]*script{s}, modulesIn(r.Folder, nil), true)
+		s := pycode.Scan(pycode.File{Path: file.path, Name: file.name}, file.text)
+		r.takeScripts([]*pycode.Script{s}, pycode.ModulesIn(r.Folder, nil), true)
 	}, "# /// script\n# dependencies = ['a']\n# ///\nimport tensorflow as tf\ntf = tf.keras.optimizers.SGD(lr=1)\nos.system('pip install a')",
 		"%cd a\n!pip install -qr b 'c>1' && conda install -c d e=1", notebook("%%bash\npip install a", "import b"))
 }

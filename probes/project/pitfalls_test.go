@@ -9,9 +9,10 @@ import (
 
 	"metalready/probes/machine"
 	"metalready/probes/model/report"
+	"metalready/probes/pycode"
 )
 
-var aMac = Host{Machine: machine.OfPlatform(machine.AppleSiliconMac), OnGPU: []string{"tensorflow", "pytorch", "mlx"}, Keras: 3}
+var aMac = pycode.Host{Machine: machine.OfPlatform(machine.AppleSiliconMac), OnGPU: []string{"tensorflow", "pytorch", "mlx"}, Keras: 3}
 
 func placesIn(findings []report.Finding) (places []string) {
 	for _, finding := range findings {
@@ -81,7 +82,7 @@ func TestLinesThatWillNotWork(t *testing.T) {
 		"set_start_method('fork')\n" + loader:                        "",
 		"from multiprocessing.dummy import Pool\nPool()":             "",
 	} {
-		places := placesIn(Pitfalls(write(t, files{"a.py": code})+"/a.py", aMac))
+		places := placesIn(ReadProgram(write(t, files{"a.py": code}) + "/a.py").Pitfalls(aMac))
 		if got := strings.ReplaceAll(strings.Join(places, "|"), "a.py, line ", ""); got != want {
 			t.Errorf("%s\ngives %q, want %q", code, got, want)
 		}
@@ -97,7 +98,7 @@ d = "cuda" if torch.cuda.is_available() else "cpu"`
 
 func TestAPitfallCountsOnlyWhereItIsTrue(t *testing.T) {
 	path, linux := write(t, files{"a.py": everyPitfall})+"/a.py", machine.OfPlatform(machine.IntelLinux)
-	for want, host := range map[string]Host{
+	for want, host := range map[string]pycode.Host{
 		"torch-cuda-on-mac torch-cuda-on-mac xla-not-supported mps-float64 keras3-vs-keras2 keras3-vs-keras2 multiprocessing-spawn": aMac,
 		"torch-cuda-on-mac multiprocessing-spawn": {Machine: aMac.Machine, Keras: 2},
 		"mps-float64 multiprocessing-spawn":       {Machine: aMac.Machine, OnGPU: []string{"pytorch"}, CUDA: true},
@@ -105,7 +106,7 @@ func TestAPitfallCountsOnlyWhereItIsTrue(t *testing.T) {
 		"":                                        {Machine: linux, CUDA: true},
 	} {
 		var ids []string
-		for _, finding := range Pitfalls(path, host) {
+		for _, finding := range ReadProgram(path).Pitfalls(host) {
 			if ids = append(ids, slices.Repeat([]string{finding.ID}, len(finding.Details))...); finding.Kind != report.Code || finding.Severity != report.Warn {
 				t.Errorf("%+v", finding)
 			}
@@ -122,32 +123,17 @@ func TestPitfallsFollowImports(t *testing.T) {
 		"data.py": "def load():\n  DataLoader(d, num_workers=4)\n" + strings.Repeat("x.cuda()\n", 3),
 		"n.ipynb": notebook("import torch as t", "DataLoader(d, num_workers=4)\nt.cuda.synchronize()"),
 	})
-	findings := Pitfalls(dir+"/test_it.py", aMac)
+	findings := ReadProgram(dir + "/test_it.py").Pitfalls(aMac)
 	expectIn(t, findings, "Evidence:test_it.py, line 2: .cuda(); data.py, line 3: .cuda(); data.py, line 4: .cuda(); and 1 more line ",
 		"metalready run --cuda-as-mps", "Evidence:data.py, line 2: num_workers=4 ")
-	if diff := cmp.Diff([]string{"n.ipynb, cell 2, line 2: torch.cuda.synchronize"}, placesIn(Pitfalls(dir+"/n.ipynb", aMac))); diff != "" {
+	if diff := cmp.Diff([]string{"n.ipynb, cell 2, line 2: torch.cuda.synchronize"}, placesIn(ReadProgram(dir+"/n.ipynb").Pitfalls(aMac))); diff != "" {
 		t.Error(diff)
 	}
 	// A project has all of its files but its tests.
-	if got := strings.Join(placesIn(mustRead(t, dir).Pitfalls(aMac)), "|"); !strings.Contains(got, "unused.py") || strings.Contains(got, "test_it.py") {
+	if got := strings.Join(placesIn(mustRead(t, dir).Code.Pitfalls(aMac)), "|"); !strings.Contains(got, "unused.py") || strings.Contains(got, "test_it.py") {
 		t.Error(got)
 	}
-	if got := slices.Concat(Pitfalls(dir, aMac), Pitfalls(dir+"/absent.py", aMac)); got != nil {
+	if got := slices.Concat(ReadProgram(dir).Pitfalls(aMac), ReadProgram(dir+"/absent.py").Pitfalls(aMac)); got != nil {
 		t.Error(got)
 	}
-}
-
-func FuzzPitfalls(f *testing.F) {
-	f.Add(everyPitfall)
-	f.Add("def f():\n if gpu: return\n else: x.to('cuda')\nclass A:\n  def b(): mp.Pool()\n)(.=\nelse:")
-	f.Fuzz(func(t *testing.T, code string) {
-		s := &script{source: source{name: "a.py"}, aliases: map[string]string{}}
-		s.scanCode(code, 0)
-		s.followCalls()
-		for _, one := range pitfallsIn([]*script{s}) {
-			if one.line < 1 || one.line > 1+strings.Count(code, "\n") || printable(one.evidence) != one.evidence {
-				t.Errorf("%+v", one)
-			}
-		}
-	})
 }

@@ -1,7 +1,8 @@
-// Package project reads what a project needs from its files, as its author wrote them. It
-// also points at lines of code that will not work on a machine. It runs none of the project's
-// code, and contacts nothing.
+// Package project finds the files that speak for a project, and reads what it needs from them,
+// as its author wrote them. It runs none of the project's code, and contacts nothing.
 package project
+
+import "metalready/probes/pycode"
 
 // Project is what was read.
 type Project struct {
@@ -23,25 +24,5 @@ type Project struct {
 	Variables []string
 	// Unread says, in a sentence each, what could not be read and may have named a package.
 	Unread []string
-	Code   Code
-
-	pitfalls []pitfall
-}
-
-// Code is what the project's scripts and notebooks show.
-type Code struct {
-	// Imports lists what they import, less the standard library and the project's own modules.
-	Imports []Module
-	// Keras2 and TensorFlow1 give a place, with what stands there, that works only with those.
-	Keras2, TensorFlow1 string
-	// KerasBackend is the one that the code chooses by KERAS_BACKEND, if it does.
-	KerasBackend string
-}
-
-// Module is one imported module.
-type Module struct {
-	Name  string // dotted, as after `import` or `from`
-	Where string // the first place
-	// Optional says that every import of it is guarded: inside try, if, a function, or a test.
-	Optional bool
+	Code   pycode.Code
 }

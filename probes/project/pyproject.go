@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"metalready/probes/pep508"
+	"metalready/probes/plaintext"
 )
 
 // pyproject is a pyproject.toml, or a script's inline metadata, that is being read.
@@ -54,7 +55,7 @@ func (p pyproject) read() {
 		p.add(line)
 	}
 	if overrides := uv.strs("override-dependencies"); len(overrides) > 0 {
-		p.note("%s overrides what other packages ask for, which was not followed: %s.", p.file.name, shown(strings.Join(overrides, ", ")))
+		p.note("%s overrides what other packages ask for, which was not followed: %s.", p.file.name, plaintext.Excerpt(strings.Join(overrides, ", ")))
 	}
 	p.indexes(uv)
 	p.checkSections()
@@ -109,7 +110,7 @@ func keysOf(values []*value, keep func(string) bool) (keys []string) {
 
 func (r *reader) noteLeftOut(file source, what string, names []string) {
 	if len(names) > 0 {
-		r.note("These %s of %s were not taken: %s.", what, file.name, shown(strings.Join(names, ", ")))
+		r.note("These %s of %s were not taken: %s.", what, file.name, plaintext.Excerpt(strings.Join(names, ", ")))
 	}
 }
 
@@ -161,5 +162,35 @@ func (p pyproject) dynamic() {
 	}
 	if len(files) == 0 && tool.at("poetry", "dependencies") == nil {
 		p.unread("%s leaves its dependencies to be worked out when it is built.", p.file.name)
+	}
+}
+
+// checkSections names what its author took for a list of packages, and no tool reads as one.
+func (p pyproject) checkSections() {
+	tool := p.root.at("tool")
+	p.misspeltIn(p.root, p.file, "project", "dependency-groups", "tool")
+	p.misspeltIn(p.project, p.file, "dependencies", "optional-dependencies", "requires-python", "dynamic")
+	p.misspeltIn(tool, p.file, "poetry")
+	p.misspeltIn(tool.at("uv"), p.file, "dev-dependencies", "constraint-dependencies", "default-groups", "sources", "index")
+	p.misspeltIn(tool.at("poetry"), p.file, "dependencies", "dev-dependencies", "group", "source")
+	for _, group := range tool.table("poetry", "group") {
+		p.misspeltIn(group, p.file, "dependencies")
+	}
+	var strays []*value
+	for _, field := range p.project.table() {
+		if field.key != "dependencies" && slices.Contains(otherWords, field.key) {
+			strays = append(strays, field)
+		} else if inner := field.at("dependencies"); inner != nil && inner.isList && field.key != "optional-dependencies" {
+			strays = append(strays, inner) // it was written below the heading of another table
+		}
+	}
+	if p.root != p.project {
+		strays = append(strays, p.root.at("dependencies"), p.root.at("build-system", "dependencies"), tool.at("uv", "dependencies"))
+	}
+	strays = append(strays, tool.at("flit", "metadata", "requires"), tool.at("pixi", "dependencies"), tool.at("pixi", "pypi-dependencies"))
+	for _, stray := range strays {
+		if stray != nil {
+			p.misplaced(stray.key, p.file.at(stray.line), "dependencies = [...], directly under [project]")
+		}
 	}
 }

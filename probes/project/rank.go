@@ -2,7 +2,6 @@ package project
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -26,7 +25,6 @@ func words(choices string) func() *regexp.Regexp {
 var (
 	listName    = pattern(`(?i)requ?ire?ment|(^|[^a-z])(reqs?|requires?|deps|dependencies|constraints?)($|[^a-z])`)
 	hintingName = pattern(`env|conda|pip|freeze|spec|package|install|setup|lock`)
-	usualName   = pattern(`(^|/)(requirements\.txt|environment\.ya?ml|pyproject\.toml|pipfile|setup\.(py|cfg)|(uv|poetry|pipfile)\.lock|pylock\.toml)$`)
 	baseName    = words(`base|common|core|main|default|prod|production|runtime`)
 	developers  = words(`dev|devel|develop|development|docs?|documentation|tests?|testing|lint|linting|ci|build|typing|mypy|style|` +
 		`release|optional|extras?|benchmarks?|rtd|readthedocs|sphinx|third.?party|vendor|external|old|backup|bak`)
@@ -64,10 +62,6 @@ func (c candidate) depth() int {
 	return strings.Count(c.name, "/")
 }
 
-// formats is in the order of how much each says of what its author ran.
-var formats = []string{"uv.lock", "pylock.toml", "poetry.lock", "pipfile.lock", ".yml", ".yaml", ".txt", "pyproject.toml",
-	"pipfile", "setup.cfg", "setup.py", ""}
-
 // rank is lower for the better choice. A file that cannot be had just now keeps its place.
 func (c candidate) rank() []int {
 	return append([]int{count(!c.sound && !c.unavailable)}, c.rankIfSound()...)
@@ -78,7 +72,7 @@ func count(fault bool) int { return map[bool]int{true: 1}[fault] }
 func (c candidate) rankIfSound() []int {
 	return []int{
 		count(c.outdated), count(c.audience() == forDevelopers), c.depth(), int(c.audience()),
-		count(!usualName().MatchString(c.name)), count(!baseName().MatchString(c.name)), strings.Count(c.name, "/"),
-		slices.IndexFunc(formats, func(end string) bool { return strings.HasSuffix(c.name, end) }), len(c.path),
+		count(!c.naming.isUsual), count(!baseName().MatchString(c.name)), strings.Count(c.name, "/"),
+		c.naming.rank, c.naming.pattern, len(c.path),
 	}
 }

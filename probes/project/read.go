@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/base/plainfile"
 	"metalready/probes/model/report"
 )
 
@@ -42,7 +43,7 @@ func Read(paths ...string) (*Project, error) {
 		return nil, err
 	}
 	if (isCatchAll(r.Folder) || len(paths) == 1 && len(r.scripts) == 1) && !r.ownName {
-		r.Name = stem(paths[0])
+		r.Name = plainfile.Stem(paths[0])
 	}
 	r.lookAround()
 	return r.finish(paths[0])

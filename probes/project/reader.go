@@ -7,7 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"metalready/probes/base/address"
 	"metalready/probes/base/lazy"
+	"metalready/probes/plaintext"
 	"metalready/probes/requirement"
 )
 
@@ -59,8 +61,8 @@ func (r *reader) add(line Line) {
 	if line.Name == "python" && (line.Kind == Conda || line.Kind == Pip) {
 		r.needPython(line.Specifier)
 	}
-	line.Text, line.Problem = shown(line.Text), withoutPasswords(line.Problem)
-	line.Place, line.Marker = printable(line.Place), printable(line.Marker)
+	line.Text, line.Problem = plaintext.Excerpt(line.Text), address.Public(plaintext.OneLine(line.Problem))
+	line.Place, line.Marker = plaintext.OneLine(line.Place), plaintext.OneLine(line.Marker)
 	if line.Kind == Direct {
 		line.Obstacle = requirement.Obstacle(line.Place, line.Editable)
 	}
@@ -89,7 +91,7 @@ func (r *reader) unreadable(text, where, problem string) {
 }
 
 func (r *reader) note(format string, args ...any) {
-	if note := printable(fmt.Sprintf(format, args...)); !slices.Contains(r.Notes, note) {
+	if note := plaintext.OneLine(fmt.Sprintf(format, args...)); !slices.Contains(r.Notes, note) {
 		r.Notes = append(r.Notes, note)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/plaintext"
 	"metalready/probes/requirement"
 )
 
@@ -51,7 +52,7 @@ func (r *reader) requirements(file source) {
 		}
 	}
 	if len(headings) > 0 && r.isOwn(file.path) {
-		r.note("These lines of %s are headings, and were passed over: %s.", file.name, shown(strings.Join(headings, ", ")))
+		r.note("These lines of %s are headings, and were passed over: %s.", file.name, plaintext.Excerpt(strings.Join(headings, ", ")))
 	}
 	if len(lines) > maxListLines {
 		r.unread("Only the first %d lines of %s were read.", len(lines), file.name)

@@ -40,7 +40,7 @@ func (r *reader) load(path string) (source, error) {
 
 func (r *reader) nameOf(path string) string {
 	name, _ := filepath.Rel(r.Folder, path)
-	return printable(name)
+	return plaintext.OneLine(name)
 }
 
 // mayRead keeps a stranger's includes and links from showing the user's other files.
@@ -57,13 +57,13 @@ func (r *reader) isOwn(path string) bool {
 		return true
 	}
 	isList := listName().MatchString(filepath.Base(filepath.Dir(path))+"/"+filepath.Base(path)) && isListExtension(path)
-	if within(folder, path) {
+	if plainfile.Within(folder, path) {
 		// A file that was given in Downloads does not make all of Downloads its project.
 		return len(r.named) == 0 || !isCatchAll(r.Folder) || isList || isPackageFile(path) || filepath.Dir(path) == folder && isListExtension(path)
 	}
 	for ; isList && folder != "/" && !isCatchAll(folder); folder = filepath.Dir(folder) {
 		if exists(filepath.Join(folder, ".git")) {
-			return within(folder, path)
+			return plainfile.Within(folder, path)
 		}
 	}
 	return false
@@ -138,20 +138,11 @@ func resolved(path string) string {
 	return path
 }
 
-func within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
 // exists also holds for a file that is only in iCloud.
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil || isInCloud(path, err)
 }
-
-func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
-
-func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 func homeFolder() string {
 	home, _ := os.UserHomeDir()

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"metalready/probes/plaintext"
 )
 
 // unread tells of something that is no line, could not be read, and may have named a package.
 func (r *reader) unread(format string, args ...any) {
 	r.note(format, args...)
-	if sentence := printable(fmt.Sprintf(format, args...)); !slices.Contains(r.Unread, sentence) {
+	if sentence := plaintext.OneLine(fmt.Sprintf(format, args...)); !slices.Contains(r.Unread, sentence) {
 		r.Unread = append(r.Unread, sentence)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"metalready/probes/base/plainfile"
 )
 
 // skipped names folders that hold nothing of the project's own. So do hidden ones.
@@ -93,7 +95,7 @@ func folderOf(paths []string) string {
 				dir = parent
 			}
 		}
-		if folder == "" || within(dir, folder) {
+		if folder == "" || plainfile.Within(dir, folder) {
 			folder = dir
 		}
 	}

@@ -1,14 +1,12 @@
-package project
+package pycode
 
 import (
 	"slices"
 	"strings"
-
-	"metalready/probes/pycode"
 )
 
 // judgeFit looks for code that works only on some machines.
-func (s *script) judgeFit(statement pycode.Statement, cell int) {
+func (s *Script) judgeFit(statement Statement, cell int) {
 	guard := s.enter(statement)
 	if first := statement.Tokens[0]; first.Is("import") || first.Is("from") {
 		s.leavesCPU = s.leavesCPU || slices.ContainsFunc(statement.Tokens, choosesDevice)
@@ -30,8 +28,8 @@ var choosesDevice = isOneOf("lightning", "pytorch_lightning", "accelerate", "fas
 
 // judge looks at one statement.
 type judge struct {
-	*script
-	pycode.Statement
+	*Script
+	Statement
 	guard
 	cell    int
 	maySuit bool // it is guarded, or speaks of the CPU
@@ -78,7 +76,7 @@ var (
 )
 
 // value looks at a token that starts a name, a number or a string.
-func (j judge) value(i int, role pycode.Role) {
+func (j judge) value(i int, role Role) {
 	token, at := j.Tokens[i], j.spotOf(i)
 	if j.usesKeras && !j.suitsVersion(j.Statement) {
 		if what := refusedByKeras3(token, role); what != "" {
@@ -86,7 +84,7 @@ func (j judge) value(i int, role pycode.Role) {
 		}
 	}
 	j.judgeWorkers(i, role)
-	if token.Kind != pycode.Name {
+	if token.Kind != Name {
 		j.text(i, role)
 		return
 	}
@@ -109,7 +107,7 @@ func (j judge) value(i int, role pycode.Role) {
 }
 
 // text looks at a string. Only its role tells a device from a word in a message or a list of choices.
-func (j judge) text(i int, role pycode.Role) {
+func (j judge) text(i int, role Role) {
 	text := j.Tokens[i].Text
 	switch {
 	case text == "nccl" && role.Call == "init_process_group" && j.guard == unguarded:

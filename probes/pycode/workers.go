@@ -1,10 +1,10 @@
-package project
+package pycode
 
 import (
 	"slices"
 	"strings"
 
-	"metalready/probes/pycode"
+	"metalready/probes/base/plainfile"
 )
 
 // workers is what a script shows of the processes that it starts. On macOS each of those imports
@@ -26,7 +26,7 @@ type start struct {
 }
 
 // owner gives the outermost function or class around the statement, and whether a main guard is.
-func (s *script) owner() (name string, underMain bool) {
+func (s *Script) owner() (name string, underMain bool) {
 	for _, b := range slices.Backward(s.blocks[:len(s.blocks)-1]) {
 		if underMain = underMain || b.isMain; b.name != "" {
 			name = b.name
@@ -35,7 +35,7 @@ func (s *script) owner() (name string, underMain bool) {
 	return name, underMain
 }
 
-func (s *script) noteCall(name string) {
+func (s *Script) noteCall(name string) {
 	if s.calls == nil {
 		s.calls = map[string][]string{}
 	}
@@ -45,7 +45,7 @@ func (s *script) noteCall(name string) {
 }
 
 // A notebook is not imported by its workers, so no guard would change anything there.
-func (s *script) noteWorkers(at spot, what string, atOnce bool) {
+func (s *Script) noteWorkers(at spot, what string, atOnce bool) {
 	if owner, underMain := s.owner(); !underMain && at.cell == 0 {
 		s.starts = append(s.starts, start{at, what, strings.Clone(owner), atOnce})
 	}
@@ -57,16 +57,16 @@ func startsProcesses(name string) bool {
 	return (strings.Contains(name, "multiprocessing") || strings.HasPrefix(name, "concurrent")) && processes().MatchString(name)
 }
 
-func (j judge) judgeWorkers(i int, role pycode.Role) {
+func (j judge) judgeWorkers(i int, role Role) {
 	token := j.Tokens[i]
-	j.hasMain = j.hasMain || token.Kind == pycode.String && token.Text == "__main__"
+	j.hasMain = j.hasMain || token.Kind == String && token.Text == "__main__"
 	switch {
 	case token.Is("0") && role.Key == "default":
-		j.noWorkers = j.noWorkers || slices.ContainsFunc(j.Tokens[:min(i, 10)], func(t pycode.Token) bool { return mentions(t.Text, "worker") })
+		j.noWorkers = j.noWorkers || slices.ContainsFunc(j.Tokens[:min(i, 10)], func(t Token) bool { return mentions(t.Text, "worker") })
 	case token.Is("0") && role.Call == "":
 		j.noWorkers = j.noWorkers || mentions(role.Key, "worker")
 	case role.Key != "num_workers" || !strings.HasSuffix(role.Call, "DataLoader") || token.Is("0") || j.guard != unguarded:
-	case token.Kind == pycode.Name && token.Text[0] <= '9':
+	case token.Kind == Name && token.Text[0] <= '9':
 		j.noteWorkers(j.spotOf(i), "num_workers="+token.Text, false)
 	case !j.noWorkers:
 		j.noteWorkers(j.spotOf(i), "num_workers=…", false)
@@ -74,7 +74,7 @@ func (j judge) judgeWorkers(i int, role pycode.Role) {
 }
 
 // followCalls works out onImport, once the whole script has been read.
-func (s *script) followCalls() {
+func (s *Script) followCalls() {
 	s.onImport = map[string]bool{}
 	for queue := []string{""}; len(queue) > 0; queue = queue[1:] {
 		if name := queue[0]; !s.onImport[name] {
@@ -87,15 +87,15 @@ func (s *script) followCalls() {
 
 // pointAtWorkers finds the workers that a main script starts on import, by itself or through a
 // module that it imports. A script that no other imports counts as a main one.
-func pointAtWorkers(scripts []*script) {
-	if !slices.ContainsFunc(scripts, func(s *script) bool { return len(s.starts) > 0 }) {
+func pointAtWorkers(scripts []*Script) {
+	if !slices.ContainsFunc(scripts, func(s *Script) bool { return len(s.starts) > 0 }) {
 		return
 	}
-	importers := map[string][]*script{}
+	importers := map[string][]*Script{}
 	for _, s := range scripts {
 		for _, u := range s.uses {
 			for _, name := range []string{u.Module[strings.LastIndex(u.Module, ".")+1:], u.Member} {
-				if !slices.Contains(neverOwn, pycode.Top(u.Module)) && name != stem(s.path) {
+				if !slices.Contains(neverOwn, Top(u.Module)) && name != plainfile.Stem(s.Path) {
 					importers[name] = append(importers[name], s)
 				}
 			}
@@ -103,11 +103,11 @@ func pointAtWorkers(scripts []*script) {
 	}
 	for _, s := range scripts {
 		for _, one := range s.starts {
-			startsIt := func(main *script) bool {
-				isMain := len(importers[stem(main.path)]) == 0 && stem(main.path) != "__init__"
+			startsIt := func(main *Script) bool {
+				isMain := len(importers[plainfile.Stem(main.Path)]) == 0 && plainfile.Stem(main.Path) != "__init__"
 				return isMain && main.onImport[one.owner] && !main.forks && (one.atOnce || !main.hasMain)
 			}
-			if !s.forks && (startsIt(s) || slices.ContainsFunc(importers[stem(s.path)], startsIt)) {
+			if !s.forks && (startsIt(s) || slices.ContainsFunc(importers[plainfile.Stem(s.Path)], startsIt)) {
 				s.point(unguardedWorkers, one.spot, one.what)
 			}
 		}

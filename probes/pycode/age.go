@@ -1,4 +1,4 @@
-package project
+package pycode
 
 import (
 	"cmp"
@@ -7,12 +7,11 @@ import (
 	"strings"
 
 	"metalready/probes/known"
-	"metalready/probes/pycode"
 )
 
 // judgeAge looks for code that works only with Keras 2 or TensorFlow 1. Code under try may have
 // a way out, and so has a file that asks for the version.
-func (s *script) judgeAge(statement pycode.Statement, imports []pycode.Import, cell int) {
+func (s *Script) judgeAge(statement Statement, imports []Import, cell int) {
 	for _, one := range imports {
 		if isKeras(one.Module) && !isSecondChoice(statement) {
 			s.judgeName(one.Path(), statement, spot{cell, statement.Line})
@@ -27,7 +26,7 @@ func (s *script) judgeAge(statement pycode.Statement, imports []pycode.Import, c
 	}
 	for i, token := range tokens {
 		at := spot{cell, token.Line}
-		if token.Kind != pycode.Name {
+		if token.Kind != Name {
 			continue
 		}
 		if i > 0 && tokens[i-1].Is(".") {
@@ -47,13 +46,13 @@ func (s *script) judgeAge(statement pycode.Statement, imports []pycode.Import, c
 var portedNames = []string{"tensorflow.compat.v", "tensorflow.function", "tensorflow.random.set_seed"}
 
 // tensorFlow1In gives the first evidence, unless that is a leftover in a project that has moved on.
-func tensorFlow1In(scripts []*script) (first string) {
+func tensorFlow1In(scripts []*Script) (first string) {
 	lead := 0
 	for _, s := range scripts {
-		if first = cmp.Or(first, s.TensorFlow1); s.TensorFlow1 != "" {
+		if first = cmp.Or(first, s.code.TensorFlow1); s.code.TensorFlow1 != "" {
 			lead++
 		}
-		if s.ported && (s.TensorFlow1 == "" || len(scripts) > 1) {
+		if s.ported && (s.code.TensorFlow1 == "" || len(scripts) > 1) {
 			lead--
 		}
 	}
@@ -63,11 +62,11 @@ func tensorFlow1In(scripts []*script) (first string) {
 	return first
 }
 
-func asksForVersion(token pycode.Token) bool {
-	return token.Is("hasattr") || token.Kind == pycode.Name && strings.Contains(strings.ToLower(token.Text), "version")
+func asksForVersion(token Token) bool {
+	return token.Is("hasattr") || token.Kind == Name && strings.Contains(strings.ToLower(token.Text), "version")
 }
 
-func (s *script) judgeName(name string, statement pycode.Statement, at spot) {
+func (s *Script) judgeName(name string, statement Statement, at spot) {
 	s.ported = s.ported || slices.ContainsFunc(portedNames, func(newer string) bool { return strings.HasPrefix(name, newer) })
 	if s.suitsVersion(statement) {
 		return
@@ -75,20 +74,20 @@ func (s *script) judgeName(name string, statement pycode.Statement, at spot) {
 	for ; strings.Contains(name, "."); name = name[:strings.LastIndex(name, ".")] {
 		switch known.OnlyIn(name) {
 		case "keras2":
-			s.Keras2 = cmp.Or(s.Keras2, s.evidence(at, name))
+			s.code.Keras2 = cmp.Or(s.code.Keras2, s.evidence(at, name))
 			s.pointAtKeras2(at, name)
 		case "tensorflow1":
-			s.TensorFlow1 = cmp.Or(s.TensorFlow1, s.evidence(at, name))
+			s.code.TensorFlow1 = cmp.Or(s.code.TensorFlow1, s.evidence(at, name))
 		}
 	}
 }
 
-func (s *script) suitsVersion(statement pycode.Statement) bool {
+func (s *Script) suitsVersion(statement Statement) bool {
 	return statement.Inside("try", "except") || s.adapts && statement.Inside("if", "elif", "else")
 }
 
 // pointAtKeras2 takes a name as known.OnlyIn has it.
-func (s *script) pointAtKeras2(at spot, name string) {
+func (s *Script) pointAtKeras2(at spot, name string) {
 	switch {
 	case strings.Contains(name, ".optimizers.legacy."):
 		s.point(legacyOptimizer, at, name)
@@ -101,8 +100,8 @@ func (s *script) pointAtKeras2(at spot, name string) {
 
 // refusedByKeras3 words an argument that only Keras 2 takes, or gives "". These are quickly
 // mended, so they do not decide which Keras a project gets.
-func refusedByKeras3(token pycode.Token, role pycode.Role) string {
-	isPath := token.Kind == pycode.String && role.Alone && (role.First && role.Key == "" || role.Key == "filepath")
+func refusedByKeras3(token Token, role Role) string {
+	isPath := token.Kind == String && role.Alone && (role.First && role.Key == "" || role.Key == "filepath")
 	endsIn := func(endings ...string) bool {
 		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(token.Text, ending) })
 	}
@@ -118,4 +117,4 @@ func refusedByKeras3(token pycode.Token, role pycode.Role) string {
 	return ""
 }
 
-func (s *script) evidence(at spot, what string) string { return s.where(at) + ": " + what }
+func (s *Script) evidence(at spot, what string) string { return s.where(at) + ": " + what }

@@ -1,26 +1,37 @@
-package project
+package pycode
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"metalready/probes/pycode"
+	"metalready/probes/base/lazy"
+	"metalready/probes/base/plainfile"
+	"metalready/probes/plaintext"
 )
 
-// script is what one script or notebook shows.
-type script struct {
-	source    // without its text, once that is scanned
+// File is a script or a notebook.
+type File struct {
+	Path string
+	Name string // as messages give it
+	Runs bool   // it is about to be run, so it is not passed over as a test
+}
+
+// Script is what one script or notebook shows.
+type Script struct {
+	File
+	Commands []Command
+	Metadata string // PEP 723's, with each line where it stands in the file
+	Python   string // the version that last ran a notebook
+	Fault    *Fault // why it could not be read, if so
+
 	uses      []use
-	commands  []command
-	metadata  string   // PEP 723's, with each line where it stands in the file
-	writes    []string // the files that its cells write
-	searches  []string // the strings in its edits of sys.path; not nil if it has one
-	python    string
-	broken    *Line
-	Code                        // without Imports
+	writes    []string          // the files that its cells write
+	searches  []string          // the strings in its edits of sys.path; not nil if it has one
+	code      Code              // without Imports
 	aliases   map[string]string // names that stand for a part of a module that is watched
 	isTest    bool
 	usesKeras bool // it imports TensorFlow or Keras
@@ -32,68 +43,72 @@ type script struct {
 	workers
 }
 
+var pattern = lazy.Regexp
+
 // spot is a place in a script. The cell is 0 outside a notebook.
 type spot struct{ cell, line int }
 
-func (s *script) where(at spot) string {
+func (s *Script) where(at spot) string {
 	if at.cell == 0 {
-		return s.at(at.line)
+		return fmt.Sprintf("%s, line %d", s.Name, at.line)
 	}
-	return fmt.Sprintf("%s, cell %d, line %d", s.name, at.cell, at.line)
+	return fmt.Sprintf("%s, cell %d, line %d", s.Name, at.cell, at.line)
 }
 
 type use struct {
-	pycode.Import
+	Import
 	spot
 	guarded bool
 }
 
-// command is a line for the shell.
-type command struct {
-	text string
-	spot
-}
+// Command is a line for the shell.
+type Command struct{ Text, Where string }
 
-// scan may run for several files at once. Its caller has made sure that the file may be read.
-func (r *reader) scan(path string) *script {
-	s := &script{source: source{path: path, name: r.nameOf(path)}, aliases: map[string]string{}}
-	s.isTest = !r.running && testFile().MatchString(s.name)
-	text, err := readText(path)
-	switch {
-	case err != nil:
-		s.broken = &Line{Where: s.name, Problem: fmt.Sprintf("%s %v.", s.name, err)}
-	case isNotebook(path) || notebookSign().MatchString(text):
+// Fault is a place, and a sentence on what is wrong there.
+type Fault struct{ Where, Problem string }
+
+func (s *Script) dir() string { return filepath.Dir(s.Path) }
+
+// Scan reads a script or a notebook. It may run for several files at once.
+func Scan(file File, text string) *Script {
+	s := &Script{File: file, aliases: map[string]string{}}
+	s.isTest = !file.Runs && testFile().MatchString(file.Name)
+	if plainfile.Extension(file.Path) == ".ipynb" || LooksLikeNotebook(text) {
 		s.scanNotebook(text)
-	default:
-		s.metadata = inlineMetadata(text)
-		s.scanCode(text, 0)
-		s.followCalls()
+		return s
 	}
+	s.Metadata = inlineMetadata(text)
+	s.scanCode(text, 0)
+	s.followCalls()
 	return s
 }
 
-func (s *script) scanNotebook(text string) {
-	notebook, err := pycode.ReadNotebook(text)
-	if broken := (pycode.BrokenError{}); errors.As(err, &broken) && text != "" {
-		s.broken = &Line{Where: s.at(broken.Line), Problem: "This notebook is damaged, so what it needs is not known."}
+func (s *Script) scanNotebook(text string) {
+	notebook, err := ReadNotebook(text)
+	if broken := (BrokenError{}); errors.As(err, &broken) && text != "" {
+		s.Fault = &Fault{Where: s.where(spot{line: broken.Line}), Problem: "This notebook is damaged, so what it needs is not known."}
 	}
-	s.python = seriesOf(notebook.Python)
+	s.Python = notebook.Python
 	for _, cell := range notebook.Cells {
 		if file := cell.Writes(); file != "" {
 			s.writes = append(s.writes, file)
 		}
-		s.metadata = cmp.Or(s.metadata, inlineMetadata(cell.Text))
+		s.Metadata = cmp.Or(s.Metadata, inlineMetadata(cell.Text))
 		s.scanCode(cell.Code(), cell.Number)
 	}
 }
 
 var (
+	notebookSign = pattern(`^\s*\{\s*"(cells|metadata|nbformat)"\s*:`)
 	testFile     = pattern(`(^|/)(tests?/|testing/|test_[^/]*\.py$|[^/]*_test\.py$|conftest\.py$|docs?/(.*/)?conf\.py$)`)
 	backendMagic = pattern(`^%(?:set_)?env +KERAS_BACKEND[ =]+["']?(\w+)`)
 )
 
-func (s *script) scanCode(text string, cell int) {
-	for statement := range pycode.Statements(text) {
+// LooksLikeNotebook goes by how a text starts.
+func LooksLikeNotebook(text string) bool { return notebookSign().MatchString(text) }
+
+func (s *Script) scanCode(text string, cell int) {
+	for statement := range Statements(text) {
 		at := spot{cell, statement.Line}
 		if statement.Magic != "" {
 			s.scanMagic(statement.Magic, at)
@@ -102,7 +117,7 @@ func (s *script) scanCode(text string, cell int) {
 		imports := statement.Imports()
 		for _, one := range imports {
 			guarded := s.isTest || statement.Inside("try", "except", "if", "elif", "else", "case", "def")
-			one = pycode.Import{Module: strings.Clone(one.Module), Member: strings.Clone(one.Member), As: strings.Clone(one.As)}
+			one = Import{Module: strings.Clone(one.Module), Member: strings.Clone(one.Member), As: strings.Clone(one.As)}
 			s.uses = append(s.uses, use{one, at, guarded})
 		}
 		if !s.isTest {
@@ -118,14 +133,14 @@ func (s *script) scanCode(text string, cell int) {
 var watched = []string{"tensorflow", "keras", "torch", "mlx", "multiprocessing", "concurrent"}
 
 func isKeras(name string) bool {
-	return pycode.Top(name) == "tensorflow" || pycode.Top(name) == "keras"
+	return Top(name) == "tensorflow" || Top(name) == "keras"
 }
 
 // bind learns the names that a statement gives to parts of those modules. An import that is only
 // a second choice gives none.
-func (s *script) bind(statement pycode.Statement, imports []pycode.Import) {
+func (s *Script) bind(statement Statement, imports []Import) {
 	for _, one := range imports {
-		if name, meaning := one.Binding(); !slices.Contains(watched, pycode.Top(meaning)) {
+		if name, meaning := one.Binding(); !slices.Contains(watched, Top(meaning)) {
 			delete(s.aliases, name)
 		} else if !isSecondChoice(statement) {
 			s.aliases[name], s.usesKeras = meaning, s.usesKeras || isKeras(meaning)
@@ -140,37 +155,37 @@ func (s *script) bind(statement pycode.Statement, imports []pycode.Import) {
 	}
 }
 
-func isSecondChoice(statement pycode.Statement) bool {
+func isSecondChoice(statement Statement) bool {
 	return statement.Inside("except", "else", "elif")
 }
 
 // meaning gives the full name with which the tokens start, if that is in a watched module.
-func (s *script) meaning(tokens []pycode.Token) (name string, length int) {
+func (s *Script) meaning(tokens []Token) (name string, length int) {
 	alias := s.aliases[tokens[0].Text]
 	if alias == "" || len(alias) > 200 {
 		return "", 0
 	}
-	if name, length = pycode.Dotted(tokens[:min(len(tokens), 20)]); length == 0 {
+	if name, length = Dotted(tokens[:min(len(tokens), 20)]); length == 0 {
 		return "", 0
 	}
-	return alias + name[len(pycode.Top(name)):], length
+	return alias + name[len(Top(name)):], length
 }
 
-func (s *script) scanMagic(magic string, at spot) {
+func (s *Script) scanMagic(magic string, at spot) {
 	if match := backendMagic().FindStringSubmatch(magic); match != nil {
-		s.KerasBackend = cmp.Or(s.KerasBackend, match[1])
+		s.code.KerasBackend = cmp.Or(s.code.KerasBackend, match[1])
 	}
 	if strings.HasPrefix(magic, "%tensorflow_version 1") {
-		s.TensorFlow1 = cmp.Or(s.TensorFlow1, s.evidence(at, "%tensorflow_version 1.x"))
+		s.code.TensorFlow1 = cmp.Or(s.code.TensorFlow1, s.evidence(at, "%tensorflow_version 1.x"))
 	}
-	s.commands = append(s.commands, command{strings.TrimLeft(magic, "!%"), at})
+	s.Commands = append(s.Commands, Command{strings.TrimLeft(magic, "!%"), s.where(at)})
 }
 
 // scanSettings looks for edits of sys.path, commands, and the choice of Keras and its back end.
-func (s *script) scanSettings(tokens []pycode.Token, at spot) {
+func (s *Script) scanSettings(tokens []Token, at spot) {
 	is := func(i int, texts ...string) bool { return i < len(tokens) && slices.ContainsFunc(texts, tokens[i].Is) }
 	text := func(i int) string {
-		if i < len(tokens) && tokens[i].Kind == pycode.String {
+		if i < len(tokens) && tokens[i].Kind == String {
 			return strings.Clone(tokens[i].Text)
 		}
 		return ""
@@ -185,7 +200,7 @@ func (s *script) scanSettings(tokens []pycode.Token, at spot) {
 		switch tokens[i].Text {
 		case "system": // os.system, and what a notebook's ! becomes in a script
 			if is(i+1, "(") && is(i+3, ")") && text(i+2) != "" {
-				s.commands = append(s.commands, command{text(i + 2), at})
+				s.Commands = append(s.Commands, Command{text(i + 2), s.where(at)})
 			}
 		case "KERAS_BACKEND", "TF_USE_LEGACY_KERAS":
 			setting := ""
@@ -195,9 +210,9 @@ func (s *script) scanSettings(tokens []pycode.Token, at spot) {
 				setting = text(i + 2)
 			}
 			if tokens[i].Text == "KERAS_BACKEND" {
-				s.KerasBackend = cmp.Or(s.KerasBackend, shown(setting))
+				s.code.KerasBackend = cmp.Or(s.code.KerasBackend, plaintext.Excerpt(setting))
 			} else if setting == "1" || strings.EqualFold(setting, "true") {
-				s.Keras2, s.ownKeras2 = cmp.Or(s.Keras2, s.evidence(at, "TF_USE_LEGACY_KERAS")), true
+				s.code.Keras2, s.ownKeras2 = cmp.Or(s.code.Keras2, s.evidence(at, "TF_USE_LEGACY_KERAS")), true
 			}
 		}
 	}

@@ -1,12 +1,12 @@
-package project
+package pycode
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"metalready/probes/machine"
 	"metalready/probes/model/report"
+	"metalready/probes/plaintext"
 )
 
 // Host is where code is going to run.
@@ -17,22 +17,11 @@ type Host struct {
 	CUDA    bool     // code for CUDA works: there is an NVIDIA GPU, or the code is redirected
 }
 
-// Pitfalls points at the lines that will not work on the host, in a script or a notebook and in
-// the user's own modules that it imports. A file that cannot be read has none.
-func Pitfalls(path string, host Host) []report.Finding {
-	path, _ = filepath.Abs(path)
-	r := newReader(filepath.Dir(path))
-	r.scripts, r.running = []string{path}, true
-	scripts, _ := r.followScripts()
-	r.pitfalls = pitfallsIn(scripts)
-	return r.Pitfalls(host)
-}
-
-// Pitfalls points at the lines of all of the project's code that will not work on the host.
-func (p *Project) Pitfalls(host Host) (findings []report.Finding) {
+// Pitfalls points at the lines that will not work on the host.
+func (c Code) Pitfalls(host Host) (findings []report.Finding) {
 	for _, finding := range host.findings() {
 		finding.Kind, finding.Severity = report.Code, report.Warn
-		for _, one := range p.pitfalls {
+		for _, one := range c.pitfalls {
 			if slices.Contains(finding.of, one.trap) && host.springs(one.trap) {
 				finding.Details = append(finding.Details, one.evidence)
 			}
@@ -134,21 +123,21 @@ type pitfall struct {
 }
 
 // point notes a line, once for each trap.
-func (s *script) point(t trap, at spot, what string) {
+func (s *Script) point(t trap, at spot, what string) {
 	for i := len(s.pitfalls) - 1; i >= 0 && s.pitfalls[i].spot == at; i-- {
 		if s.pitfalls[i].trap == t {
 			return
 		}
 	}
-	s.pitfalls = append(s.pitfalls, pitfall{t, at, s.evidence(at, shown(what))})
+	s.pitfalls = append(s.pitfalls, pitfall{t, at, s.evidence(at, plaintext.Excerpt(what))})
 }
 
 // pitfallsIn leaves out the lines that the rest of the code makes harmless.
-func pitfallsIn(scripts []*script) (pitfalls []pitfall) {
+func pitfallsIn(scripts []*Script) (pitfalls []pitfall) {
 	var leavesCPU, ownKeras2, otherBackend bool
 	for _, s := range scripts {
 		leavesCPU, ownKeras2 = leavesCPU || s.leavesCPU, ownKeras2 || s.ownKeras2
-		otherBackend = otherBackend || s.KerasBackend != "" && s.KerasBackend != "tensorflow"
+		otherBackend = otherBackend || s.code.KerasBackend != "" && s.code.KerasBackend != "tensorflow"
 	}
 	pointAtWorkers(scripts)
 	for _, s := range scripts {

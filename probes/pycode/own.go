@@ -1,4 +1,4 @@
-package project
+package pycode
 
 import (
 	"cmp"
@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"metalready/probes/pycode"
+	"metalready/probes/base/plainfile"
 )
 
-// modules tells the project's own modules from those that it needs installed.
-type modules struct {
+// OwnModules tells the project's own modules from those that it needs installed.
+type OwnModules struct {
 	top      string
 	has      func(path string) bool // whether a file is there, or a folder with code in it
 	anywhere map[string][]string    // for a name, the folders that hold a module of it
@@ -21,33 +21,28 @@ type modules struct {
 
 var moduleExtensions = []string{".py", ".pyx"}
 
-// modulesIn knows a whole folder.
-func modulesIn(top string, files []string) *modules {
+// ModulesIn knows a whole folder.
+func ModulesIn(top string, files []string) *OwnModules {
 	present := map[string]bool{}
-	m := &modules{top: top, has: func(path string) bool { return present[path] }, anywhere: map[string][]string{}}
+	m := &OwnModules{top: top, has: func(path string) bool { return present[path] }, anywhere: map[string][]string{}}
 	for _, path := range files {
-		if extension(path) == ".so" || extension(path) == ".pyd" { // compiled, and named like x.cpython-310-darwin.so
-			path = filepath.Join(filepath.Dir(path), pycode.Top(filepath.Base(path))+".pyx")
-		} else if !slices.Contains(moduleExtensions, extension(path)) {
+		if plainfile.Extension(path) == ".so" || plainfile.Extension(path) == ".pyd" { // compiled, and named like x.cpython-310-darwin.so
+			path = filepath.Join(filepath.Dir(path), Top(filepath.Base(path))+".pyx")
+		} else if !slices.Contains(moduleExtensions, plainfile.Extension(path)) {
 			continue
 		}
 		for ; path != top && !present[path]; path = filepath.Dir(path) {
 			present[path] = true
-			m.anywhere[stem(path)] = append(m.anywhere[stem(path)], filepath.Dir(path))
+			m.anywhere[plainfile.Stem(path)] = append(m.anywhere[plainfile.Stem(path)], filepath.Dir(path))
 		}
 	}
 	return m
 }
 
-// modulesAround looks on the disk, around scripts that were given alone. They often lie in a
-// folder such as examples/, a level or two below the code that they use.
-func modulesAround(folder string) *modules {
-	top := folder
-	for i := 0; i < 2 && !isCatchAll(top) && !isCatchAll(filepath.Dir(top)) && !exists(filepath.Join(top, ".git")); i++ {
-		top = filepath.Dir(top)
-	}
+// ModulesUnder looks for them as they are imported, without a list of the folder's files.
+func ModulesUnder(top string, exists func(path string) bool) *OwnModules {
 	known := map[string]bool{}
-	return &modules{top: top, has: func(path string) bool {
+	return &OwnModules{top: top, has: func(path string) bool {
 		if _, ok := known[path]; !ok {
 			known[path] = exists(path)
 		}
@@ -55,20 +50,20 @@ func modulesAround(folder string) *modules {
 	}}
 }
 
-// learn takes what a script does to the search for modules.
-func (m *modules) learn(s *script) {
+// Learn takes what a script does to the search for modules.
+func (m *OwnModules) Learn(s *Script) {
 	if m.written == nil {
 		m.written = map[string]bool{}
 	}
 	for _, file := range s.writes {
-		if extension(file) == ".py" {
-			m.written[stem(file)], m.written[strings.Split(file, "/")[0]] = true, true
+		if plainfile.Extension(file) == ".py" {
+			m.written[plainfile.Stem(file)], m.written[strings.Split(file, "/")[0]] = true, true
 		}
 	}
 	for _, search := range s.searches {
 		m.searches = true
 		for _, dir := range []string{s.dir(), filepath.Dir(s.dir()), m.top} {
-			if dir = filepath.Join(dir, search); m.has(dir) && within(m.top, dir) && !slices.Contains(m.extra, dir) && len(m.extra) < 100 {
+			if dir = filepath.Join(dir, search); m.has(dir) && plainfile.Within(m.top, dir) && !slices.Contains(m.extra, dir) && len(m.extra) < 100 {
 				m.extra = append(m.extra, dir)
 			}
 		}
@@ -81,11 +76,11 @@ var neverOwn = strings.Fields(`torch torchvision tensorflow keras jax flax mlx n
 
 // finder gives a function that tells whether an import in the script is of the project's own
 // code, and from which folder.
-func (m *modules) finder(s *script) func(pycode.Import) (root string, own bool) {
+func (m *OwnModules) finder(s *Script) func(Import) (root string, own bool) {
 	// Python searches the script's folder, unless the script is itself imported as part of a package.
 	var roots, doubtful []string
 	isMember := m.isMember(s)
-	for dir := s.dir(); within(m.top, dir); dir = filepath.Dir(dir) {
+	for dir := s.dir(); plainfile.Within(m.top, dir); dir = filepath.Dir(dir) {
 		if !m.isPackage(dir) || dir == m.top {
 			roots = append(roots, dir, filepath.Join(dir, "src"))
 		} else if !isMember {
@@ -96,12 +91,12 @@ func (m *modules) finder(s *script) func(pycode.Import) (root string, own bool) 
 		}
 	}
 	doubtful = append(doubtful, m.extra...)
-	return func(one pycode.Import) (string, bool) {
-		top := pycode.Top(one.Module)
+	return func(one Import) (string, bool) {
+		top := Top(one.Module)
 		if top == "" || m.isPackage(m.top) && top == filepath.Base(m.top) {
 			return "", true
 		}
-		holds := func(root string) bool { return m.holds(root, one) && root+"/"+top+".py" != s.path }
+		holds := func(root string) bool { return m.holds(root, one) && root+"/"+top+".py" != s.Path }
 		if at := slices.IndexFunc(roots, holds); at >= 0 {
 			return roots[at], true
 		}
@@ -118,47 +113,57 @@ func (m *modules) finder(s *script) func(pycode.Import) (root string, own bool) 
 }
 
 // mayReach reports whether a script is likely to find a module in a folder away from its own.
-func (m *modules) mayReach(s *script, root string, one pycode.Import) bool {
+func (m *OwnModules) mayReach(s *Script, root string, one Import) bool {
 	switch {
-	case testFile().MatchString(root[len(m.top):]+"/") && !testFile().MatchString(s.name):
+	case testFile().MatchString(root[len(m.top):]+"/") && !testFile().MatchString(s.Name):
 		return false
 	case m.isPackage(root): // a package's inner names are often those of others, but seldom with the same parts
 		return m.searches && strings.Contains(one.Module, ".")
 	}
-	return m.searches || m.isPackage(root+"/"+pycode.Top(one.Module))
+	return m.searches || m.isPackage(root+"/"+Top(one.Module))
 }
 
-func (m *modules) isPackage(dir string) bool { return m.has(dir + "/__init__.py") }
+func (m *OwnModules) isPackage(dir string) bool { return m.has(dir + "/__init__.py") }
 
 // isMember reports whether a script's imports show it to be a part of the package around it.
-func (m *modules) isMember(s *script) bool {
+func (m *OwnModules) isMember(s *Script) bool {
 	outermost := ""
-	for dir := s.dir(); dir != m.top && within(m.top, dir) && m.isPackage(dir); dir = filepath.Dir(dir) {
+	for dir := s.dir(); dir != m.top && plainfile.Within(m.top, dir) && m.isPackage(dir); dir = filepath.Dir(dir) {
 		outermost = filepath.Base(dir)
 	}
 	return s.searches == nil && slices.ContainsFunc(s.uses, func(u use) bool {
-		return pycode.Top(u.Module) == "" || pycode.Top(u.Module) == outermost && !m.isModule(s.dir()+"/"+outermost)
+		return Top(u.Module) == "" || Top(u.Module) == outermost && !m.isModule(s.dir()+"/"+outermost)
 	})
 }
 
-func (m *modules) isModule(path string) bool {
+func (m *OwnModules) isModule(path string) bool {
 	return m.isPackage(path) || slices.ContainsFunc(moduleExtensions, func(extension string) bool { return m.has(path + extension) })
 }
 
 // holds reports whether an import would work from a folder. A folder without __init__.py gives
 // way to an installed package of its name, so it counts only if it has what is taken from it.
-func (m *modules) holds(root string, one pycode.Import) bool {
+func (m *OwnModules) holds(root string, one Import) bool {
 	top, rest, dotted := strings.Cut(one.Module, ".")
 	path := root + "/" + top
 	if m.isPackage(path) || !dotted && m.isModule(path) {
 		return true
 	}
-	inner := path + "/" + pycode.Top(cmp.Or(rest, one.Member))
+	inner := path + "/" + Top(cmp.Or(rest, one.Member))
 	return (dotted || one.Member != "") && m.has(path) && (m.has(inner) || m.isModule(inner))
 }
 
+// FilesImportedBy gives the project's own files that a script's imports lead to.
+func (m *OwnModules) FilesImportedBy(s *Script) (files []string) {
+	find := m.finder(s)
+	for _, u := range s.uses {
+		root, _ := find(u.Import)
+		files = append(files, filesOf(u.Import, root, s)...)
+	}
+	return slices.DeleteFunc(files, func(path string) bool { return !m.has(path) })
+}
+
 // filesOf gives the files that may run when a script imports one of the project's modules.
-func filesOf(one pycode.Import, root string, s *script) (files []string) {
+func filesOf(one Import, root string, s *Script) (files []string) {
 	if strings.HasPrefix(one.Module, ".") {
 		root = s.dir()
 	}

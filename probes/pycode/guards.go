@@ -1,10 +1,8 @@
-package project
+package pycode
 
 import (
 	"slices"
 	"strings"
-
-	"metalready/probes/pycode"
 )
 
 // guard says what the code has made sure of before a statement runs.
@@ -41,7 +39,7 @@ func mentions(text string, words ...string) bool {
 }
 
 // enter takes the next statement, and gives its guard.
-func (g *guards) enter(statement pycode.Statement) guard {
+func (g *guards) enter(statement Statement) guard {
 	depth, tokens := len(statement.Within), statement.Tokens
 	for len(g.blocks) <= depth {
 		g.blocks = append(g.blocks, block{})
@@ -69,7 +67,7 @@ func (g *guards) enter(statement pycode.Statement) guard {
 }
 
 // within gives the guard that a statement has in itself, as in `a if b else c`.
-func (g *guards) within(statement pycode.Statement) guard {
+func (g *guards) within(statement Statement) guard {
 	tokens := statement.Tokens
 	if slices.ContainsFunc(tokens[1:], isOneOf("else")) {
 		if g.asked(tokens) == byCUDACheck {
@@ -83,17 +81,17 @@ func (g *guards) within(statement pycode.Statement) guard {
 	return unguarded
 }
 
-func (g *guards) asked(condition []pycode.Token) guard {
+func (g *guards) asked(condition []Token) guard {
 	switch {
 	case asksForCUDA(condition), slices.ContainsFunc(condition, isOneOf(g.answers...)):
 		return byCUDACheck
-	case slices.ContainsFunc(condition, func(t pycode.Token) bool { return t.Kind != pycode.Symbol && mentions(t.Text, aboutMachine...) }):
+	case slices.ContainsFunc(condition, func(t Token) bool { return t.Kind != Symbol && mentions(t.Text, aboutMachine...) }):
 		return byOther
 	}
 	return unguarded
 }
 
-func asksForCUDA(tokens []pycode.Token) bool {
+func asksForCUDA(tokens []Token) bool {
 	for i := 2; i < len(tokens); i++ {
 		if tokens[i-2].Is("cuda") && (tokens[i].Is("is_available") || tokens[i].Is("device_count")) {
 			return true
@@ -102,10 +100,10 @@ func asksForCUDA(tokens []pycode.Token) bool {
 	return false
 }
 
-func isOneOf(texts ...string) func(pycode.Token) bool {
-	return func(token pycode.Token) bool { return slices.ContainsFunc(texts, token.Is) }
+func isOneOf(texts ...string) func(Token) bool {
+	return func(token Token) bool { return slices.ContainsFunc(texts, token.Is) }
 }
 
-func namesCPU(token pycode.Token) bool {
-	return token.Is("cpu") || token.Kind == pycode.String && len(token.Text) < 20 && mentions(token.Text, "cpu")
+func namesCPU(token Token) bool {
+	return token.Is("cpu") || token.Kind == String && len(token.Text) < 20 && mentions(token.Text, "cpu")
 }
