@@ -103,7 +103,7 @@ func parserOf(file source) parser {
 			return f.read
 		}
 	}
-	if named.sign != nil { // it is empty or damaged, which its own reader says best
+	if named.sign != nil && !named.isLock { // people leave out or misspell a heading, and tools do not
 		return named.read
 	}
 	for _, f := range formats {

@@ -68,6 +68,8 @@ func TestAParsersErrorIsTheAnswer(t *testing.T) {
 			t.Errorf("%q gave %q", c.text, brief(p))
 		}
 	}
+	cutOff := files{"uv.lock": uvLock + "\n[[pack", "pyproject.toml": "[project]\ndependencies = ['a']"}
+	expectIn(t, mustRead(t, write(t, cutOff)).Unread, "uv.lock, line", "not valid TOML")
 	expectIn(t, mustRead(t, write(t, files{"uv.lock": uvLock, "pyproject.toml": "[project"})).Unread, "pyproject.toml, line 1")
 }
 

@@ -41,9 +41,10 @@ func (r *reader) indexOption(option, value string, line Line, search spec.Search
 func keepIndexesToCommand(lines []Line) {
 	var packages, indexes []string
 	for _, line := range lines {
-		if line.Kind == Pip {
+		switch line.Kind {
+		case Pip:
 			packages = append(packages, line.Name)
-		} else if line.Kind == Index {
+		case Index:
 			indexes = append(indexes, line.Place)
 		}
 	}

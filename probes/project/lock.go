@@ -41,7 +41,7 @@ type edge struct {
 func (r *reader) newLock(file source, root *value, madeFrom string, parse parser) *lock {
 	l := &lock{reader: r, file: file, root: root, byName: map[string][]*locked{}, when: conditions{}}
 	original := r.beside(file.dir(), madeFrom)
-	if original.text == "" {
+	if original.text == "" || root == nil {
 		return l
 	}
 	other := newReader(r.Folder)
