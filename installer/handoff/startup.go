@@ -17,9 +17,9 @@ import (
 // start, so they hold in scripts, notebooks and editors, activated or not.
 type Startup map[string][]byte
 
-// Guard gives an edition of a framework's guard.
-func Guard(framework string, edition int) (Startup, error) {
-	source, err := assets.Files.ReadFile(fmt.Sprintf("frameworks/%s/guard_%d.py", framework, edition))
+// Guard gives a framework's guard.
+func Guard(framework string) (Startup, error) {
+	source, err := assets.Files.ReadFile("frameworks/" + framework + "/guard.py")
 	return Startup{"_metalready_guard.py": source, "metalready-guard.pth": []byte("import _metalready_guard\n")}, err
 }
 
@@ -36,6 +36,9 @@ func backendBy(framework, expression string) (Startup, error) {
 
 func pythonWords(words []string) string { return fmt.Sprintf("%q.split()", strings.Join(words, " ")) }
 
+// VariablesFile is the name of the file that Variables gives.
+const VariablesFile = "metalready-variables.pth"
+
 // Variables gives the file that sets a project's variables, unless the user has.
 func Variables(variables []string) Startup {
 	var pairs [][2]string
@@ -46,13 +49,13 @@ func Variables(variables []string) Startup {
 	data, _ := json.Marshal(pairs)
 	// As hexadecimal, a value stays text whatever it holds, and the file is ASCII in every locale.
 	line := fmt.Sprintf("import os, json; list(map(os.environ.setdefault, *zip(*json.loads(bytes.fromhex('%x')))))\n", data)
-	return Startup{"metalready-variables.pth": []byte(line)}
+	return Startup{VariablesFile: []byte(line)}
 }
 
 // StartupPackage is the name of the wheel that an exported environment.yml installs.
 const StartupPackage = "metalready-startup"
 
-// StartupWheel packs what MetalReady itself would put into the environment on any machine: the newest
+// StartupWheel packs what MetalReady itself would put into the environment on any machine: the
 // guard, and the choice of a back end. It gives no name if the environment needs neither.
 func StartupWheel(sealed *manifest.Manifest) (name string, wheel []byte, err error) {
 	framework, err := workload.LoadFramework(sealed.Framework)
@@ -61,7 +64,7 @@ func StartupWheel(sealed *manifest.Manifest) (name string, wheel []byte, err err
 	}
 	files := Startup{}
 	if framework.Plugin != nil && sealed.Lock.Version(framework.GPUPackage) != "" || sealed.Guard {
-		if files, err = Guard(framework.ID, framework.Guard.Edition); err != nil {
+		if files, err = Guard(framework.ID); err != nil {
 			return "", nil, err
 		}
 	}
