@@ -15,6 +15,7 @@ import (
 	"metalready/probes/known"
 	"metalready/probes/model/report"
 	"metalready/probes/project"
+	"metalready/probes/pycode"
 	"metalready/probes/pyenv"
 	"metalready/probes/workload"
 )
@@ -89,7 +90,7 @@ func (c checker) proveProject(ctx context.Context, t home.Target, result *report
 
 // outermostModules stands in for code that is not there: the modules of the packages that were
 // asked for, and that no other one needs.
-func (c checker) outermostModules(ctx context.Context, record *state.Record) (modules []project.Module) {
+func (c checker) outermostModules(ctx context.Context, record *state.Record) (modules []pycode.Module) {
 	seen, err := c.Compare(ctx, record, false)
 	if err != nil {
 		return nil
@@ -97,7 +98,7 @@ func (c checker) outermostModules(ctx context.Context, record *state.Record) (mo
 	for _, pkg := range seen.Packages() {
 		if installed := seen.Env.Find(pkg.Manager, pkg.Name); pkg.Origin == report.Asked && len(pkg.NeededBy) == 0 && installed != nil {
 			for _, name := range installed.Modules() {
-				modules = append(modules, project.Module{Name: name, Where: pkg.Name + " " + pkg.Version})
+				modules = append(modules, pycode.Module{Name: name, Where: pkg.Name + " " + pkg.Version})
 			}
 		}
 	}
@@ -110,7 +111,7 @@ type importsVerdict struct {
 	optional, toAdd []string
 }
 
-func judgeImports(wanted []project.Module, tried []workload.Imported, env *pyenv.Env) (v importsVerdict) {
+func judgeImports(wanted []pycode.Module, tried []workload.Imported, env *pyenv.Env) (v importsVerdict) {
 	var missing, foreign, broken []string
 	once := func(list *[]string, item string) {
 		if !slices.Contains(*list, item) {

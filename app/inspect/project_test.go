@@ -7,21 +7,21 @@ import (
 	"testing"
 
 	"metalready/probes/model/report"
-	"metalready/probes/project"
+	"metalready/probes/pycode"
 	"metalready/probes/pyenv"
 	"metalready/probes/workload"
 )
 
 func TestAFailedImportIsToldByItsCause(t *testing.T) {
 	env := &pyenv.Env{Packages: []pyenv.Package{{Name: "keras", Version: "3.0", Manager: pyenv.Pip}}}
-	var wanted []project.Module
+	var wanted []pycode.Module
 	var tried []workload.Imported
 	for _, c := range [][2]string{
 		{"numpy", ""}, {"cv2", "cv2"}, {"sklearn.svm", "sklearn"}, {"sklearn.tree", "sklearn"}, {"timm", "yaml"}, {"utils", "utils"},
 		{"google.colab", "google"}, {"xformers.ops", "xformers"}, {"keras.layers.advanced", "keras.layers.advanced"}, {"wandb?", "wandb"},
 	} {
 		name, optional := strings.CutSuffix(c[0], "?")
-		wanted, tried = append(wanted, project.Module{Name: name, Optional: optional}), append(tried, workload.Imported{Module: name, Missing: c[1], Error: c[1]})
+		wanted, tried = append(wanted, pycode.Module{Name: name, Optional: optional}), append(tried, workload.Imported{Module: name, Missing: c[1], Error: c[1]})
 	}
 	v := judgeImports(wanted, tried, env)
 	var got []string

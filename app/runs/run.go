@@ -191,7 +191,7 @@ func (r running) remember(result *report.Report) {
 // linesAhead points at the program's lines that will not work here.
 func (r running) linesAhead() []report.Finding {
 	_, versions := pyenv.Glance(r.target.Path)
-	host := project.Host{Machine: r.Machine(), CUDA: r.options.CUDAAsMPS || plainfile.Present("/dev/nvidiactl")}
+	host := pycode.Host{Machine: r.Machine(), CUDA: r.options.CUDAAsMPS || plainfile.Present("/dev/nvidiactl")}
 	host.Keras, _ = strconv.Atoi(pycode.Top(versions["keras"]))
 	if r.options.Device != report.CPU {
 		if r.hasMacGPU(host.Machine) && !r.options.CUDAAsMPS { // the redirect sees to float64 too
@@ -208,7 +208,7 @@ func (r running) linesAhead() []report.Finding {
 		}
 		path += ".py"
 	}
-	return project.Pitfalls(path, host)
+	return project.ReadProgram(path).Pitfalls(host)
 }
 
 // FolderFor gives the folder in which the window runs a module: the project's, or else the home folder.
