@@ -3,6 +3,10 @@ package project
 import (
 	"path/filepath"
 	"testing"
+
+	"metalready/probes/pep508"
+	"metalready/probes/pycode"
+	"metalready/probes/requirement"
 )
 
 // fuzz holds a parser to what its callers rely on, whatever the text.
@@ -19,14 +23,14 @@ func fuzz(f *testing.F, parse parser, seeds ...string) {
 		r := newReader(dir)
 		r.parse(source{dir + "/file", "file", text}, parse)
 		for _, line := range r.Lines {
-			_, err := anyTarget.Applies(line.Marker, "")
-			if err != nil || !isSpecifier(line.Specifier) || line.Where == "" || line.isUnreadable() != (line.Problem != "") ||
+			_, err := pep508.AnyTarget.Applies(line.Marker, "")
+			if err != nil || !pep508.IsSpecifier(line.Specifier) || line.Where == "" || line.isUnreadable() != (line.Problem != "") ||
 				line.Name == "" && (line.Kind == Pip || line.Kind == Conda) ||
-				line.Kind == Direct && !filepath.IsAbs(line.Place) && !address().MatchString(line.Place) {
+				line.Kind == Direct && !filepath.IsAbs(line.Place) && !requirement.IsAddress(line.Place) {
 				t.Errorf("%+v", line)
 			}
 		}
-		if !isSpecifier(r.Python) {
+		if !pep508.IsSpecifier(r.Python) {
 			t.Errorf("Python %q", r.Python)
 		}
 	})
@@ -66,10 +70,8 @@ func FuzzSetupPy(f *testing.F) {
 
 func FuzzScript(f *testing.F) {
 	fuzz(f, func(r *reader, file source) {
-		s := &script{source: file, aliases: map[string]string{}, metadata: inlineMetadata(file.text)}
-		s.scanCode(file.text, 0)
-		s.scanNotebook(file.text)
-		r.takeScripts([]*script{s}, modulesIn(r.Folder, nil), true)
+		s := pycode.Scan(pycode.File{Path: file.path, Name: file.name}, file.text)
+		r.takeScripts([]*pycode.Script{s}, pycode.ModulesIn(r.Folder, nil), true)
 	}, "# /// script\n# dependencies = ['a']\n# ///\nimport tensorflow as tf\ntf = tf.keras.optimizers.SGD(lr=1)\nos.system('pip install a')",
 		"%cd a\n!pip install -qr b 'c>1' && conda install -c d e=1", notebook("%%bash\npip install a", "import b"))
 }

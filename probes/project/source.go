@@ -11,9 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 
 	"metalready/probes/base/plainfile"
 	"metalready/probes/plaintext"
@@ -43,7 +40,7 @@ func (r *reader) load(path string) (source, error) {
 
 func (r *reader) nameOf(path string) string {
 	name, _ := filepath.Rel(r.Folder, path)
-	return printable(name)
+	return plaintext.OneLine(name)
 }
 
 // mayRead keeps a stranger's includes and links from showing the user's other files.
@@ -60,13 +57,13 @@ func (r *reader) isOwn(path string) bool {
 		return true
 	}
 	isList := listName().MatchString(filepath.Base(filepath.Dir(path))+"/"+filepath.Base(path)) && isListExtension(path)
-	if within(folder, path) {
+	if plainfile.Within(folder, path) {
 		// A file that was given in Downloads does not make all of Downloads its project.
 		return len(r.named) == 0 || !isCatchAll(r.Folder) || isList || isPackageFile(path) || filepath.Dir(path) == folder && isListExtension(path)
 	}
 	for ; isList && folder != "/" && !isCatchAll(folder); folder = filepath.Dir(folder) {
 		if exists(filepath.Join(folder, ".git")) {
-			return within(folder, path)
+			return plainfile.Within(folder, path)
 		}
 	}
 	return false
@@ -102,18 +99,9 @@ var oddities = [][2]string{{"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}, {"\u0
 	{"\ufeff", ""}, {"\u200b", ""}, {"\x1a", ""}}
 
 func decode(data []byte) (string, error) {
-	var err error
-	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
-		if data, err = io.ReadAll(plaintext.Decode(bytes.NewReader(data))); err == nil && !utf8.Valid(data) {
-			data, err = charmap.Windows1252.NewDecoder().Bytes(data)
-		}
-		// PowerShell's >> appends UTF-16 to a file that is not, which leaves a NUL after each letter.
-		if bytes.Contains(data, []byte("\r\x00\n\x00")) {
-			data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte{0}, nil), []byte("ÿþ"), nil)
-		}
-	}
+	data, err := io.ReadAll(plaintext.Decode(bytes.NewReader(data)))
 	if err != nil || bytes.IndexByte(data, 0) >= 0 {
-		return "", errors.New("is not a text file")
+		return "", errors.New("is not a text file, or has UTF-16 without a byte order mark; save it as UTF-8")
 	}
 	text := string(data)
 	for _, oddity := range oddities {
@@ -150,20 +138,11 @@ func resolved(path string) string {
 	return path
 }
 
-func within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
 // exists also holds for a file that is only in iCloud.
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil || isInCloud(path, err)
 }
-
-func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
-
-func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 func homeFolder() string {
 	home, _ := os.UserHomeDir()
