@@ -44,15 +44,24 @@ func (e *Engine) commit(ctx context.Context, j *job.Job, r *revision) error {
 		if err := e.verify(ctx, j, r); err != nil {
 			return txn.Effects{}, err
 		}
+		if r.trial != nil {
+			if err := r.trial(); err != nil {
+				return txn.Effects{}, err
+			}
+		}
 		return e.newState(r, t, record)
 	})
 }
 
 // newState makes what a transaction built the record's present state.
 func (e *Engine) newState(r *revision, t *txn.Txn, record *state.Record) (txn.Effects, error) {
-	if r.Seen == nil {
+	var superseded []string
+	switch {
+	case r.amends:
+		superseded = []string{t.Aside(), e.State.ManifestPath(record.State.ID)}
+	case r.Seen == nil:
 		record.Note(r.Kind, r.History, nil)
-	} else {
+	default:
 		record.Note(r.Kind, r.History, r.plan.Moves)
 		record.Kept = append(record.Kept, keep(r.Seen, t, r.Kind))
 	}
@@ -67,7 +76,7 @@ func (e *Engine) newState(r *revision, t *txn.Txn, record *state.Record) (txn.Ef
 		return txn.Effects{}, err
 	}
 	effects, err := e.saving(record)
-	effects.Move = map[string]string{draft: e.State.ManifestPath(t.ID)}
+	effects.Move, effects.Delete = map[string]string{draft: e.State.ManifestPath(t.ID)}, superseded
 	return effects, err
 }
 

@@ -17,6 +17,7 @@ import (
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/network"
+	"metalready/probes/proof"
 )
 
 // revision is a goal on its way to being a state of an environment.
@@ -33,10 +34,15 @@ type revision struct {
 	heldBack   []report.Finding
 	builder    Builder // nil for the real one
 
+	// amends says that it only completes the change that was just committed, and so keeps nothing for Undo.
+	amends bool
+	trial  func() error // if set, may take the change back before it is committed
+
 	// These are filled in as it is applied.
 	saved     *state.Record
 	made      bool             // only the check is left
 	conflicts []report.Finding // that remain
+	proof     *proof.Proof     // of its project, if that has been made
 	checked   *report.Report
 }
 

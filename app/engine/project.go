@@ -32,8 +32,9 @@ type ProjectOptions struct {
 // projectSetup is a project whose lines are to be met.
 type projectSetup struct {
 	ProjectOptions
-	read *project.Project
-	seen *home.Examined // the project's environment, if it has one already
+	read  *project.Project
+	seen  *home.Examined // the project's environment, if it has one already
+	roots []string
 
 	doubts []string           // why the project may need more than was read. Nothing is removed then
 	unmet  []resolve.Conflict // the lines among those
@@ -63,10 +64,11 @@ func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Ch
 	if err := p.findEnvironment(ctx, e); err != nil {
 		return nil, err
 	}
+	p.roots = p.read.Roots()
 	goal.Name, goal.Seen, goal.Project, goal.Imports = p.Name, p.seen, p, importNothing // the check imports what the project does
 	goal.Words = Words{
-		Title: "Set up " + p.Name + " for its project", Why: p.read.Why, Details: describeVariables(p.read.Variables), Notes: p.read.Notes,
-		Check:   unlessSkipped(p.NoCheck, "Run the check, and import everything that the project's code imports"),
+		Title: "Set up " + p.Name + " for its project", Why: p.read.Why, Details: append(describeVariables(p.read.Variables), describeRoots(p.roots)...), Notes: p.read.Notes,
+		Check:   unlessSkipped(p.NoCheck, "Run the check, and say which of the project's scripts can start"),
 		History: "Built from " + p.read.Folder, Done: notCheckedYet(p.Name), Unchanged: p.Name + " is already as its project asks.",
 	}
 	if p.seen != nil {
@@ -166,9 +168,10 @@ func (p *projectSetup) resolve(ctx context.Context, e *Engine, j *job.Job, r *re
 			return err
 		}
 		input.Offers, input.Spec.Project = offers, &spec.Project{Folder: p.read.Folder, Paths: p.Paths, Files: p.filesToRemember(), Digest: p.read.Digest(), Stack: chosenStack}
-		input.Spec.Variables = p.variables()
+		input.Spec.Variables, input.Spec.Project.Roots = p.variables(), p.roots
 		p.keepWhatIsThere(&input)
 		r.translate(t, input)
+		r.keepMends(&input)
 		if err := e.resolveSpec(ctx, j, r, input); err != nil {
 			return err
 		}

@@ -106,6 +106,10 @@ func (e *Engine) install(r *revision) Step {
 		}
 	}
 	step.Words = append(step.Words, r.Details...)
+	if r.mends() {
+		step.Words = append(step.Words, mendStep)
+		step.work = func(ctx context.Context, j *job.Job) error { return e.commitMended(ctx, j, r) }
+	}
 	return step
 }
 
@@ -134,7 +138,7 @@ func (e *Engine) check(r *revision) Step {
 		return Step{}
 	}
 	return Step{Words: []string{r.Check}, Stages: []string{progress.StageCheck}, work: func(ctx context.Context, j *job.Job) (err error) {
-		r.checked, err = e.Tools.Verifier(j).Check(ctx, r.saved)
+		r.checked, err = e.Tools.Verifier(j).Check(ctx, r.saved, r.proof)
 		return err
 	}}
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"archive/zip"
 	"context"
 	"os"
 	"path/filepath"
@@ -23,6 +24,8 @@ import (
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/network"
+	"metalready/probes/proof"
+	"metalready/probes/pycode"
 	"metalready/probes/pyenv"
 	"metalready/probes/workload"
 )
@@ -63,6 +66,7 @@ func (s Supply) sources(ctx context.Context, j *job.Job) *sources.Sources {
 type Resolver interface {
 	Resolve(context.Context, resolve.Input) (*resolve.Result, error)
 	Releases(ctx context.Context, names []string) (map[string][]sources.Release, error)
+	LookInto(ctx context.Context, name, version string, target sources.Target) (*zip.Reader, error)
 }
 
 // Linker builds and installs files.
@@ -83,7 +87,9 @@ type Verifier interface {
 	Try(ctx context.Context, prefix, code string) error
 	// ImportFramework gives the reasons why it cannot be imported, if any.
 	ImportFramework(ctx context.Context, prefix string, sealed *manifest.Manifest) ([]report.Finding, error)
-	Check(ctx context.Context, record *state.Record) (*report.Report, error)
+	TryNames(ctx context.Context, prefix string, names []pycode.Taken, readOnly bool) ([]proof.Outcome, error)
+	// Check takes the proof of the environment's project, if that has just been made.
+	Check(ctx context.Context, record *state.Record, made *proof.Proof) (*report.Report, error)
 }
 
 func (e *Engine) realTools() Tools {
@@ -145,8 +151,12 @@ func (v realVerifier) ImportFramework(ctx context.Context, prefix string, sealed
 	return findings, nil
 }
 
-func (v realVerifier) Check(ctx context.Context, record *state.Record) (*report.Report, error) {
-	return v.engine.checkIn(ctx, v.job, home.Target{Path: record.Path, Record: record}, inspect.CheckOptions{AfterChange: true})
+func (v realVerifier) TryNames(ctx context.Context, prefix string, names []pycode.Taken, readOnly bool) ([]proof.Outcome, error) {
+	return proof.Python{Run: v.job.Run, Prefix: prefix, ReadOnly: readOnly}.Try(ctx, names)
+}
+
+func (v realVerifier) Check(ctx context.Context, record *state.Record, made *proof.Proof) (*report.Report, error) {
+	return v.engine.checkIn(ctx, v.job, home.Target{Path: record.Path, Record: record}, inspect.CheckOptions{AfterChange: true, Proof: made})
 }
 
 // donorFor picks the environment that shares the most of a lock's wheels, or nil.

@@ -3,6 +3,8 @@ package engine
 import (
 	"slices"
 	"strings"
+
+	"metalready/probes/model/report"
 )
 
 func variableName(variable string) string {
@@ -28,4 +30,11 @@ func describeVariables(variables []string) []string {
 		names = append(names, variableName(variable))
 	}
 	return []string{"Have its Python set the project's variables: " + strings.Join(names, ", ")}
+}
+
+func describeRoots(roots []string) []string {
+	if len(roots) == 0 {
+		return nil
+	}
+	return []string{"Have its Python find the project's own modules in " + report.Few(roots)}
 }

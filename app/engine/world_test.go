@@ -33,6 +33,7 @@ import (
 	"metalready/probes/model/spec"
 	"metalready/probes/network"
 	"metalready/probes/pep508"
+	"metalready/probes/proof"
 	"metalready/probes/pyenv"
 )
 
@@ -290,7 +291,7 @@ func (python) ImportFramework(_ context.Context, prefix string, _ *manifest.Mani
 	return nil, nil
 }
 
-func (p python) Check(ctx context.Context, _ *state.Record) (*report.Report, error) {
+func (p python) Check(ctx context.Context, _ *state.Record, _ *proof.Proof) (*report.Report, error) {
 	return report.New(report.Pass, "It trains."), p.check(ctx)
 }
 

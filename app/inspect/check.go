@@ -12,6 +12,7 @@ import (
 	"metalready/probes/base/progress"
 	"metalready/probes/diagnose"
 	"metalready/probes/model/report"
+	"metalready/probes/proof"
 	"metalready/probes/pyenv"
 )
 
@@ -25,6 +26,7 @@ type CheckOptions struct {
 
 	// AfterChange proves what was just installed, so the user's site-packages stay out.
 	AfterChange bool
+	Proof       *proof.Proof // of its project, if the change has just made it
 }
 
 // checker is a check under way.
@@ -74,7 +76,7 @@ func (e *Inspector) Check(ctx context.Context, j *job.Job, t home.Target, option
 		if err := c.blameFiles(ctx, t, result, trials); err != nil {
 			return nil, err
 		}
-	} else if err := c.proveProject(ctx, t, result); err != nil {
+	} else if err := c.proveProject(ctx, t, options.Proof, result); err != nil {
 		return nil, err
 	}
 	checked := &Checked{Report: result, IsStanding: !slices.ContainsFunc(trials, (*trial).elsewhere)}

@@ -52,6 +52,20 @@ func Variables(variables []string) Startup {
 	return Startup{VariablesFile: []byte(line)}
 }
 
+// Roots gives the file that has Python search a project's folders, after all packages. An isolated
+// Python does not, so that MetalReady's own imports can run none of the project's code.
+func Roots(folders []string) Startup {
+	line := fmt.Sprintf("import os, sys; sys.flags.isolated or sys.path.extend(os.fsdecode(bytes.fromhex('%x')).split(chr(0)))\n", strings.Join(folders, "\x00"))
+	return Startup{"metalready-project.pth": []byte(line)}
+}
+
+// CppLibrary gives the file that loads conda's libstdc++ first. A wheel would load the system's,
+// which is too old for conda's packages, so that they could be imported only before it.
+func CppLibrary() Startup {
+	line := "import os, sys, _ctypes; _ctypes.dlopen(os.path.join(sys.base_prefix, 'lib', 'libstdc++.so.6'))\n"
+	return Startup{"metalready-cpp.pth": []byte(line)}
+}
+
 // StartupPackage is the name of the wheel that an exported environment.yml installs.
 const StartupPackage = "metalready-startup"
 

@@ -31,6 +31,8 @@ const (
 	guardPackage     = "MetalReady's guard"
 	backendPackage   = "MetalReady's choice of back end"
 	variablesPackage = "the project's variables"
+	rootsPackage     = "the project's own modules"
+	cppPackage       = "MetalReady's choice of C++ library"
 	limitsPackage    = "MetalReady's limits for pip and conda"
 	openMPPackage    = "MetalReady's choice of OpenMP library"
 	generatedPackage = "files that conda's packages generated"
@@ -52,6 +54,8 @@ func (s Site) writeOwnFiles(ctx context.Context, plan Plan, next *manifest.Manif
 	}
 	own.addGuard(plan, s.Before)
 	own.addVariables()
+	own.addSearchPaths()
+	own.dropLapsed(plan, s.Before)
 	own.addLimits(s.Before)
 	own.addHistory(plan, s.Base)
 	own.put(manifest.Marker, []byte(s.Txn.ID))
@@ -146,6 +150,27 @@ func (o *ownFiles) addVariables() {
 	}
 }
 
+func (o *ownFiles) addSearchPaths() {
+	if from := o.next.Spec.Project; from != nil && len(from.Roots) > 0 {
+		o.addStartup(rootsPackage, handoff.Roots(from.Roots), nil)
+	}
+	if o.next.Lock.Find(pyenv.Conda, "libstdcxx") != nil && len(o.next.Spec.Asked)+len(o.next.Also) > 0 {
+		o.addStartup(cppPackage, handoff.CppLibrary(), nil)
+	}
+}
+
+// dropLapsed takes out the start-up files that the new state no longer has.
+func (o *ownFiles) dropLapsed(plan Plan, before *manifest.Manifest) {
+	if plan.Fresh || before == nil {
+		return
+	}
+	for _, name := range []string{guardPackage, backendPackage, variablesPackage, rootsPackage, cppPackage} {
+		if was := before.Find(manifest.App, name); was != nil && o.next.Find(manifest.App, name) == nil {
+			o.out = append(o.out, was.Paths()...)
+		}
+	}
+}
+
 // addStartup installs what the environment's Python loads at every start.
 func (o *ownFiles) addStartup(name string, startup handoff.Startup, err error) {
 	o.err = cmp.Or(o.err, err)
@@ -209,7 +234,7 @@ func (o *ownFiles) addGenerated(plan Plan, before *manifest.Manifest, staged *py
 		return
 	}
 	if old != nil {
-		o.out = old.Paths()
+		o.out = append(o.out, old.Paths()...)
 	}
 	var files []pyenv.File
 	for _, name := range belongings.Generated(staged) {

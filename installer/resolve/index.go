@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"archive/zip"
 	"context"
 	"sync"
 
@@ -48,6 +49,11 @@ func (x *index) all(names []string) (map[string][]sources.Release, error) {
 		found[name] = lists[i]
 	}
 	return found, err
+}
+
+// LookInto gives the files of a release's wheel.
+func (r Resolver) LookInto(ctx context.Context, name, version string, target sources.Target) (*zip.Reader, error) {
+	return r.Sources.LookInto(ctx, name, version, target)
 }
 
 // Releases gives what the user's indexes offer of each package.

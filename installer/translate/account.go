@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"metalready/installer/resolve"
 	"metalready/installer/sources"
 	"metalready/installer/stack"
@@ -51,12 +53,23 @@ func (t *Translation) Account(lock *lockfile.Lock, met spec.Spec, fitted resolve
 		lines = append(lines, line)
 	}
 	if t.in.Project.Packaged {
-		lines = append(lines, report.Requirement{
-			Line: "the project itself", Name: t.in.Project.Name, Outcome: report.Manual,
-			Reason: "Building it would run its code and write into its folder. If it has to be installed, run `metalready add -e " + t.in.Project.Folder + "`.",
-		})
+		lines = append(lines, t.accountForItself())
+	}
+	if met.Project != nil {
+		lines = accountForMends(lines, met.Project.Mends, lock)
 	}
 	return lines
+}
+
+func (t *Translation) accountForItself() report.Requirement {
+	line := report.Requirement{Line: "the project itself", Name: t.in.Project.Name, Outcome: report.Manual}
+	command := "run `metalready add -e " + shellescape.Quote(t.in.Project.Folder) + "`."
+	if len(t.Frameworks) == 0 {
+		line.Reason = "Building it would run its code and write into its folder. If it has to be installed, " + command
+		return line
+	}
+	line.Outcome, line.Reason = report.Kept, "It is imported from its folder, with no build. For its commands or compiled parts, "+command
+	return line
 }
 
 func versionIn(lock *lockfile.Lock, r *row) string {

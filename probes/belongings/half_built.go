@@ -100,7 +100,7 @@ func Generated(env *pyenv.Env) []string {
 }
 
 // ofInstallers matches what is written during an installation and comes from no archive.
-var ofInstallers = regexp.MustCompile(`(^|/)(\.tmp\w+|\.lock|_metalready_(guard|defaults)\.py|metalready-(guard|defaults|openmp|variables)\.pth)$|^conda-meta/[^/]+\.(json|lock)$|` +
+var ofInstallers = regexp.MustCompile(`(^|/)(\.tmp\w+|\.lock|_metalready_(guard|defaults)\.py|metalready-(guard|defaults|openmp|variables|project|cpp)\.pth)$|^conda-meta/[^/]+\.(json|lock)$|` +
 	`\.dist-info/(INSTALLER|REQUESTED|RECORD|METADATA|direct_url\.json|uv_\w+\.json)$|^\.metalready/(lock\.json|constraints\.txt|openmp/.*)$`)
 
 // likenesses gives two keys, of which an installed file shares at least one with its unpacked

@@ -16,6 +16,8 @@ type Code struct {
 	KerasBackend string
 
 	pitfalls []pitfall
+	scripts  []*Script
+	own      *OwnModules
 }
 
 // Module is one imported module.
@@ -28,7 +30,7 @@ type Module struct {
 
 // CodeOf sums up scripts, all of which own has learnt.
 func CodeOf(scripts []*Script, own *OwnModules) Code {
-	code := Code{Imports: foreignImports(scripts, own), TensorFlow1: tensorFlow1In(scripts), pitfalls: pitfallsIn(scripts)}
+	code := Code{Imports: foreignImports(scripts, own), TensorFlow1: tensorFlow1In(scripts), pitfalls: pitfallsIn(scripts), scripts: scripts, own: own}
 	for _, s := range scripts {
 		code.Keras2, code.KerasBackend = cmp.Or(code.Keras2, s.code.Keras2), cmp.Or(code.KerasBackend, s.code.KerasBackend)
 	}

@@ -8,7 +8,7 @@ import (
 
 // Import is one name that a statement imports.
 type Import struct {
-	Module string // dotted, as after `import` or `from`; a relative one starts with a dot
+	Module string // dotted, as after `import` or `from`; a relative one starts with its dots
 	Member string // what `from` takes of it
 	As     string
 }
@@ -38,7 +38,7 @@ func (s Statement) Imports() (imports []Import) {
 	tokens, from := s.Tokens, ""
 	if len(tokens) > 0 && tokens[0].Is("from") {
 		for tokens = tokens[1:]; len(tokens) > 0 && tokens[0].Is("."); tokens = tokens[1:] {
-			from = "."
+			from += "."
 		}
 		if len(tokens) > 0 && !tokens[0].Is("import") {
 			module, length := Dotted(tokens)

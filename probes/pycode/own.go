@@ -125,6 +125,12 @@ func (m *OwnModules) mayReach(s *Script, root string, one Import) bool {
 
 func (m *OwnModules) isPackage(dir string) bool { return m.has(dir + "/__init__.py") }
 
+// isTopOfPackages reports whether a folder is one that authors have on their path: the project's
+// own, its src, or that of a package that they install.
+func (m *OwnModules) isTopOfPackages(dir string) bool {
+	return dir == m.top || dir == m.top+"/src" || dir != "" && m.has(dir+"/setup.py")
+}
+
 // isMember reports whether a script's imports show it to be a part of the package around it.
 func (m *OwnModules) isMember(s *Script) bool {
 	outermost := ""
@@ -165,7 +171,8 @@ func (m *OwnModules) FilesImportedBy(s *Script) (files []string) {
 // filesOf gives the files that may run when a script imports one of the project's modules.
 func filesOf(one Import, root string, s *Script) (files []string) {
 	if strings.HasPrefix(one.Module, ".") {
-		root = s.dir()
+		dots := len(one.Module) - len(strings.TrimLeft(one.Module, "."))
+		root = filepath.Join(s.dir(), strings.Repeat("../", dots-1))
 	}
 	for part := range strings.FieldsFuncSeq(one.Path(), func(c rune) bool { return c == '.' }) {
 		if root != "" {

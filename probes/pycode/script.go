@@ -41,6 +41,7 @@ type Script struct {
 	pitfalls  []pitfall
 	guards
 	workers
+	takings
 }
 
 var pattern = lazy.Regexp
@@ -72,6 +73,7 @@ func (s *Script) dir() string { return filepath.Dir(s.Path) }
 // Scan reads a script or a notebook. It may run for several files at once.
 func Scan(file File, text string) *Script {
 	s := &Script{File: file, aliases: map[string]string{}}
+	s.takings = takings{takenAt: map[takingKey]int{}, bound: map[string]taking{}, rebound: map[string]bool{}}
 	s.isTest = !file.Runs && testFile().MatchString(file.Name)
 	if plainfile.Extension(file.Path) == ".ipynb" || LooksLikeNotebook(text) {
 		s.scanNotebook(text)
@@ -115,11 +117,12 @@ func (s *Script) scanCode(text string, cell int) {
 			continue
 		}
 		imports := statement.Imports()
-		for _, one := range imports {
+		for i, one := range imports {
 			guarded := s.isTest || statement.Inside("try", "except", "if", "elif", "else", "case", "def")
-			one = Import{Module: strings.Clone(one.Module), Member: strings.Clone(one.Member), As: strings.Clone(one.As)}
-			s.uses = append(s.uses, use{one, at, guarded})
+			imports[i] = Import{Module: strings.Clone(one.Module), Member: strings.Clone(one.Member), As: strings.Clone(one.As)}
+			s.uses = append(s.uses, use{imports[i], at, guarded})
 		}
+		s.followNames(statement, imports, at)
 		if !s.isTest {
 			s.judgeAge(statement, imports, cell)
 			s.judgeFit(statement, cell)

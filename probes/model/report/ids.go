@@ -68,6 +68,7 @@ const (
 	ProgramMissing              = "program-missing"
 	ProxyRefused                = "proxy-refused"
 	ProjectImportForeign        = "project-import-foreign"
+	ProjectNameMissing          = "project-name-missing"
 	ProjectImportMissing        = "project-import-missing"
 	ProxyUnreachable            = "proxy-unreachable"
 	PythonCrashed               = "python-crashed"

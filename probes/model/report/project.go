@@ -23,10 +23,11 @@ const (
 	Dropped  Fate = "dropped"
 	Replaced Fate = "replaced"
 	Moved    Fate = "moved"
+	Added    Fate = "added" // no line asks for it, and the code needs it
 	Kept     Fate = "kept"
 )
 
-var fates = []Fate{Manual, Dropped, Replaced, Moved, Kept}
+var fates = []Fate{Manual, Dropped, Replaced, Moved, Added, Kept}
 
 // Word gives a fate as people read it.
 func (f Fate) Word() string {

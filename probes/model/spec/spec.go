@@ -34,6 +34,9 @@ type Project struct {
 	Stack  string   `json:"stack,omitempty"` // if the user chose one
 	Digest string   `json:"digest"`          // of what it needed
 	Asked  []string `json:"asked,omitempty"` // the lines of Asked that are the project's
+	Mends  []Mend   `json:"mends,omitempty"`
+	// Roots are the folders of its own packages, which the environment's Python searches.
+	Roots []string `json:"roots,omitempty"`
 }
 
 // AsksFor reports whether a request is one of the project's own.

@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"metalready/app/job"
+	"metalready/installer/mend"
+	"metalready/installer/resolve"
+	"metalready/installer/translate"
+	"metalready/probes/model/spec"
+)
+
+var mendStep = fmt.Sprintf("Look for each name that the code takes from other packages. Where one is missing, add its package or take "+
+	"the nearest release that has it, in at most %d trials. Such a release may need one of its own packages built from source", mend.MaxTrials)
+
+// mends reports whether a revision is held to its project's code.
+func (r *revision) mends() bool {
+	return r.Project != nil && r.Export == nil && r.Check != "" && len(r.Project.read.Code.Imports) > 0
+}
+
+// commitMended is commit, with the packages that the project's code turns out to need. The mends are
+// part of the one change.
+func (e *Engine) commitMended(ctx context.Context, j *job.Job, r *revision) error {
+	l := &lab{engine: e, job: j, base: r, needs: r.Project.read.Code.Needs(), resolver: e.Tools.Resolver(ctx, j, r.supply())}
+	search := &mend.Search{Lab: l, Target: r.translated.Target}
+	if r.plan.Fresh { // it is committed first, so that each trial is a small patch
+		if err := e.commit(ctx, j, r); err != nil {
+			return err
+		}
+		if err := l.mendNewFolder(ctx, r, search); err != nil {
+			r.note("The search for releases that fit the code did not finish: " + job.Failure(err).Findings[0].Title + ".")
+		}
+		return nil
+	}
+	r.trial = func() (err error) {
+		if search.Proof, err = l.prove(ctx, true); err == nil && search.HasWork() {
+			return errOnlyATrial
+		}
+		return err
+	}
+	if err := e.commit(ctx, j, r); !errors.Is(err, errOnlyATrial) {
+		r.proof = search.Proof
+		return err
+	}
+	if err := search.Run(ctx); err != nil {
+		return err
+	}
+	return l.commitBest(ctx, r, search)
+}
+
+func (l *lab) mendNewFolder(ctx context.Context, r *revision, search *mend.Search) (err error) {
+	if search.Proof, err = l.prove(ctx, false); err != nil {
+		return err
+	}
+	if r.proof = search.Proof; !search.HasWork() {
+		return nil
+	}
+	seen, err := l.engine.Compare(ctx, r.saved, false)
+	if err != nil {
+		return err
+	}
+	l.base = r.fork()
+	l.base.Seen, l.base.amends = seen, true
+	l.base.input.Previous, l.base.input.Installed = seen.Sealed.Lock, seen.Env
+	if err := search.Run(ctx); err != nil || len(search.Mends) == 0 {
+		return err
+	}
+	return l.commitBest(ctx, r, search)
+}
+
+func (l *lab) commitBest(ctx context.Context, r *revision, search *mend.Search) error {
+	mended, err := l.revise(ctx, search.Mends)
+	if err != nil {
+		return err
+	}
+	if err := l.engine.commit(ctx, l.job, mended); err != nil {
+		return err
+	}
+	r.adopt(mended, search)
+	return nil
+}
+
+// adopt makes a revision tell of what was installed in the end.
+func (r *revision) adopt(mended *revision, search *mend.Search) {
+	r.Manifest, r.translated, r.conflicts, r.proof = mended.Manifest, mended.translated, mended.conflicts, search.Proof
+	if r.plan.Fresh {
+		r.plan.Lock = mended.plan.Lock
+	} else {
+		r.plan = mended.plan
+	}
+	r.note(mended.Notes...)
+	for _, one := range search.Mends {
+		r.note(fmt.Sprintf("Installed %s %s for the code: %s", one.Name, translate.VersionOf(one.Name, r.plan.Lock), one.Why))
+	}
+	if search.GaveUp {
+		r.note(fmt.Sprintf("The search for releases that fit the code ended after its %d trials.", mend.MaxTrials))
+	}
+}
+
+// applyMend asks for a mend in the place of the project's line, and has the spec remember it.
+func (r *revision) applyMend(input *resolve.Input, one spec.Mend) {
+	from := *input.Spec.Project
+	if at := slices.IndexFunc(from.Mends, func(old spec.Mend) bool { return old.Name == one.Name }); at >= 0 {
+		one.Instead = from.Mends[at].Instead
+	} else {
+		one.Instead = r.translated.LineFor(one.Name)
+	}
+	from.Mends = spec.WithMends(from.Mends, one)
+	request := one.Request()
+	input.Spec = input.Spec.With(request)
+	input.Spec.Project = &from
+	input.Changed = append(slices.DeleteFunc(slices.Clone(input.Changed), request.Same), request)
+}
+
+// keepMends repeats an environment's mends, as far as the project's lines for those packages are as they were.
+func (r *revision) keepMends(input *resolve.Input) {
+	if r.Seen == nil || r.Seen.Sealed.Spec.Project == nil {
+		return
+	}
+	for _, one := range r.Seen.Sealed.Spec.Project.Mends {
+		stillAsked := slices.ContainsFunc(r.Seen.Sealed.Spec.Asked, func(request spec.Request) bool { return request.Line == one.Request().Line })
+		if stillAsked && r.translated.LineFor(one.Name) == one.Instead {
+			r.applyMend(input, one)
+		}
+	}
+}
