@@ -13,13 +13,16 @@ import (
 	"metalready/probes/explain"
 	"metalready/probes/machine"
 	"metalready/probes/model/report"
+	"metalready/probes/pyenv"
 	"metalready/probes/watch"
+	"metalready/probes/workload"
 )
 
 // account makes the report of a run. It leads with why the program died, or else where it computed.
 func (r running) account(ctx context.Context, seen *watch.Observed, cancelled bool) *report.Report {
 	m := r.Machine()
-	a := seen.Judge(watch.Setting{Device: r.options.Device, MacGPU: r.hasMacGPU(m)})
+	_, installed := pyenv.Glance(r.target.Path)
+	a := seen.Judge(watch.Setting{Device: r.options.Device, MacGPU: r.hasMacGPU(m), Installed: installed})
 	a.Run.Program = r.options.Program
 	known := explain.Context{Machine: m, OwnRun: true, Framework: a.Framework, OnGPU: a.Run.Device == report.GPU}
 	stopped := cancelled || slices.Contains([]syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE}, seen.Signal)
@@ -52,7 +55,7 @@ func (r running) account(ctx context.Context, seen *watch.Observed, cancelled bo
 	case a.Unwatched:
 		result.Verdict, result.Summary = report.Warn, "It finished, but could not be watched."
 	default:
-		result.Summary = "It finished, and used none of TensorFlow, PyTorch, MLX and JAX."
+		result.Summary = "It finished, and used none of " + watchedTitles() + "."
 	}
 	if a.Run.Guarded {
 		result.Notes = append(result.Notes, "For this run only, TensorFlow had MetalReady's guard against the plug-in's two faults that give wrong numbers. "+
@@ -60,6 +63,16 @@ func (r running) account(ctx context.Context, seen *watch.Observed, cancelled bo
 	}
 	r.offerRedirect(result, a)
 	return result
+}
+
+// watchedTitles lists the frameworks that a run would have noticed.
+func watchedTitles() string {
+	var titles []string
+	for _, framework := range workload.Computing() {
+		titles = append(titles, framework.Title)
+	}
+	last := len(titles) - 1
+	return strings.Join(titles[:last], ", ") + " and " + titles[last]
 }
 
 // hasMacGPU reports whether any stack would train on this machine's GPU.

@@ -17,6 +17,7 @@ import (
 	"metalready/assets"
 	"metalready/probes/base/plainfile"
 	"metalready/probes/base/progress"
+	"metalready/probes/machine"
 	"metalready/probes/model/report"
 	"metalready/probes/project"
 	"metalready/probes/pycode"
@@ -194,12 +195,7 @@ func (r running) linesAhead() []report.Finding {
 	host := pycode.Host{Machine: r.Machine(), CUDA: r.options.CUDAAsMPS || plainfile.Present("/dev/nvidiactl")}
 	host.Keras, _ = strconv.Atoi(pycode.Top(versions["keras"]))
 	if r.options.Device != report.CPU {
-		if r.hasMacGPU(host.Machine) && !r.options.CUDAAsMPS { // the redirect sees to float64 too
-			host.OnGPU = []string{"pytorch", "mlx"}
-		}
-		if r.withPlugin() != nil {
-			host.OnGPU = append(host.OnGPU, "tensorflow")
-		}
+		host.OnGPU = r.frameworksOnGPU(host.Machine, versions)
 	}
 	path := r.options.Program
 	if r.options.Module { // only one that lies in the folder is the user's own
@@ -209,6 +205,21 @@ func (r running) linesAhead() []report.Finding {
 		path += ".py"
 	}
 	return project.ReadProgram(path).Pitfalls(host)
+}
+
+// frameworksOnGPU names those whose work would meet the GPU's limits in this run.
+func (r running) frameworksOnGPU(m machine.Machine, versions map[string]string) (ids []string) {
+	if r.hasMacGPU(m) && !r.options.CUDAAsMPS { // the redirect sees to float64 too
+		for _, f := range workload.Computing() {
+			if f.Plugin == nil && f.MeantForGPU(func(name string) string { return versions[name] }) {
+				ids = append(ids, f.ID)
+			}
+		}
+	}
+	if f := r.withPlugin(); f != nil {
+		ids = append(ids, f.ID)
+	}
+	return ids
 }
 
 // FolderFor gives the folder in which the window runs a module: the project's, or else the home folder.

@@ -21,6 +21,7 @@ import (
 	"metalready/probes/model/spec"
 	"metalready/probes/plaintext"
 	"metalready/probes/pyenv"
+	"metalready/probes/workload"
 )
 
 // FileName is what an export's lock is called.
@@ -68,13 +69,27 @@ func Of(name string, sealed *manifest.Manifest, lock *lockfile.Lock) *Env {
 // privateFolder stands for a source on the maker's machine, so that no namesake takes the place of its packages.
 const privateFolder = "file:///" + address.Cut
 
-// frameworkSetting matches a variable that tells a framework how to work. Any other may hold a secret.
-var frameworkSetting = regexp.MustCompile(`^(KERAS|TF|PYTORCH|TORCH|MLX|JAX|XLA|OMP|MKL|KMP|TOKENIZERS)_[A-Z0-9_]+=[\w.,:-]{0,16}$`)
+// shortSetting matches a variable whose value is too short and plain to be a secret, and gives its prefix.
+var shortSetting = regexp.MustCompile(`^([A-Z]+_)[A-Z0-9_]+=[\w.,:-]{0,16}$`)
+
+// libraryPrefixes begin the settings of libraries that serve every framework.
+var libraryPrefixes = []string{"OMP_", "MKL_", "KMP_", "TOKENIZERS_"}
+
+// isFrameworkSetting reports whether a variable tells a framework how to work. Any other may hold a secret.
+func isFrameworkSetting(variable string) bool {
+	parts := shortSetting.FindStringSubmatch(variable)
+	if parts == nil {
+		return false
+	}
+	owns := func(f *workload.Framework) bool { return slices.Contains(f.SettingPrefixes, parts[1]) }
+	return slices.Contains(libraryPrefixes, parts[1]) || slices.ContainsFunc(workload.Described(), owns)
+}
 
 // sharedVariables gives the variables that an export may hold, and the names of the others.
 func sharedVariables(all []string) (shared, withheld []string) {
 	for _, variable := range all {
-		if name, _, _ := strings.Cut(variable, "="); frameworkSetting.MatchString(variable) {
+		name, _, _ := strings.Cut(variable, "=")
+		if isFrameworkSetting(variable) {
 			shared = append(shared, variable)
 		} else {
 			withheld = append(withheld, name)

@@ -149,8 +149,8 @@ func (p portable) pipLines(platform string) (lines []string) {
 			lines = append(lines, spec.Request{Line: request.Line, Editable: request.Editable}.String())
 		case nearest:
 			lines = append(lines, pep508.Requirement{Name: file.Name, Extras: p.Spec.Extras()[file.Name], Specifier: "<=" + public(file)}.String())
-		case !own && platform == machine.IntelLinux && file.Name == "tensorflow-macos":
-			lines = append(lines, "tensorflow=="+file.Version)
+		case !own && platform == machine.IntelLinux && nameOnLinux(file.Name) != "":
+			lines = append(lines, nameOnLinux(file.Name)+"=="+file.Version)
 		default:
 			lines = append(lines, file.Name+"=="+file.Version)
 		}
@@ -159,6 +159,16 @@ func (p portable) pipLines(platform string) (lines []string) {
 		lines = append(lines, p.recipeLines(platform, nearest)...)
 	}
 	return lines
+}
+
+// nameOnLinux gives Linux's name for a framework's distribution that only Macs have, or "".
+func nameOnLinux(distribution string) string {
+	for _, framework := range workload.Described() {
+		if name := framework.OnLinux[distribution]; name != "" {
+			return name
+		}
+	}
+	return ""
 }
 
 func public(file lockfile.File) string {

@@ -8,6 +8,7 @@ import (
 	"metalready/probes/known"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/spec"
+	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
 	"metalready/probes/workload"
 )
@@ -18,6 +19,7 @@ type Release struct {
 	Stacks, Locks []string
 	Pin, Plugin   string
 	AtBestFrom    string `toml:"at_best_from"`
+	Python        string
 	With          []string
 	Keras         int
 	Conda         []string
@@ -37,6 +39,9 @@ func (r Release) Limits() (framework spec.Limit, others []spec.Limit) {
 	}
 	return limit(r.Pin), others
 }
+
+// SuitsPython reports whether the release has its compiled part for a Python.
+func (r Release) SuitsPython(version string) bool { return pep508.Meets(version, r.Python) }
 
 var forProjects = sync.OnceValue(func() (data struct {
 	Pythons  []string

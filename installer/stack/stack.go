@@ -22,6 +22,7 @@ type Stack struct {
 	Title        string
 	Rank         int      // among those that suit a machine, the lowest is the default
 	NeverDefault bool     `toml:"never_default"`
+	OnRequest    bool     `toml:"on_request"` // a project gets it only by naming it, or its plug-in
 	Fallbacks    []string // stacks to offer when this one fails, best first
 	// Variants are tried in order, and the first that suits is used.
 	Variants []Variant `toml:"variant"`

@@ -16,7 +16,7 @@ type event struct {
 	//	blind      Framework could not be watched, for Reason
 	Event string `json:"event"`
 
-	Framework string `json:"framework"` // tensorflow, pytorch, mlx or jax
+	Framework string `json:"framework"` // its folder in assets/frameworks
 	Version   string `json:"version"`
 	GPU       string `json:"gpu"`    // the framework's name for it
 	Device    string `json:"device"` // gpu or cpu; for a redirect, mps or cpu

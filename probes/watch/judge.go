@@ -8,17 +8,24 @@ import (
 	"golang.org/x/sys/unix"
 
 	"metalready/probes/model/report"
+	"metalready/probes/workload"
 )
 
 // noticeableSwap is more than a Mac moves out by itself in the course of a run.
 const noticeableSwap = 256 << 20
 
-var frameworkTitles = map[string]string{"tensorflow": "TensorFlow", "pytorch": "PyTorch", "mlx": "MLX", "jax": "JAX"}
-
 // Setting is what is known of a run beforehand.
 type Setting struct {
 	Device string // the one that was asked for, or ""
 	MacGPU bool   // the machine has one that frameworks can use
+	// Installed has the version of each package in the environment.
+	Installed map[string]string
+}
+
+// expectsGPU reports whether it is a fault that a framework lists no GPU.
+func (s Setting) expectsGPU(framework *workload.Framework) bool {
+	installed := func(name string) string { return s.Installed[name] }
+	return s.MacGPU && (framework.GPUPlugins == nil || framework.MeantForGPU(installed))
 }
 
 // Account is a run, put into words.
@@ -93,7 +100,8 @@ func (a *Account) note(e event) {
 	detour := report.Detour{Name: e.Name, Layer: e.Layer, File: e.File, Line: e.Line}
 	switch e.Event {
 	case "framework":
-		if one := (report.Package{Name: frameworkTitles[e.Framework], Version: e.Version}); !slices.Contains(a.Run.Frameworks, one) {
+		one := report.Package{Name: workload.Named(e.Framework).Title, Version: e.Version}
+		if !slices.Contains(a.Run.Frameworks, one) {
 			a.Framework, a.Run.Frameworks = cmp.Or(a.Framework, e.Framework), append(a.Run.Frameworks, one)
 		}
 	case "fallback":
@@ -117,8 +125,8 @@ func (a *Account) note(e event) {
 }
 
 func whyOnCPU(e event) string {
-	owner := map[string]string{"tensorflow": "the plug-in", "pytorch": "MPS"}[e.Framework]
-	switch owner = cmp.Or(owner, "the GPU"); e.Reason {
+	owner := cmp.Or(workload.Named(e.Framework).Run.Kernels, "the GPU")
+	switch e.Reason {
 	case "asked":
 		return "the code puts it there"
 	case "type":
@@ -163,18 +171,16 @@ func (a *Account) judgeDetours() {
 }
 
 func (a *Account) judgeIdleGPU(gpuSeen bool, setting Setting) {
-	title := frameworkTitles[a.Framework]
+	framework := workload.Named(a.Framework)
+	title := framework.Title
 	switch {
 	case gpuSeen:
 		a.Sentence += ", although a GPU was there"
 		a.warn(report.GPUNotUsed, report.Code, "The GPU was there, and the program did not use it", title+" lists a GPU, and the work ran on the CPU",
-			cmp.Or(map[string]string{
-				"pytorch":    `Move the model and its inputs with .to("mps"). Code that chooses between cuda and cpu takes the GPU with --cuda-as-mps.`,
-				"tensorflow": "Take out tf.device('/CPU:0') and set_visible_devices, and use float32: the GPU has no float64.",
-			}[a.Framework], "Take out the line that sets the default device to the CPU."))
-	case setting.MacGPU && a.Framework != "jax":
+			cmp.Or(framework.Run.IdleGPU, "Take out the line that sets the default device to the CPU."))
+	case setting.expectsGPU(framework):
 		a.Sentence += ": " + title + " sees no GPU in this environment"
-		a.warn(cmp.Or(map[string]string{"tensorflow": report.TFGPUNotListed, "pytorch": report.MPSUnavailable}[a.Framework], report.GPUNotUsed), report.Environment,
+		a.warn(cmp.Or(framework.Run.NoGPU, report.GPUNotUsed), report.Environment,
 			title+" cannot use this Mac's GPU here", title+" lists no GPU", "Run `metalready doctor` on the environment, which says why.")
 	case setting.Device == report.GPU:
 		a.Sentence += ": " + title + " sees no GPU"

@@ -16,6 +16,7 @@ func TestTheSentenceAndItsFindings(t *testing.T) {
 	fell := func(name, reason string) event {
 		return event{Event: "fallback", Framework: "pytorch", Name: name, Reason: reason, Type: "float64"}
 	}
+	jaxOnCPU := []event{{Event: "framework", Framework: "jax"}, {Event: "work", Framework: "jax", Device: report.CPU, Trained: true}}
 	for _, c := range []struct {
 		setting       Setting
 		swapped       int64
@@ -30,6 +31,8 @@ func TestTheSentenceAndItsFindings(t *testing.T) {
 		{setting: Setting{MacGPU: true}, events: []event{torch, work(report.CPU, true)}, sentence: "Trained on the CPU: PyTorch sees no GPU in this environment", ids: "mps-unavailable:warn"},
 		{setting: Setting{Device: report.GPU}, events: []event{torch, work(report.CPU, true)}, sentence: "Trained on the CPU: PyTorch sees no GPU", ids: "gpu-not-used:fail"},
 		{swapped: 1 << 30, events: []event{torch, work(report.CPU, true)}, sentence: "Trained on the CPU", ids: "swapping:warn"},
+		{setting: Setting{MacGPU: true}, events: jaxOnCPU, sentence: "Trained on the CPU"},
+		{setting: Setting{MacGPU: true, Installed: map[string]string{"jax-mps": "0.11.1"}}, events: jaxOnCPU, sentence: "Trained on the CPU: JAX sees no GPU in this environment", ids: "gpu-not-used:warn"},
 		{swapped: 1 << 20, events: []event{withGPU}},
 	} {
 		a := (&Observed{events: c.events, Swapped: c.swapped}).Judge(c.setting)

@@ -10,6 +10,7 @@ import (
 
 	"metalready/assets"
 	"metalready/probes/model/report"
+	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
 )
 
@@ -23,6 +24,20 @@ type Framework struct {
 	Distributions []string // any of them means that an environment has the framework
 	GPUPackage    string   `toml:"gpu_package"` // what the GPU needs besides, if anything
 	TooNew        string   `toml:"too_new"`     // the finding when that is built for a newer macOS
+	// GPUPlugins makes the CPU the framework's usual place: only one of these gives it a Mac's GPU.
+	GPUPlugins []string `toml:"gpu_plugins"`
+	// ComesWith lists requirements that install the framework without a use for it.
+	ComesWith []string `toml:"comes_with"`
+	// OnLinux gives Linux's name for each distribution that only Macs have.
+	OnLinux map[string]string `toml:"on_linux"`
+	// Mentions are the words, in lower case, by which it shows in a log that has no traceback.
+	Mentions []string
+	// SettingPrefixes begin the variables that tell it how to work, which an export may hold.
+	SettingPrefixes []string `toml:"setting_prefixes"`
+	// Inherits names the user's variables that change its results, and so reach the checks too.
+	Inherits []string
+	// WatchedOnly marks one that `run` and `explain` know, and that has no stack and no checks.
+	WatchedOnly bool `toml:"watched_only"`
 	// Replaces lists other packages that a stack of this framework takes the place of.
 	Replaces []string
 	// KeepMajor names a package whose major version the user's code depends on.
@@ -35,10 +50,18 @@ type Framework struct {
 	WayRound     map[string]string `toml:"way_round"`
 	Env          []string          // variables for its workloads, as NAME=VALUE
 	Backends     []Backend         `toml:"backend"`
+	Run          RunWording
 	Plugin       *Plugin
 	Guard        *Guard
 	Capabilities []Capability          `toml:"capability"`
 	Workarounds  map[string]Workaround `toml:"workaround"`
+}
+
+// RunWording is what the report of a run says about the framework. Each has a general default.
+type RunWording struct {
+	Kernels string // whose the GPU's kernels are
+	IdleGPU string `toml:"idle_gpu"` // advice where a GPU was listed and the work ran on the CPU
+	NoGPU   string `toml:"no_gpu"`   // the finding where it lists none on a Mac that has one
 }
 
 // Plugin describes how the framework loads its GPUPackage. Paths are inside site-packages.
@@ -64,7 +87,34 @@ func LoadFramework(id string) (*Framework, error) {
 }
 
 // Frameworks gives all of them, in the order in which they are offered.
-func Frameworks() ([]*Framework, error) { return allFrameworks() }
+func Frameworks() ([]*Framework, error) {
+	frameworks, err := allFrameworks()
+	return slices.DeleteFunc(slices.Clone(frameworks), func(f *Framework) bool { return f.WatchedOnly }), err
+}
+
+// Described gives every description, for code that only words or recognises things.
+func Described() []*Framework {
+	frameworks, err := allFrameworks()
+	if err != nil {
+		panic(err) // they are built in, and a test reads them
+	}
+	return frameworks
+}
+
+// Computing gives those of Described that do their own computing.
+func Computing() []*Framework {
+	return slices.DeleteFunc(slices.Clone(Described()), func(f *Framework) bool { return f.Backends != nil })
+}
+
+// Named gives the description with that id. One that is unknown has only its id, as its title too.
+func Named(id string) *Framework {
+	for _, framework := range Described() {
+		if framework.ID == id {
+			return framework
+		}
+	}
+	return &Framework{ID: id, Title: id}
+}
 
 var allFrameworks = sync.OnceValues(func() ([]*Framework, error) {
 	entries, err := fs.ReadDir(assets.Files, "frameworks")
@@ -95,6 +145,29 @@ func (f *Framework) Version(env *pyenv.Env) string {
 
 // In reports whether an environment has the framework.
 func (f *Framework) In(env *pyenv.Env) bool { return f.Version(env) != "" }
+
+// Versions gives the version of a package in some environment or lock, or "".
+type Versions func(name string) string
+
+// MeantForGPU reports whether the framework has what it takes to use a Mac's GPU.
+func (f *Framework) MeantForGPU(installed Versions) bool {
+	switch {
+	case f.Plugin != nil:
+		return installed(f.GPUPackage) != ""
+	case f.GPUPlugins != nil:
+		return slices.ContainsFunc(f.GPUPlugins, func(name string) bool { return installed(name) != "" })
+	}
+	return true
+}
+
+// Incidental reports whether a package is there that brings the framework along and never uses it.
+func (f *Framework) Incidental(installed Versions) bool {
+	return slices.ContainsFunc(f.ComesWith, func(line string) bool {
+		bringer, _ := pep508.Parse(line)
+		version := installed(bringer.Name)
+		return version != "" && pep508.Meets(version, bringer.Specifier)
+	})
+}
 
 // wayOut is the advice when a device cannot be trusted.
 func (f *Framework) wayOut(device string) string {

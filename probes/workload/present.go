@@ -24,7 +24,7 @@ func (s Subject) FindFrameworks(ctx context.Context, env *pyenv.Env) ([]*Framewo
 	if err != nil {
 		return nil, err
 	}
-	found := slices.DeleteFunc(slices.Clone(frameworks), func(f *Framework) bool { return !f.In(env) })
+	found := slices.DeleteFunc(slices.Clone(frameworks), func(f *Framework) bool { return !f.In(env) || f.Incidental(env.Version) })
 	if len(found) > 0 {
 		return found, nil
 	}

@@ -150,7 +150,11 @@ func (s Subject) command(j job, dir, events string) child.Command {
 		env = append(env, "PYTHONNOUSERSITE=1")
 	}
 	// The user's code would meet these too.
-	for _, name := range []string{"PYTHONUSERBASE", "PYTHONNOUSERSITE", "TF_USE_LEGACY_KERAS", "METALREADY_GUARD", "MLX_ENABLE_TF32"} {
+	inherited := []string{"PYTHONUSERBASE", "PYTHONNOUSERSITE", "METALREADY_GUARD"}
+	for _, framework := range Described() { // one may run on another
+		inherited = append(inherited, framework.Inherits...)
+	}
+	for _, name := range inherited {
 		if value := os.Getenv(name); value != "" {
 			env = append(env, name+"="+value)
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"metalready/probes/known"
+	"metalready/probes/workload"
 )
 
 var (
@@ -25,14 +26,6 @@ var (
 	mpsDevice    = pattern(`\bmps\b`)
 	onMPS        = pattern(`(?i)\bmps\b|_mps\b|MPSGraph|MPSNDArray|MPSRuntime|MetalPerformanceShaders`)
 )
-
-// mentions are the words by which a framework shows in a log that has no frames in it.
-var mentions = []struct{ framework, words string }{
-	{"mlx", "mlx [metal::"},
-	{"jax", "jax"},
-	{"pytorch", "torch aten:: yolo gpu_mem dataloader lightning comfyui diffusers whisper"},
-	{"tensorflow", "tensorflow keras metal_plugin"},
-}
 
 // origin gives the facts about where a log came from.
 func origin(text string, e exception) Facts {
@@ -69,9 +62,9 @@ func origin(text string, e exception) Facts {
 }
 
 func frameworkOf(name string) string {
-	for _, framework := range []string{"pytorch", "tensorflow", "mlx", "jax"} {
-		if name == framework || known.RestsOn(name, framework) {
-			return framework
+	for _, framework := range workload.Computing() {
+		if name == framework.ID || name == framework.Module || known.RestsOn(name, framework.ID) {
+			return framework.ID
 		}
 	}
 	return ""
@@ -80,12 +73,12 @@ func frameworkOf(name string) string {
 // frameworkMentioned gives "" where there are several, since any of them may be a bystander.
 func frameworkMentioned(text string) (framework string) {
 	text = strings.ToLower(text)
-	for _, m := range mentions {
-		if slices.ContainsFunc(strings.Fields(m.words), func(word string) bool { return strings.Contains(text, word) }) {
+	for _, f := range workload.Computing() {
+		if slices.ContainsFunc(f.Mentions, func(word string) bool { return strings.Contains(text, word) }) {
 			if framework != "" {
 				return ""
 			}
-			framework = m.framework
+			framework = f.ID
 		}
 	}
 	return framework
