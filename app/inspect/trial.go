@@ -56,7 +56,7 @@ func (c checker) trialsOf(ctx context.Context, t home.Target, env *pyenv.Env) (t
 // expectedDevice is where a framework should work in someone else's environment.
 func expectedDevice(m machine.Machine, framework *workload.Framework, env *pyenv.Env) string {
 	hasGPU := m.Platform() == machine.AppleSiliconMac || m.OS == machine.MacOS && m.GPU(machine.AMD) != nil
-	if hasGPU && (framework.Plugin == nil || env.Version(framework.GPUPackage) != "") {
+	if hasGPU && framework.MeantForGPU(env.Version) {
 		return report.GPU
 	}
 	return report.CPU
