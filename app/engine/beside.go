@@ -159,7 +159,7 @@ func (e *Engine) companionsIn(lock *lockfile.Lock, main string) (also []manifest
 	frameworks, _ := workload.Frameworks()
 	beneath := frameworks[slices.IndexFunc(frameworks, func(f *workload.Framework) bool { return f.ID == main })].Beneath(lock.Stack)
 	for _, framework := range frameworks {
-		if choice, err := e.Stacks.Choose(framework.ID, e.Machine()); err == nil && framework.ID != beneath.ID && framework.LockedIn(lock) {
+		if choice, err := e.Stacks.Choose(framework.ID, e.Machine()); err == nil && framework.ID != beneath.ID && framework.LockedIn(lock) && !framework.Incidental(lock.Version) {
 			also = append(also, manifest.Companion{Framework: framework.ID, Device: choice.Device})
 		}
 	}
