@@ -168,6 +168,9 @@ func (t *Translation) choose(needed need) (best Framework, lowest []int, err err
 		if variant == nil || s.ID != needed.stack && (needed.stack != "" || s.Framework != framework.ID) {
 			continue
 		}
+		if s.OnRequest && needed.stack == "" && !t.names(func(name string) bool { return name == framework.GPUPackage }) {
+			continue
+		}
 		choice := stack.Choice{Stack: s, Variant: variant}
 		lock, err := choice.LoadLock()
 		if err != nil {
@@ -213,7 +216,7 @@ func (t *Translation) available(release stack.Release) []sources.Release {
 		target.System = "2.35" // the stack says what it needs
 	}
 	return slices.DeleteFunc(sources.Admitted(t.in.Offers(own.Name), own.Specifier), func(r sources.Release) bool {
-		return !target.Has(r) || release.Conda != nil && !slices.Contains(release.Conda, r.Version) || t.trapIn(own.Name, r.Version) != nil
+		return !target.Has(r) || !release.SuitsPython(target.Python) || release.Conda != nil && !slices.Contains(release.Conda, r.Version) || t.trapIn(own.Name, r.Version) != nil
 	})
 }
 

@@ -144,7 +144,7 @@ func (t *Translation) Unplanned(lock *lockfile.Lock) (ids []string) {
 			own, _ := f.Release.Limits()
 			return slices.Contains(framework.Distributions, own.Name)
 		}
-		if framework != nil && !slices.ContainsFunc(t.Frameworks, planned) && !slices.Contains(ids, framework.ID) {
+		if framework != nil && !framework.Incidental(lock.Version) && !slices.ContainsFunc(t.Frameworks, planned) && !slices.Contains(ids, framework.ID) {
 			ids = append(ids, framework.ID)
 		}
 	}
