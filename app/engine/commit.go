@@ -41,13 +41,13 @@ func (e *Engine) commit(ctx context.Context, j *job.Job, r *revision) error {
 		if err := site.Apply(ctx, r.plan, &r.Manifest); err != nil {
 			return txn.Effects{}, err
 		}
-		if err := e.verify(ctx, j, r); err != nil {
-			return txn.Effects{}, err
-		}
 		if r.trial != nil {
 			if err := r.trial(); err != nil {
 				return txn.Effects{}, err
 			}
+		}
+		if err := e.verify(ctx, j, r); err != nil {
+			return txn.Effects{}, err
 		}
 		return e.newState(r, t, record)
 	})

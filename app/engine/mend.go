@@ -24,7 +24,7 @@ func (r *revision) mends() bool {
 // commitMended is commit, with the packages that the project's code turns out to need. The mends are
 // part of the one change.
 func (e *Engine) commitMended(ctx context.Context, j *job.Job, r *revision) error {
-	l := &lab{engine: e, job: j, base: r, needs: r.Project.read.Code.Needs(), resolver: e.Tools.Resolver(ctx, j, r.supply())}
+	l := &lab{engine: e, job: j, base: r, needs: r.Project.needs, resolver: e.Tools.Resolver(ctx, j, r.supply())}
 	search := &mend.Search{Lab: l, Target: r.translated.Target}
 	if r.plan.Fresh { // it is committed first, so that each trial is a small patch
 		if err := e.commit(ctx, j, r); err != nil {
@@ -115,8 +115,12 @@ func (r *revision) applyMend(input *resolve.Input, one spec.Mend) {
 	input.Changed = append(slices.DeleteFunc(slices.Clone(input.Changed), request.Same), request)
 }
 
-// keepMends repeats an environment's mends, as far as the project's lines for those packages are as they were.
-func (r *revision) keepMends(input *resolve.Input) {
+// applyKnownMends adds what the list has forgotten. It repeats an environment's mends too, as far
+// as the project's lines for those packages are as they were.
+func (r *revision) applyKnownMends(input *resolve.Input) {
+	for _, one := range r.Project.forgotten {
+		r.applyMend(input, one)
+	}
 	if r.Seen == nil || r.Seen.Sealed.Spec.Project == nil {
 		return
 	}
@@ -126,4 +130,13 @@ func (r *revision) keepMends(input *resolve.Input) {
 			r.applyMend(input, one)
 		}
 	}
+}
+
+// noticeForgotten has the next resolution add what the code imports and this one lacks. It reports whether there is any.
+func (p *projectSetup) noticeForgotten(r *revision) bool {
+	if p.forgotten != nil || r.Export != nil || len(p.doubts) > 0 {
+		return false
+	}
+	p.forgotten = r.translated.Forgotten(p.needs, r.plan.Lock)
+	return p.forgotten != nil
 }

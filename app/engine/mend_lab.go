@@ -102,9 +102,8 @@ func (r *revision) misses(one spec.Mend) bool {
 // unlessUnfit passes over an error that only speaks against the packages that were tried.
 func (l *lab) unlessUnfit(ctx context.Context, err error) error {
 	_, conflicts := errors.AsType[resolve.Conflicts](err)
-	_, broken := errors.AsType[unverified](err)
 	problem, known := errors.AsType[*report.Problem](err)
-	if conflicts || broken || known && problem.ID == report.BuildFailed {
+	if conflicts || known && problem.ID == report.BuildFailed {
 		l.job.Sink.Logf("That cannot be installed: %v", err)
 		return context.Cause(ctx)
 	}

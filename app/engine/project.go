@@ -17,6 +17,7 @@ import (
 	"metalready/probes/model/spec"
 	"metalready/probes/pep508"
 	"metalready/probes/project"
+	"metalready/probes/pycode"
 	"metalready/probes/pyenv"
 )
 
@@ -32,9 +33,12 @@ type ProjectOptions struct {
 // projectSetup is a project whose lines are to be met.
 type projectSetup struct {
 	ProjectOptions
-	read  *project.Project
-	seen  *home.Examined // the project's environment, if it has one already
-	roots []string
+	read *project.Project
+	seen *home.Examined // the project's environment, if it has one already
+
+	needs     pycode.Needs // of its code
+	roots     []string
+	forgotten []spec.Mend
 
 	doubts []string           // why the project may need more than was read. Nothing is removed then
 	unmet  []resolve.Conflict // the lines among those
@@ -64,7 +68,8 @@ func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Ch
 	if err := p.findEnvironment(ctx, e); err != nil {
 		return nil, err
 	}
-	p.roots = p.read.Roots()
+	p.needs = p.read.Code.Needs()
+	p.roots = p.read.Roots(p.needs)
 	goal.Name, goal.Seen, goal.Project, goal.Imports = p.Name, p.seen, p, importNothing // the check imports what the project does
 	goal.Words = Words{
 		Title: "Set up " + p.Name + " for its project", Why: p.read.Why, Details: append(describeVariables(p.read.Variables), describeRoots(p.roots)...), Notes: p.read.Notes,
@@ -171,12 +176,12 @@ func (p *projectSetup) resolve(ctx context.Context, e *Engine, j *job.Job, r *re
 		input.Spec.Variables, input.Spec.Project.Roots = p.variables(), p.roots
 		p.keepWhatIsThere(&input)
 		r.translate(t, input)
-		r.keepMends(&input)
+		r.applyKnownMends(&input)
 		if err := e.resolveSpec(ctx, j, r, input); err != nil {
 			return err
 		}
 		more := slices.DeleteFunc(t.Unplanned(r.plan.Lock), func(id string) bool { return slices.Contains(in.Also, id) })
-		if doubtsMore := p.doubtLinesLeft(r); len(more) == 0 && !doubtsMore {
+		if doubtsMore := p.doubtLinesLeft(r); len(more) == 0 && !doubtsMore && !p.noticeForgotten(r) {
 			r.Notes, r.Caveats = slices.Concat(t.Notes, r.Notes), slices.Concat(r.Caveats, p.nothingRemoved())
 			return nil
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"archive/zip"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -34,6 +35,7 @@ import (
 	"metalready/probes/network"
 	"metalready/probes/pep508"
 	"metalready/probes/proof"
+	"metalready/probes/pycode"
 	"metalready/probes/pyenv"
 )
 
@@ -289,6 +291,28 @@ func (python) ImportFramework(_ context.Context, prefix string, _ *manifest.Mani
 		return []report.Finding{report.Broken(report.PythonError, "It cannot be imported", "", "")}, nil
 	}
 	return nil, nil
+}
+
+// TryNames knows that pandas lost Panel in 3, and that humanize imports certifi without saying so.
+func (python) TryNames(_ context.Context, prefix string, names []pycode.Taken, _ bool) (outcomes []proof.Outcome, _ error) {
+	env := pyenv.Read(prefix)
+	for _, name := range names {
+		var outcome proof.Outcome
+		switch top := pycode.Top(name.Module); {
+		case env.Version(top) == "":
+			outcome = proof.Outcome{Error: "ModuleNotFoundError", Missing: top}
+		case top == "humanize" && env.Version("certifi") == "":
+			outcome = proof.Outcome{Error: "ModuleNotFoundError", Missing: "certifi", Through: []string{top}}
+		case name.Whole == "pandas.Panel" && env.Version(top) == "3.0.0", name.Whole == "pandas.Never":
+			outcome = proof.Outcome{Error: "there is no " + name.Whole, Lacks: name.Whole}
+		}
+		outcomes = append(outcomes, outcome)
+	}
+	return outcomes, nil
+}
+
+func (w *world) LookInto(context.Context, string, string, sources.Target) (*zip.Reader, error) {
+	return nil, os.ErrNotExist
 }
 
 func (p python) Check(ctx context.Context, _ *state.Record, _ *proof.Proof) (*report.Report, error) {

@@ -10,7 +10,9 @@ import (
 	"slices"
 
 	"metalready/installer/sources"
+	"metalready/probes/known"
 	"metalready/probes/model/spec"
+	"metalready/probes/pep508"
 	"metalready/probes/proof"
 	"metalready/probes/pycode"
 	"metalready/probes/pyenv"
@@ -173,6 +175,11 @@ func (s *Search) waysFor(ctx context.Context, pkg *pyenv.Package, fault proof.Fa
 	releases, err := s.Lab.Releases(ctx, pkg.Name)
 	if err != nil {
 		return nil, err
+	}
+	if moved := known.MovedName(fault.Cause); moved != nil {
+		if needs, _ := pep508.Parse(moved.Needs); needs.Name == pkg.Name {
+			releases = sources.Admitted(releases, needs.Specifier)
+		}
 	}
 	older, newer := around(releases, pkg.Version, s.Target)
 	if pkg != fault.Holder { // a package that fails beside the others is usually too old for them

@@ -2,10 +2,13 @@ package translate
 
 import (
 	"slices"
+	"strings"
 
+	"metalready/probes/known"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
+	"metalready/probes/pycode"
 	"metalready/probes/pyenv"
 )
 
@@ -30,6 +33,9 @@ func accountForMends(lines []report.Requirement, mends []spec.Mend, lock *lockfi
 	for _, mend := range mends {
 		mended := report.Requirement{Line: mend.Name, Name: mend.Name, Outcome: report.Added, Version: VersionOf(mend.Name, lock), Reason: mend.Why}
 		at := slices.IndexFunc(lines, func(line report.Requirement) bool { return line.Name == mend.Name && line.Version != "" })
+		if mended.Version == "" {
+			mended.Outcome, mended.Reason = report.Manual, mend.Why+" It could not be installed."
+		}
 		if at < 0 {
 			lines = append(lines, mended)
 		} else if mend.Version != "" {
@@ -37,4 +43,34 @@ func accountForMends(lines []report.Requirement, mends []spec.Mend, lock *lockfi
 		}
 	}
 	return lines
+}
+
+// Forgotten gives the packages that the project's programs import, and that neither its lines nor
+// their packages bring. It names only what is certain; the proof finds any other.
+func (t *Translation) Forgotten(needs pycode.Needs, lock *lockfile.Lock) (mends []spec.Mend) {
+	if slices.ContainsFunc(t.rows, func(r *row) bool { return r.request.Direct }) {
+		return nil // what it holds and needs is not known until it is built
+	}
+	for _, name := range needs.ForPrograms() {
+		provider, sure := known.Provider(name.Whole)
+		isAccounted := slices.ContainsFunc(t.rows, func(r *row) bool { return r.name == provider }) ||
+			slices.ContainsFunc(mends, func(mend spec.Mend) bool { return mend.Name == provider })
+		if !sure || isAccounted || pycode.IsStandard(name.Module) || !isPlainPackage(provider) || hasKinOf(provider, lock) {
+			continue
+		}
+		mends = append(mends, spec.Mend{Name: provider, Why: name.Where + " imports " + name.Module + ", and nothing asks for it."})
+	}
+	return mends
+}
+
+func isPlainPackage(name string) bool {
+	return !IsFramework(name) && known.ForeignAs(name, false) == nil && known.CounterpartOf(name, false) == nil
+}
+
+// hasKinOf reports whether a lock has a package, or one that may be another edition of it, as opencv-python-headless is.
+func hasKinOf(name string, lock *lockfile.Lock) bool {
+	family := strings.TrimSuffix(strings.TrimSuffix(name, "-python"), "-cpu")
+	return slices.ContainsFunc(lock.Packages(), func(file lockfile.File) bool {
+		return strings.HasPrefix(file.Name+"-", family+"-") || known.DistributionName(file.Name) == name
+	})
 }

@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"metalready/probes/base/plainfile"
+	"metalready/probes/pycode"
 )
 
 // Roots gives the folders that have to be on Python's path for the project's own packages to be imported.
-func (p *Project) Roots() []string {
-	roots := p.Code.Needs().Roots
+func (p *Project) Roots(needs pycode.Needs) []string {
+	roots := slices.Clone(needs.Roots)
 	if p.Packaged {
 		roots = append(roots, packagesFolder(p.Folder))
 	}

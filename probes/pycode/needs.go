@@ -140,3 +140,19 @@ func (g *needsGraph) follow(s *Script, roots map[string]bool) Program {
 	}
 	return Program{Name: s.Name, Names: slices.Sorted(maps.Keys(names))}
 }
+
+// ForPrograms gives the names without which some program cannot start.
+func (n Needs) ForPrograms() (names []Taken) {
+	needed := make([]bool, len(n.Names))
+	for _, program := range n.Programs {
+		for _, at := range program.Names {
+			needed[at] = true
+		}
+	}
+	for at, name := range n.Names {
+		if needed[at] {
+			names = append(names, name)
+		}
+	}
+	return names
+}
