@@ -45,6 +45,7 @@ type app struct {
 	engine    *engine.Engine
 	meter     *meter
 	json      bool
+	drove     bool     // the command was a change
 	notes     []string // what recovery did, for whichever report follows
 	status    int
 }
@@ -134,7 +135,9 @@ func (a *app) finish(result *report.Report, err error) {
 	case err != nil:
 		newPrinter(a.Err, a.ErrTerminal).report(result)
 	default:
-		newPrinter(a.Out, a.OutTerminal).report(result)
+		p := newPrinter(a.Out, a.OutTerminal)
+		p.ofChange = a.drove
+		p.report(result)
 	}
 }
 

@@ -32,6 +32,8 @@ func (a *app) changing(command *cobra.Command, plan func(ctx context.Context, ar
 }
 
 func (a *app) drive(ctx context.Context, c consent, plan engine.Planning) (*report.Report, error) {
+	a.drove = true
+	defer a.meter.rest() // `open` goes on to hand the terminal over
 	return engine.Driver{View: terminal{a, c}, Apply: a.engine.Apply, DryRun: c.dryRun}.Drive(ctx, plan)
 }
 
@@ -53,7 +55,15 @@ func (t terminal) Confirm(ctx context.Context, change *engine.Change) error {
 	return t.ask(ctx)
 }
 
-func (t terminal) Follow(*engine.Change) progress.Sink { return t.meter.show }
+func (t terminal) Follow(*engine.Change) progress.Sink { return t.restedMeter() }
+
+func (t terminal) PlanNext() progress.Sink { return t.restedMeter() }
+
+// restedMeter keeps the last stage's words and clock out of what comes next.
+func (t terminal) restedMeter() progress.Sink {
+	t.meter.rest()
+	return t.meter.show
+}
 
 func (a *app) ask(ctx context.Context) error {
 	if !a.InTerminal {

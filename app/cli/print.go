@@ -15,9 +15,10 @@ import (
 
 // printer renders a report as text.
 type printer struct {
-	out    io.Writer
-	colour bool
-	begun  bool
+	out      io.Writer
+	colour   bool
+	begun    bool
+	ofChange bool // the report is the outcome of a change
 }
 
 // SGR codes.
@@ -122,7 +123,7 @@ func (p *printer) result(r *report.Report) {
 		p.gap()
 	} else if r.Error == "" {
 		p.gap()
-		p.line("%s %s", p.paint(colours[string(r.Verdict)], strings.ToUpper(r.Verdict.Word())), r.Summary)
+		p.line("%s %s", p.verdict(r), r.Summary)
 	} else if len(r.Findings) == 0 || r.Summary != r.Findings[0].Title {
 		p.line("%s", r.Summary)
 	}
@@ -136,6 +137,14 @@ func (p *printer) result(r *report.Report) {
 		p.field("Wrote", file)
 	}
 	p.field("Log", r.Log)
+}
+
+// verdict says PASS of a change only if a check has followed it.
+func (p *printer) verdict(r *report.Report) painted {
+	if p.ofChange && r.Verdict == report.Pass && !r.Measured() {
+		return p.paint(bold, "DONE")
+	}
+	return p.paint(colours[string(r.Verdict)], strings.ToUpper(r.Verdict.Word()))
 }
 
 func (p *printer) stacks(stacks []report.Stack) {

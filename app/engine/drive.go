@@ -17,6 +17,8 @@ type View interface {
 	Confirm(context.Context, *Change) error
 	// Follow shows that a change is being made, and gives the sink for its progress.
 	Follow(*Change) progress.Sink
+	// PlanNext shows that one change is over and the next is being worked out, and gives the sink for that.
+	PlanNext() progress.Sink
 }
 
 // ErrPlanOnly is Confirm's answer for a plan that is itself all that the user wants.
@@ -48,10 +50,24 @@ func (d Driver) Drive(ctx context.Context, plan Planning) (*report.Report, error
 		} else if err != nil {
 			return nil, err
 		}
-		result, err := d.Apply(ctx, change, d.View.Follow(change))
+		result, err := d.carryOut(ctx, change)
 		if err != nil || change.Then == nil || result.Verdict == report.Fail {
 			return result, err
 		}
-		plan = change.Then
+		ctx, plan = progress.With(ctx, d.View.PlanNext()), change.Then
 	}
 }
+
+func (d Driver) carryOut(ctx context.Context, change *Change) (*report.Report, error) {
+	if !change.hasWork() {
+		return change.Report, nil
+	}
+	sink := d.View.Follow(change)
+	if ctx.Err() != nil { // the view may have been left, and would not show the work
+		return nil, context.Cause(ctx)
+	}
+	return d.Apply(ctx, change, sink)
+}
+
+// OnlyAsks reports whether a change is no more than the consent that the next plan needs.
+func (c *Change) OnlyAsks() bool { return c.Then != nil && !c.hasWork() }

@@ -3,6 +3,8 @@ package gui
 import (
 	"context"
 
+	"fyne.io/fyne/v2/widget"
+
 	"metalready/app/engine"
 	"metalready/app/inspect"
 	"metalready/app/job"
@@ -10,32 +12,43 @@ import (
 	"metalready/probes/model/report"
 )
 
-// perform gives what an action's button does, or nil for one that has no button.
-func (u *ui) perform(action report.Action, env string) func() {
-	packages := u.packageOptions(env)
+// perform gives what an action's button does on a page of a flow, or nil where it cannot be done.
+func (u *ui) perform(action report.Action, env string, from flow) func() {
+	if report.Actions[action.ID].Verb != "" {
+		return func() { u.change(action, env) }
+	}
 	return map[string]func(){
-		report.ActionRepair:      func() { u.repair(env) },
-		report.ActionDoctor:      func() { u.diagnose(env) },
-		report.ActionCheckCPU:    func() { u.check(inspect.CheckOptions{Env: env, Device: report.CPU}) },
-		report.ActionGuardOn:     func() { u.switchGuard(env, true) },
-		report.ActionUpdateGuard: func() { u.updateGuard(env) },
-		report.ActionCUDAAsMPS:   u.runAgainOnMPS,
-		actionCheck:              func() { u.check(inspect.CheckOptions{Env: env}) },
-		actionRun:                func() { u.chooseProgram(env) },
-		actionNew:                u.showMachine,
-		report.ActionSync:        func() { u.sync(env) },
-		report.ActionSetup:       func() { u.planSetup(engine.SetupOptions{Stack: action.Stack}) },
-		report.ActionJupyter:     func() { u.openIn(engine.OpenOptions{Env: env, Program: engine.Jupyter}) },
-		report.ActionProject: func() {
-			u.pickFolder(func(path string) { u.planProject(engine.ProjectOptions{Paths: []string{path}}) })
-		},
-		report.ActionAdd: func() {
-			u.add(engine.AddOptions{PackageOptions: packages, Requirements: action.Packages, Conda: action.Conda})
-		},
-		report.ActionUpgrade: func() {
-			u.upgrade(engine.UpgradeOptions{PackageOptions: packages, Names: action.Packages, Pins: len(action.Packages) == 0})
-		},
+		report.ActionNew:       u.showMachine,
+		report.ActionSetup:     func() { u.planSetup(engine.SetupOptions{Stack: action.Stack}) },
+		report.ActionProject:   func() { u.pickFolder(func(path string) { u.planProject(path) }) },
+		report.ActionCheck:     func() { u.check(inspect.CheckOptions{Env: env}) },
+		report.ActionCheckCPU:  func() { u.check(inspect.CheckOptions{Env: env, Device: report.CPU}) },
+		report.ActionDoctor:    func() { u.diagnose(env) },
+		report.ActionBundle:    func() { u.showBundle(env, nil, u.showHome) },
+		report.ActionJupyter:   func() { u.openIn(engine.OpenOptions{Env: env, Program: engine.Jupyter}) },
+		report.ActionRun:       func() { u.chooseProgram(env) },
+		report.ActionCUDAAsMPS: u.runAgainOnMPS,
+		report.ActionCommand:   func() { u.app.Clipboard().SetContent(action.Command) },
+		report.ActionMyIndex:   u.withMyIndex(from, action.Host),
 	}[action.ID]
+}
+
+// actionButton is the button of an action that needs only an environment.
+func (u *ui) actionButton(id, env string) *widget.Button {
+	action := report.Offer(id, env)
+	return widget.NewButton(action.Label, u.perform(action, env, flow{}))
+}
+
+// flowOf is the flow of an action that is a change.
+func flowOf(id string) flow {
+	row := report.Actions[id]
+	return flow{verb: row.Verb, title: row.Doing, takesIndex: row.TakesIndex, takesGuesses: row.TakesGuesses}
+}
+
+func (u *ui) change(action report.Action, env string) {
+	u.drive(flowOf(action.ID), func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
+		return u.engine.PlanAction(ctx, action, env, choices)
+	})
 }
 
 func (u *ui) check(options inspect.CheckOptions) {
@@ -44,15 +57,18 @@ func (u *ui) check(options inspect.CheckOptions) {
 		stages = []string{progress.StageDownload, progress.StageCheck}
 	}
 	f := flow{title: "Checking", again: func() { u.check(options) }}
-	u.work(f, stages, func(ctx context.Context, sink progress.Sink) (*report.Report, error) {
-		result, err := u.worker.Check(ctx, options, sink)
-		if err == nil && options.Device == "" {
-			u.post(func() {
+	screen := u.showWorking(f, stages)
+	u.background(func(ctx context.Context) func() {
+		result, err := u.worker.Check(ctx, options, screen.events.send)
+		return func() {
+			if err == nil && options.Device == "" {
 				u.shelf.checked[options.Env] = &report.LastCheck{Verdict: result.Verdict, Summary: result.Summary}
-			})
+			}
+			screen.end()
+			u.showResult(result, f)
 		}
-		return result, err
 	})
+	u.working = true
 }
 
 func (u *ui) diagnose(env string) {
@@ -61,38 +77,20 @@ func (u *ui) diagnose(env string) {
 	})
 }
 
-func (u *ui) packageOptions(env string) engine.PackageOptions {
-	return engine.PackageOptions{Env: env, NoCheck: u.noCheck}
-}
-
-func (u *ui) repair(env string) {
-	options := engine.RepairOptions{Env: env, NoCheck: u.noCheck}
-	u.planChange(flow{verb: "Repair", title: "Repairing"}, func(ctx context.Context) (*engine.Change, error) {
-		return u.engine.PlanRepair(ctx, options)
-	})
-}
-
 func (u *ui) switchGuard(env string, on bool) {
-	u.planChange(flow{verb: "Switch", title: "Switching the guard"}, func(context.Context) (*engine.Change, error) {
+	u.drive(flowOf(report.ActionGuardOn), func(context.Context, engine.Choices) (*engine.Change, error) {
 		return u.engine.PlanGuard(env, on)
 	})
 }
 
-func (u *ui) updateGuard(env string) {
-	noCheck := u.noCheck
-	u.planChange(flow{verb: "Update", title: "Updating the guard"}, func(ctx context.Context) (*engine.Change, error) {
-		return u.engine.PlanGuardUpdate(ctx, env, noCheck)
-	})
-}
-
 func (u *ui) undo(env string) {
-	u.planChange(flow{verb: "Undo", title: "Undoing"}, func(ctx context.Context) (*engine.Change, error) {
+	u.drive(flow{verb: "Undo", title: "Undoing"}, func(ctx context.Context, _ engine.Choices) (*engine.Change, error) {
 		return u.engine.PlanUndo(ctx, env)
 	})
 }
 
 func (u *ui) clean(options engine.CleanOptions) {
-	u.planChange(flow{verb: "Delete", title: "Freeing disk space", destroys: true}, func(ctx context.Context) (*engine.Change, error) {
+	u.drive(flow{verb: "Delete", title: "Freeing disk space", destroys: true}, func(ctx context.Context, _ engine.Choices) (*engine.Change, error) {
 		return u.engine.PlanClean(ctx, options)
 	})
 }

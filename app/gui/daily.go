@@ -1,6 +1,7 @@
 package gui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -57,19 +58,27 @@ func (u *ui) moreItems(env report.Env) []*fyne.MenuItem {
 
 // openIn opens an environment in another program, after installing that if need be.
 func (u *ui) openIn(options engine.OpenOptions) {
-	from := u.page
-	u.wait("Opening…", func(ctx context.Context) func() {
+	from, ready := u.page, report.New(report.Pass, "Nothing has to be installed.")
+	f := flow{verb: "Install and Open", title: "Installing JupyterLab"}
+	f.end = func(f flow, result *report.Report, err error) {
+		if result == ready {
+			u.launch(options, from)
+			return
+		}
+		u.showOutcome(f, result, err)
+		if err == nil && result.Verdict != report.Fail {
+			u.launch(options, u.page)
+		}
+	}
+	u.drive(f, func(ctx context.Context, _ engine.Choices) (*engine.Change, error) {
 		first, err := u.engine.PlanOpen(ctx, options)
-		if first != nil && first.Ask {
-			f := flow{verb: "Install and Open", title: "Installing JupyterLab", then: func() { u.openIn(options) }}
-			return func() { u.show(u.planPage(f, first)) }
-		}
-		if first != nil {
-			return func() { u.showResult(first.Report, flow{}) }
-		}
-		if err == nil {
-			_, err = u.engine.Open(options)
-		}
+		return cmp.Or(first, &engine.Change{Report: ready}), err
+	})
+}
+
+func (u *ui) launch(options engine.OpenOptions, from page) {
+	u.wait("Opening…", func(context.Context) func() {
+		_, err := u.engine.Open(options)
 		return func() {
 			u.goBack(from)
 			u.showError(err)
@@ -81,27 +90,31 @@ func (u *ui) export(env string) {
 	u.pickFolder(func(folder string) { u.exportTo(engine.ExportOptions{Env: env, Out: folder}) })
 }
 
+// exportTo writes a list of packages or a pack, and asks before it replaces a file.
 func (u *ui) exportTo(options engine.ExportOptions) {
 	from := u.page
-	u.page.step = offPath
-	u.wait("Exporting…", func(ctx context.Context) func() {
-		result, err := u.worker.Export(ctx, options)
-		if inTheWay, ok := errors.AsType[*engine.WouldReplaceError](err); ok {
-			return func() {
-				u.goBack(from)
-				u.askToReplace(inTheWay.Paths, func() {
-					options.Replace = true
-					u.exportTo(options)
-				})
-			}
+	f := flow{verb: "Export", title: "Exporting"}
+	f.end = func(f flow, result *report.Report, err error) {
+		inTheWay, exists := errors.AsType[*engine.WouldReplaceError](err)
+		if !exists {
+			u.showOutcome(f, result, err)
+			return
 		}
-		return u.thenShow(result, err)
+		u.goBack(from)
+		u.askToReplace(inTheWay.Paths, func() {
+			replacing := options
+			replacing.Replace = true
+			u.exportTo(replacing)
+		})
+	}
+	u.drive(f, func(ctx context.Context, _ engine.Choices) (*engine.Change, error) {
+		return u.engine.PlanExport(ctx, options)
 	})
 }
 
 // remove removes one environment, or with "" everything.
 func (u *ui) remove(env string) {
-	u.planChange(flow{verb: "Remove", title: "Removing", destroys: true}, func(ctx context.Context) (*engine.Change, error) {
+	u.drive(flow{verb: "Remove", title: "Removing", destroys: true}, func(ctx context.Context, _ engine.Choices) (*engine.Change, error) {
 		if env == "" {
 			return u.engine.PlanRemoveAll(ctx)
 		}
@@ -110,12 +123,18 @@ func (u *ui) remove(env string) {
 }
 
 func (u *ui) installCommand() {
-	self, err := os.Executable()
-	if err == nil {
-		err = u.engine.InstallCommand(self)
-	}
-	if u.showError(err); err == nil {
-		text := paragraph("It is at " + u.engine.CommandPath() + ". If a terminal does not find it, add this line to ~/.zshrc:")
-		dialog.ShowCustom("The command line is installed", "OK", sized(container.NewVBox(text, u.copyable(`export PATH="$HOME/.local/bin:$PATH"`)), 460, 110), u.window)
-	}
+	u.aside(func(context.Context) func() {
+		self, err := os.Executable()
+		if err == nil {
+			err = u.engine.InstallCommand(self)
+		}
+		if err != nil {
+			return func() { u.showError(err) }
+		}
+		where := "It is at " + u.engine.CommandPath() + ". If a terminal does not find it, add this line to ~/.zshrc:"
+		return func() {
+			text := container.NewVBox(paragraph(where), u.copyable(`export PATH="$HOME/.local/bin:$PATH"`))
+			u.open(dialog.NewCustom("The command line is installed", "OK", sized(text, 460, 110), u.window))
+		}
+	})
 }

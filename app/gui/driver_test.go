@@ -29,10 +29,6 @@ func (s scripted) Check(ctx context.Context, _ inspect.CheckOptions, sink progre
 	return s(ctx, sink)
 }
 
-func (s scripted) Export(ctx context.Context, _ engine.ExportOptions) (*report.Report, error) {
-	return s(ctx, nil)
-}
-
 // driver plays the user, and the UI thread's loop.
 type driver struct {
 	*ui
@@ -48,6 +44,9 @@ func newDriver(t testing.TB, w worker) *driver {
 		t.Fatal(err)
 	}
 	d := &driver{t: t, queue: make(chan func(), 1000)}
+	if w == nil {
+		w = e
+	}
 	d.ui = newUI(test.NewTempApp(t), e, w, func(f func()) { d.queue <- f })
 	t.Cleanup(d.stopAndWait)
 	return d
@@ -117,6 +116,22 @@ func (d *driver) pick(option string) {
 			return ok
 		})
 	})
+}
+
+// tick taps a tick box, and says whether it was ticked before.
+func (d *driver) tick(label string) (was bool) {
+	d.t.Helper()
+	d.until(label, func() bool {
+		for _, object := range d.objects() {
+			if box, ok := object.(*widget.Check); ok && box.Text == label {
+				was = box.Checked
+				test.Tap(box)
+				return true
+			}
+		}
+		return false
+	})
+	return was
 }
 
 func (d *driver) key(name fyne.KeyName) { d.window.Canvas().OnTypedKey()(&fyne.KeyEvent{Name: name}) }

@@ -2,6 +2,7 @@ package gui
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,10 +39,21 @@ type use struct {
 
 // take works out what some files are, and asks if there is more than one thing to do with them.
 func (u *ui) take(paths []string) {
-	if u.droppedHandOver(paths[0]) {
-		return
+	d := drop{ui: u, paths: paths, explain: u.page.drop}
+	if d.explain == nil {
+		d.explain = func(path string) { u.explainFile(path, inspect.ExplainOptions{}) }
 	}
-	uses := u.usesOf(paths)
+	if chosen := u.shelf.current(); chosen != nil {
+		d.chosen = new(*chosen)
+	}
+	u.page.step = offPath
+	u.wait("Looking at "+filepath.Base(paths[0])+"…", func(ctx context.Context) func() {
+		uses := d.uses(ctx)
+		return func() { u.offerUses(paths[0], uses) }
+	})
+}
+
+func (u *ui) offerUses(path string, uses []use) {
 	if len(uses) == 1 {
 		uses[0].do()
 		return
@@ -50,30 +62,37 @@ func (u *ui) take(paths []string) {
 	for _, use := range uses {
 		offers = append(offers, offer(widget.NewButton(use.label, use.do), use.about))
 	}
-	u.show(page{title: "What would you like to do with " + filepath.Base(paths[0]) + "?", body: scrolling(card(offers...)), back: widget.NewButton("Cancel", u.showHome)})
+	u.show(page{title: "What would you like to do with " + filepath.Base(path) + "?", body: scrolling(card(offers...)), back: widget.NewButton("Cancel", u.showHome)})
 }
 
-func (u *ui) usesOf(paths []string) []use {
-	path, chosen := paths[0], u.shelf.current()
-	build := use{"Build an Environment", "Work out what it needs, and make an environment in which it runs.", func() { u.planProject(engine.ProjectOptions{Paths: paths}) }}
-	read := u.page.drop
-	if read == nil {
-		read = func(path string) { u.explainFile(path, inspect.ExplainOptions{}) }
+// drop is some files, and where the user was when they came.
+type drop struct {
+	ui      *ui
+	paths   []string
+	chosen  *report.Env // nil if there is none
+	explain func(path string)
+}
+
+func (d drop) uses(ctx context.Context) []use {
+	u, paths, path, chosen := d.ui, d.paths, d.paths[0], d.chosen
+	if options, is := asHandOver(ctx, path); is {
+		return []use{{label: "Set It Up", do: func() { u.planRebuild(options) }}}
 	}
-	explain := use{"Explain Its Error", "Read it as the output of something that failed, and name the cause.", func() { read(path) }}
+	build := use{"Build an Environment", "Work out what it needs, and make an environment in which it runs.", func() { u.planProject(paths...) }}
+	explain := use{"Explain Its Error", "Read it as the output of something that failed, and name the cause.", func() { d.explain(path) }}
 	info, err := os.Stat(path)
 	switch kind := strings.ToLower(filepath.Ext(path)); {
 	case err != nil:
 		return []use{explain}
 	case info.IsDir():
-		return u.usesOfFolder(path, build)
+		return u.usesOfFolder(ctx, path, build)
 	case kind == ".py" || kind == ".ipynb":
 		uses := []use{build}
 		if chosen != nil && !isBare(*chosen) && len(paths) == 1 {
 			run := func() { u.showRunForm(runs.Options{Env: chosen.Path, Program: path}) }
 			uses = []use{{"Run It…", "Run it in " + chosen.Name + " or another environment, and learn whether it used the GPU.", run}, build}
 		}
-		if kind == ".ipynb" && holdsAnError(path) {
+		if kind == ".ipynb" && holdsAnError(ctx, path) {
 			uses = append(uses, explain)
 		}
 		return uses
@@ -81,14 +100,14 @@ func (u *ui) usesOf(paths []string) []use {
 		return []use{build}
 	}
 	// A log is a .txt too, so the content has to tell.
-	readable := shareOfRequirements(path)
+	readable := shareOfRequirements(ctx, path)
 	if readable <= 0.5 {
 		return []use{explain}
 	}
 	uses := []use{build}
 	if chosen != nil && chosen.Managed {
 		add := func() {
-			u.add(engine.AddOptions{PackageOptions: u.packageOptions(chosen.Path), Files: paths})
+			u.add(chosen.Path, engine.AddOptions{Files: paths})
 		}
 		uses = append(uses, use{"Add Its Packages", "Add what it lists to " + chosen.Name + ".", add})
 	}
@@ -98,7 +117,7 @@ func (u *ui) usesOf(paths []string) []use {
 	return uses
 }
 
-func (u *ui) usesOfFolder(path string, build use) []use {
+func (u *ui) usesOfFolder(_ context.Context, path string, build use) []use {
 	look := func(prefix string) use {
 		return use{"Look at Its Environment", "It has one already, in " + prefix + ". See what state that is in.", func() { u.adopt(prefix) }}
 	}
@@ -114,22 +133,27 @@ func (u *ui) usesOfFolder(path string, build use) []use {
 
 // adopt shows an environment's page, and lists it from now on if it is not in the usual places.
 func (u *ui) adopt(prefix string) {
-	if at := slices.IndexFunc(u.shelf.envs, func(env report.Env) bool { return home.SameFolder(env.Path, prefix) }); at >= 0 {
-		prefix = u.shelf.envs[at].Path
-	} else {
-		u.shelf.dropped = append(u.shelf.dropped, inspect.Found(prefix))
-	}
-	u.shelf.chosen = prefix
-	u.showHome()
+	known := slices.Clone(u.shelf.envs)
+	u.wait("Reading its files…", func(context.Context) func() {
+		at := slices.IndexFunc(known, func(env report.Env) bool { return home.SameFolder(env.Path, prefix) })
+		if at >= 0 {
+			return func() { u.showEnvironment(known[at].Path) }
+		}
+		found := inspect.Found(prefix)
+		return func() {
+			u.shelf.dropped, u.shelf.chosen, u.shelf.fresh = append(u.shelf.dropped, found), prefix, false
+			u.showHome()
+		}
+	})
 }
 
-func holdsAnError(notebook string) bool {
+func holdsAnError(_ context.Context, notebook string) bool {
 	text, _ := plainfile.Read(notebook, 64<<20)
 	return bytes.Contains(text, []byte(`"ename"`))
 }
 
 // shareOfRequirements gives the share of a file's lines that pip would understand.
-func shareOfRequirements(path string) float64 {
+func shareOfRequirements(_ context.Context, path string) float64 {
 	list, err := project.ReadList(path)
 	if err != nil || len(list.Lines) == 0 {
 		return 0

@@ -11,7 +11,7 @@ import (
 
 func TestWhatIsDroppedIsWorkedOut(t *testing.T) {
 	d := newDriver(t, nil)
-	d.shelf.envs = []report.Env{{Name: "thesis", Managed: true}}
+	chosen := &report.Env{Name: "thesis", Managed: true}
 	for _, c := range [][3]string{
 		{"a.txt", "torch==2.1.0+cu118\nnumpy\n# a comment\n", "Build Add"},
 		{"a.txt", "Traceback (most recent call last):\n  File \"a.py\", line 1\nImportError\n", "Explain"},
@@ -29,7 +29,8 @@ func TestWhatIsDroppedIsWorkedOut(t *testing.T) {
 			t.Fatal(err)
 		}
 		var verbs []string
-		for _, use := range d.usesOf([]string{filepath.Join(folder, strings.Split(c[0], "/")[0])}) {
+		dropped := drop{ui: d.ui, chosen: chosen, paths: []string{filepath.Join(folder, strings.Split(c[0], "/")[0])}}
+		for _, use := range dropped.uses(t.Context()) {
 			verbs = append(verbs, strings.Fields(use.label)[0])
 		}
 		if got := strings.Join(verbs, " "); got != c[2] {

@@ -3,7 +3,6 @@ package gui
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"path/filepath"
 	"strings"
@@ -16,26 +15,35 @@ import (
 	"metalready/probes/base/system"
 )
 
-// saveAs asks where to save, and has write fill the file.
-func (u *ui) saveAs(name string, write func(io.Writer) error) {
+// saveAs asks where to save what write gives, and calls saved, unless that is nil, once the file is whole.
+func (u *ui) saveAs(name string, write func(io.Writer) error, saved func()) {
+	saveTo := func(path string) {
+		var content bytes.Buffer
+		if err := write(&content); err != nil {
+			u.showError(err)
+			return
+		}
+		u.aside(func(context.Context) func() {
+			err := stored.WriteBytes(path, content.Bytes())
+			return func() {
+				u.showError(err)
+				if err == nil && saved != nil {
+					saved()
+				}
+			}
+		})
+	}
 	drawn := func() {
 		picker := dialog.NewFileSave(func(file fyne.URIWriteCloser, err error) {
-			if file != nil {
-				err = errors.Join(write(file), file.Close())
+			if u.showError(err); file != nil {
+				file.Close()
+				saveTo(file.URI().Path())
 			}
-			u.showError(err)
 		}, u.window)
 		picker.SetFileName(name)
 		u.showLarge(picker)
 	}
-	u.ask(filepanel.Request{Kind: filepanel.SaveFile, Prompt: "Save as", Name: name}, drawn, func(path string) {
-		var content bytes.Buffer
-		err := write(&content)
-		if err == nil {
-			err = stored.WriteBytes(path, content.Bytes())
-		}
-		u.showError(err)
-	})
+	u.ask(filepanel.Request{Kind: filepanel.SaveFile, Prompt: "Save as", Name: name}, drawn, saveTo)
 }
 
 func (u *ui) pickFolder(then func(path string)) {

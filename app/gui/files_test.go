@@ -7,10 +7,8 @@ import (
 	"testing"
 
 	"metalready/app/bundle"
-	"metalready/app/engine"
 	"metalready/probes/base/child"
 	"metalready/probes/base/system"
-	"metalready/probes/model/report"
 )
 
 func TestAMacSavesThroughItsOwnPanel(t *testing.T) {
@@ -33,32 +31,4 @@ func TestFynesDialogServesWhereThePanelFails(t *testing.T) {
 	d.showExplain()
 	d.tap("Choose File…")
 	d.see("Open File")
-}
-
-// secondExport finds an earlier export in its folder.
-type secondExport struct {
-	scripted
-	replaced bool
-}
-
-func (s *secondExport) Export(_ context.Context, options engine.ExportOptions) (*report.Report, error) {
-	if s.replaced = options.Replace; !s.replaced {
-		return nil, &engine.WouldReplaceError{Paths: []string{options.Out + "/environment.yml"}}
-	}
-	return report.New(report.Pass, "Exported thesis."), nil
-}
-
-func TestASecondExportAsksBeforeItReplaces(t *testing.T) {
-	var export secondExport
-	d := newDriver(t, &export)
-	d.showExplain()
-	for _, answer := range []string{"Cancel", "Replace"} {
-		d.exportTo(engine.ExportOptions{Out: "/thesis"})
-		d.see("already has environment.yml")
-		if export.replaced {
-			t.Fatal("it replaced the file unasked")
-		}
-		d.tap(answer)
-	}
-	d.see("Exported thesis.")
 }

@@ -1,14 +1,11 @@
 package gui
 
 import (
-	"context"
 	"os"
 	"testing"
 
-	"metalready/app/engine"
 	"metalready/assets"
 	"metalready/probes/machine"
-	"metalready/probes/model/report"
 )
 
 func TestADroppedLockOrPackIsSetUp(t *testing.T) {
@@ -20,27 +17,13 @@ func TestADroppedLockOrPackIsSetUp(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if d.droppedHandOver(folder+"/package.json") || d.droppedHandOver(folder) || !d.droppedHandOver(folder+"/theirs.json") {
-		t.Fatal("the wrong files were taken")
+	for _, other := range []string{folder + "/package.json", folder} {
+		if _, is := asHandOver(t.Context(), other); is {
+			t.Fatalf("%s was taken", other)
+		}
 	}
+	d.drop(folder + "/theirs.json")
 	d.see("can have the very files")
-	d.droppedHandOver(folder + "/cut.metalpack")
+	d.drop(folder + "/cut.metalpack")
 	d.see("cut.metalpack cannot be used")
-}
-
-// packer says what it was asked for.
-type packer struct{ scripted }
-
-func (packer) Export(_ context.Context, options engine.ExportOptions) (*report.Report, error) {
-	if !options.Replace {
-		return nil, os.ErrExist
-	}
-	return report.New(report.Pass, "Packed "+options.Env+"."), nil
-}
-
-func TestAPackAsksBeforeItReplaces(t *testing.T) {
-	d := newDriver(t, packer{})
-	d.exportPackTo("thesis", t.TempDir(), "")
-	d.tap("Replace")
-	d.see("Packed thesis.")
 }

@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/test"
 	"fyne.io/fyne/v2/widget"
 
+	"metalready/app/engine"
 	"metalready/probes/base/stored"
 	"metalready/probes/base/system"
 )
@@ -41,7 +42,7 @@ func TestLivingWithAnEnvironment(t *testing.T) {
 		t.Setenv("CONDA_SSL_VERIFY", bundle)
 	}
 	t.Setenv("CONDA_EXE", "")
-	d.worker, d.noCheck = realWorker{d.engine}, true
+	d.noCheck = true
 	folder := filepath.Join(d.engine.Inspect.UserHome, "paper")
 	script := "import mlx.core as mx\nprint('sum', mx.grad(lambda x: (x @ x).sum())(mx.ones((8, 8))).sum().item())\n"
 	for name, content := range map[string]string{"requirements.txt": "mlx\n", "train.py": script} {
@@ -119,6 +120,26 @@ func TestLivingWithAnEnvironment(t *testing.T) {
 		d.tap("Done")
 		if _, err := os.Stat(gone[0]); err != nil {
 			t.Error(err)
+		}
+	})
+	step("an export and a pack ask before they replace", func() {
+		out := t.TempDir()
+		for file, options := range map[string]engine.ExportOptions{"environment.yml": {Out: out}, "a.metalpack": {Pack: out + "/a.metalpack"}} {
+			options.Env = d.shelf.chosen
+			if err := stored.WriteBytes(filepath.Join(out, file), []byte("mine")); err != nil {
+				t.Fatal(err)
+			}
+			for _, answer := range []string{"Cancel", "Replace"} {
+				d.exportTo(options)
+				d.see("already has " + file)
+				if now, _ := os.ReadFile(filepath.Join(out, file)); string(now) != "mine" {
+					t.Fatalf("%s was replaced unasked", file)
+				}
+				d.tap(answer)
+			}
+			d.see("Done\n")
+			d.tap("Done")
+			d.see("you asked for toolz")
 		}
 	})
 	step("a bundle", func() {

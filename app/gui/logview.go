@@ -129,5 +129,5 @@ func (v *logView) save() {
 	v.ui.saveAs("metalready.log", func(file io.Writer) error {
 		_, err := io.WriteString(file, strings.Join(v.lines, "\n")+"\n")
 		return err
-	})
+	}, nil)
 }

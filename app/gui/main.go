@@ -34,7 +34,7 @@ func Main(newEngine func() (*engine.Engine, error), newApp func(id string) fyne.
 	var u *ui
 	reason := tryToOpen(func() {
 		var box mailbox
-		u = newUI(newApp(assets.AppID), e, realWorker{e}, box.post)
+		u = newUI(newApp(assets.AppID), e, e, box.post)
 		box.deliverEachFrame()
 		u.crashed = crashed
 		u.start()

@@ -7,7 +7,6 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"metalready/app/engine"
-	"metalready/app/inspect"
 	"metalready/assets"
 	"metalready/probes/model/report"
 )
@@ -51,6 +50,9 @@ func (u *ui) environmentMenu() *fyne.Menu {
 			}
 		}))
 	}
+	action := func(id string) func(string) {
+		return func(env string) { u.perform(report.Action{ID: id}, env, flow{})() }
+	}
 	checking := fyne.NewMenuItem("Check After Each Change", func() {
 		u.noCheck = !u.noCheck
 		u.window.SetMainMenu(u.menu())
@@ -59,8 +61,8 @@ func (u *ui) environmentMenu() *fyne.Menu {
 	return fyne.NewMenu("Environment",
 		item("Run Your Code…", fyne.KeyR, u.chooseProgram),
 		item("Add Packages…", fyne.KeyP, u.askForPackages),
-		item("Check", fyne.KeyT, func(env string) { u.check(inspect.CheckOptions{Env: env}) }),
-		item("Repair…", fyne.KeyI, u.repair),
+		item("Check", fyne.KeyT, action(report.ActionCheck)),
+		item("Repair…", fyne.KeyI, action(report.ActionRepair)),
 		item("Undo Last Change…", fyne.KeyU, u.undo),
 		fyne.NewMenuItemSeparator(), checking,
 	)

@@ -22,6 +22,7 @@ func TestAnotherMacGetsItsOwnPlansAndAnswers(t *testing.T) {
 	}
 
 	d.tap("Back")
+	d.see("The other Mac")
 	d.tap("Explain an Error")
 	d.app.Clipboard().SetContent("RuntimeError: This version of jaxlib was built using AVX instructions")
 	d.tap("Paste")

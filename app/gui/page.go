@@ -43,10 +43,16 @@ type page struct {
 	primary      *widget.Button // on the right; Return presses it
 }
 
+// show goes to another page, which ends what the last one was waiting for.
 func (u *ui) show(p page) {
 	if !u.working {
 		u.abandon()
 	}
+	u.draw(p)
+}
+
+// draw shows a page that belongs to the background task.
+func (u *ui) draw(p page) {
 	if u.page.leave != nil {
 		u.page.leave()
 	}

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"metalready/app/engine"
 	"metalready/probes/model/report"
 )
 
@@ -15,7 +14,7 @@ func TestAProjectsTableHasItsChangesFirst(t *testing.T) {
 		plan.Requirements = append(plan.Requirements, report.Requirement{Line: "tqdm", Outcome: report.Kept, Reason: report.AsAsked})
 	}
 	plan.Requirements = append(plan.Requirements, report.Requirement{Line: "xformers", Outcome: report.Dropped, Reason: "It is only for NVIDIA GPUs."})
-	d.showProjectPlan(flow{verb: "Install"}, engine.ProjectOptions{Paths: []string{"/paper"}}, &engine.Change{Report: report.Propose(plan, &report.Env{Name: "paper"})})
+	d.drive(flow{verb: "Install"}, giving(asking(plan)))
 	if d.see("41 lines: 40 kept, 1 dropped"); !strings.Contains(d.text(), "only for NVIDIA") || strings.Contains(d.text(), "tqdm") {
 		t.Error(d.text())
 	}

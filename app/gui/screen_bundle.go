@@ -2,7 +2,6 @@ package gui
 
 import (
 	"context"
-	"io"
 	"strings"
 
 	"fyne.io/fyne/v2/container"
@@ -66,12 +65,8 @@ func (u *ui) bundlePage(b, plain *bundle.Bundle, back func()) page {
 		}
 	}
 	save := func() {
-		u.saveAs("metalready.zip", func(file io.Writer) error {
-			err := b.WriteZip(file)
-			if err == nil {
-				setText(status, "Saved. Paste the summary where you ask for help, and attach the zip.")
-			}
-			return err
+		u.saveAs("metalready.zip", b.WriteZip, func() {
+			setText(status, "Saved. Paste the summary where you ask for help, and attach the zip.")
 		})
 	}
 	return page{

@@ -1,6 +1,7 @@
 package gui
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -28,11 +29,21 @@ func (u *ui) showFirst() {
 // runs just before a frame, so the second post runs after one.
 func (u *ui) oncePainted(do func()) { u.post(func() { u.post(do) }) }
 
-// showHome goes back to the environment that was last in view, as it is now.
+// showHome goes back to the environment that was last in view. After a job it waits for a new list,
+// so that no old verdict is shown.
 func (u *ui) showHome() {
-	u.shelf.set(u.engine.Inspect.Envs().Envs)
-	delete(u.shelf.doctor, u.shelf.chosen)
-	u.showEnvironment(u.shelf.chosen)
+	if u.shelf.fresh {
+		u.showEnvironment(u.shelf.chosen)
+		return
+	}
+	u.page.step = offPath
+	u.wait("Looking at the environments…", func(context.Context) func() {
+		envs := u.engine.Inspect.Envs().Envs
+		return func() {
+			u.shelf.set(envs)
+			u.showEnvironment(u.shelf.chosen)
+		}
+	})
 }
 
 func (u *ui) showEnvironment(path string) {
@@ -89,7 +100,7 @@ func (u *ui) showChosen() {
 		added := u.takeNotices()
 		if s := u.shelf.standingOf(now); s.sentence != shown.sentence || added != nil {
 			shown, verdict.Objects, notices.Objects = s, []fyne.CanvasObject{verdictBanner(s.status, s.word, s.sentence)}, append(notices.Objects, added...)
-			next.Text, next.OnTapped = s.next.Label, u.perform(s.next, env.Path)
+			next.Text, next.OnTapped = s.next.Label, u.perform(s.next, env.Path, flow{})
 			for _, other := range p.others {
 				other.Hidden = other.Text == next.Text
 			}
@@ -121,7 +132,7 @@ func (u *ui) alwaysOffered(env report.Env) []*widget.Button {
 	}
 	return []*widget.Button{
 		widget.NewButton("Export Bundle…", func() { u.showBundle(env.Path, nil, u.showHome) }),
-		widget.NewButton("Repair environment", func() { u.repair(env.Path) }),
+		u.actionButton(report.ActionRepair, env.Path),
 	}
 }
 

@@ -37,7 +37,7 @@ func (u *ui) machinePage(survey *report.Report, frameworks []*workload.Framework
 	p := page{step: stepMachine, title: u.machineTitle(), back: widget.NewButton("Back", u.showHome)}
 	p.others = []*widget.Button{widget.NewButton("Fix One I Have", u.showHome), widget.NewButton("Explain an Error", u.showExplain)}
 	for _, finding := range survey.Findings {
-		body = append(body, u.findingCard(finding, nil))
+		body = append(body, u.findingCard(finding, nil, flow{}))
 	}
 	if len(survey.Findings) == 0 {
 		chosen := frameworks[0].ID

@@ -9,7 +9,6 @@ import (
 
 	"metalready/app/engine"
 	"metalready/app/inspect"
-	"metalready/app/job"
 	"metalready/probes/model/report"
 )
 
@@ -28,11 +27,17 @@ type otherMac struct {
 func (u *ui) showOtherMac(recording string) { otherMac{u, recording}.showOffers() }
 
 func (o otherMac) showOffers() {
-	survey, err := o.engine.Inspect.Survey(o.recording)
-	if err != nil {
-		o.showResult(job.Failure(err), flow{})
-		return
-	}
+	o.page.step = offPath
+	o.wait("Reading about that Mac…", func(context.Context) func() {
+		survey, err := o.engine.Inspect.Survey(o.recording)
+		if err != nil {
+			return o.thenShow(nil, err)
+		}
+		return func() { o.show(o.offersPage(survey)) }
+	})
+}
+
+func (o otherMac) offersPage(survey *report.Report) page {
 	stacks := stackSelect(survey.Stacks, "", o.planStack)
 	stacks.PlaceHolder = "Choose one"
 	offers := card(
@@ -43,38 +48,36 @@ func (o otherMac) showOffers() {
 		offer(widget.NewButton("Explain an Error", func() { o.showExplainFrom(o.recording) }), "Name the cause of an error that came from there."),
 	)
 	choices := disclosure("Why each choice does or does not suit it", func() fyne.CanvasObject { return choicesCard(survey.Stacks) })
-	o.show(page{title: "The other Mac", back: widget.NewButton("Back", o.showHome), body: scrolling(machineCard(survey), offers, choices)})
+	return page{title: "The other Mac", back: widget.NewButton("Back", o.showHome), body: scrolling(machineCard(survey), offers, choices)}
 }
 
 func (o otherMac) planStack(id string) {
-	o.showPlan(func(ctx context.Context) (*engine.Change, error) {
+	o.drive(o.flow(), func(ctx context.Context, _ engine.Choices) (*engine.Change, error) {
 		return o.engine.PlanSetup(ctx, engine.SetupOptions{Stack: id, From: o.recording})
 	})
 }
 
 func (o otherMac) planPath(path string) {
-	there := engine.SetupOptions{From: o.recording, DryRun: true}
-	o.showPlan(func(ctx context.Context) (*engine.Change, error) {
-		if options, is := asHandOver(path); is {
+	o.drive(o.flow(), func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
+		there := engine.SetupOptions{From: o.recording, DryRun: true, IndexChoices: choices.IndexChoices}
+		if options, is := asHandOver(ctx, path); is {
 			options.SetupOptions = there
 			return o.engine.PlanRebuild(ctx, options)
 		}
-		return o.engine.PlanProject(ctx, engine.ProjectOptions{SetupOptions: there, Paths: []string{path}})
+		return o.engine.PlanProject(ctx, engine.ProjectOptions{SetupOptions: there, Paths: []string{path}, Guesses: choices.Guesses})
 	})
 }
 
-func (o otherMac) showPlan(plan func(context.Context) (*engine.Change, error)) {
-	o.wait("Working out what it needs there…", func(ctx context.Context) func() {
-		change, err := plan(ctx)
-		if err != nil {
-			return o.thenShow(nil, err)
+// flow ends at the plan.
+func (o otherMac) flow() flow {
+	end := func(f flow, result *report.Report, err error) {
+		if err != nil || result.Plan == nil {
+			o.showOutcome(f, result, err)
+			return
 		}
-		return func() {
-			p := o.planPage(flow{}, change, notice("note", "This plan is for the other Mac. Nothing is installed here."))
-			p.primary, p.back = nil, widget.NewButton("Back", o.showOffers)
-			o.show(p)
-		}
-	})
+		o.show(o.planPage(f, result, notice("note", "This plan is for the other Mac. Nothing is installed here.")))
+	}
+	return flow{dryRun: true, takesIndex: true, takesGuesses: true, back: o.showOffers, end: end}
 }
 
 func (o otherMac) diagnoseFolder(env string) {

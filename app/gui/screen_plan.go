@@ -2,7 +2,9 @@ package gui
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -10,58 +12,56 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/engine"
-	"metalready/app/job"
-	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 )
 
-// flow is one way through plan, work and result.
-type flow struct {
-	guided   bool   // it is the guided path, whose steps the sidebar shows
-	destroys bool   // it deletes for good, so Return must not set it off
-	verb     string // on the button that goes ahead
-	title    string // while it works
-	then     func() // follows a success
-	again    func() // starts it over
+// planForm is what can be edited above a plan.
+type planForm struct {
+	name    *field
+	content fyne.CanvasObject
 }
 
-func (f flow) at(s step) step {
-	if f.guided {
-		return s
+// consentPage is a plan with the button that agrees to it.
+func (u *ui) consentPage(f flow, change *engine.Change, agree func()) page {
+	if change.OnlyAsks() {
+		plan := change.Report.Plan
+		p := u.pageOf(f, plan.Title, planCard(plan, nil), u.myIndexCard(f, change.Report.Next))
+		p.primary = primary("Contact", agree)
+		return p
 	}
-	return offPath
+	var form *planForm
+	var above []fyne.CanvasObject
+	if f.form != nil && change.Report.Env != nil {
+		form = f.form(f, change.Report)
+	}
+	if form != nil {
+		above = append(above, form.content)
+	}
+	p, ahead := u.planPage(f, change.Report, above...), primary(f.verb, agree)
+	if f.destroys {
+		ahead.Importance, p.others = widget.DangerImportance, []*widget.Button{ahead}
+	} else {
+		p.primary = ahead
+	}
+	if form != nil {
+		replanOnEdit(ahead, form.name)
+	}
+	return p
 }
 
-// planChange plans in the background and asks; a change with nothing to ask runs at once.
-func (u *ui) planChange(f flow, plan func(context.Context) (*engine.Change, error)) {
-	f.again = func() { u.planChange(f, plan) }
-	u.page.step = f.at(stepPlan)
-	u.wait("Working out what has to be done…", func(ctx context.Context) func() {
-		change, err := plan(ctx)
-		return func() {
-			u.log = nil
-			switch {
-			case err != nil:
-				u.showResult(job.Failure(err), f)
-			case change.Ask:
-				u.show(u.planPage(f, change))
-			default:
-				u.applyChange(f, change)
-			}
-		}
-	})
+// pageOf is a page at the plan's step of a flow.
+func (u *ui) pageOf(f flow, title string, body ...fyne.CanvasObject) page {
+	back := widget.NewButton("Cancel", u.showHome)
+	if f.back != nil {
+		back = widget.NewButton("Back", f.back)
+	}
+	return page{step: f.at(stepPlan), title: title, body: scrolling(body...), back: back}
 }
 
-func (u *ui) applyChange(f flow, change *engine.Change) {
-	u.work(f, change.Stages(), func(ctx context.Context, sink progress.Sink) (*report.Report, error) {
-		return u.worker.Apply(ctx, change, sink)
-	})
-}
-
-func (u *ui) planPage(f flow, change *engine.Change, above ...fyne.CanvasObject) page {
-	plan := change.Report.Plan
-	body := above
-	for _, finding := range change.Report.Findings {
+func (u *ui) planPage(f flow, proposal *report.Report, above ...fyne.CanvasObject) page {
+	plan := proposal.Plan
+	body := slices.Concat(above, u.guessCards(f, plan))
+	for _, finding := range proposal.Findings {
 		words := tight(strong(finding.Title), muted(finding.Evidence))
 		if finding.Kind != report.Environment {
 			words.Add(paragraph(finding.Fix))
@@ -78,19 +78,13 @@ func (u *ui) planPage(f flow, change *engine.Change, above ...fyne.CanvasObject)
 		}
 		body = append(body, notice("fail", text))
 	}
-	if body = append(body, planCard(plan, change.Report.Env)); len(plan.Requirements) > 0 {
+	if body = append(body, planCard(plan, proposal.Env)); len(plan.Requirements) > 0 {
 		body = append(body, requirementsCard(plan.Requirements))
 	}
-	for _, note := range change.Report.Notes {
+	for _, note := range proposal.Notes {
 		body = append(body, notice("note", note))
 	}
-	p := page{step: f.at(stepPlan), title: plan.Title, body: scrolling(append(body, glossary(change.Report))...), back: widget.NewButton("Cancel", u.showHome)}
-	if ahead := primary(f.verb, func() { u.applyChange(f, change) }); f.destroys {
-		ahead.Importance, p.others = widget.DangerImportance, []*widget.Button{ahead}
-	} else {
-		p.primary = ahead
-	}
-	return p
+	return u.pageOf(f, plan.Title, append(body, glossary(proposal))...)
 }
 
 func planCard(plan *report.Plan, env *report.Env) fyne.CanvasObject {
@@ -109,43 +103,34 @@ func planCard(plan *report.Plan, env *report.Env) fyne.CanvasObject {
 
 // planSetup is the guided path's plan, on which the stack and the name can be changed.
 func (u *ui) planSetup(options engine.SetupOptions) {
-	options.NoCheck = u.noCheck
-	f := flow{guided: true, verb: "Install", title: "Installing", again: func() { u.planSetup(options) }}
-	u.page.step = stepPlan
-	u.wait("Looking for Miniforge…", func(ctx context.Context) func() {
-		if options.Name == "" {
-			options.Name = u.engine.FreeName(options.Stack)
+	f := flow{guided: true, verb: "Install", title: "Installing", back: u.showMachine}
+	f.form = func(f flow, proposal *report.Report) *planForm {
+		return u.setupForm(options.Stack, proposal.Env.Name, f.stacks)
+	}
+	f.end = func(f flow, result *report.Report, err error) {
+		if result != nil || errors.Is(err, context.Canceled) {
+			u.showOutcome(f, result, err)
+			return
 		}
-		change, err := u.engine.PlanSetup(ctx, options)
-		stacks := u.engine.Inspect.Stacks.Survey(u.engine.Inspect.Machine())
-		return func() { u.showSetupPlan(f, options, change, stacks, err) }
+		form := u.setupForm(options.Stack, options.Name, f.stacks)
+		p := u.pageOf(f, "Plan", form.content, u.errorCard(err))
+		p.primary = primary("Try Again", func() { form.name.OnSubmitted(form.name.Text) })
+		u.show(p)
+	}
+	u.drive(f, func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
+		chosen := engine.SetupOptions{Stack: options.Stack, Name: options.Name, NoCheck: choices.NoCheck}
+		if chosen.Name == "" {
+			chosen.Name = u.engine.FreeName(options.Stack)
+		}
+		return u.engine.PlanSetup(ctx, chosen)
 	})
 }
 
-func (u *ui) showSetupPlan(f flow, options engine.SetupOptions, change *engine.Change, stacks []report.Stack, err error) {
-	if err == nil && change.Report.Form != report.Proposal { // the name is that of one which cannot be repaired
-		u.showResult(change.Report, f)
-		return
-	}
-	name, form := u.setupForm(options, stacks)
-	p := page{step: stepPlan, title: "Plan", primary: primary("Try Again", func() { name.OnSubmitted(name.Text) })}
-	if err != nil {
-		p.body = scrolling(form, u.findingCard(job.Failure(err).Findings[0], nil))
-	} else {
-		p = u.planPage(f, change, form)
-		replanOnEdit(p, name)
-	}
-	p.back = widget.NewButton("Back", u.showMachine)
-	u.show(p)
-}
-
-func (u *ui) setupForm(options engine.SetupOptions, stacks []report.Stack) (*field, fyne.CanvasObject) {
-	name := u.newField(options.Name, "")
-	name.OnSubmitted = func(text string) {
-		u.planSetup(engine.SetupOptions{Stack: options.Stack, Name: strings.TrimSpace(text)})
-	}
-	picker := stackSelect(stacks, options.Stack, func(id string) { u.planSetup(engine.SetupOptions{Stack: id}) })
-	return name, container.NewGridWithColumns(2, labelled("Framework", picker), labelled("Name", name))
+func (u *ui) setupForm(stack, name string, stacks []report.Stack) *planForm {
+	entry := u.newField(name, "")
+	entry.OnSubmitted = func(text string) { u.planSetup(engine.SetupOptions{Stack: stack, Name: strings.TrimSpace(text)}) }
+	picker := stackSelect(stacks, stack, func(id string) { u.planSetup(engine.SetupOptions{Stack: id}) })
+	return &planForm{entry, container.NewGridWithColumns(2, labelled("Framework", picker), labelled("Name", entry))}
 }
 
 // stackSelect lists the stacks that suit this machine. chosen is one's id, or a framework.
@@ -165,10 +150,10 @@ func stackSelect(stacks []report.Stack, chosen string, pick func(id string)) *wi
 }
 
 // replanOnEdit keeps a plan from being applied once it is no longer the one asked for.
-func replanOnEdit(p page, name *field) {
+func replanOnEdit(ahead *widget.Button, name *field) {
 	name.OnChanged = func(string) {
-		p.primary.OnTapped = func() { name.OnSubmitted(name.Text) }
-		p.primary.SetText("Update Plan")
+		ahead.OnTapped = func() { name.OnSubmitted(name.Text) }
+		ahead.SetText("Update Plan")
 	}
 }
 

@@ -12,63 +12,36 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/engine"
-	"metalready/app/job"
 	"metalready/probes/model/report"
 )
 
 // projectCard is the first screen's offer to start from a project.
 func (u *ui) projectCard() fyne.CanvasObject {
-	bring := func(path string) { u.planProject(engine.ProjectOptions{Paths: []string{path}}) }
+	bring := func(path string) { u.planProject(path) }
 	buttons := container.NewHBox(widget.NewButton("Choose a Folder…", func() { u.pickFolder(bring) }), widget.NewButton("A File…", func() { u.pickFile(bring) }))
 	words := tight(strong("Have a project?"), muted("Drop a course, a repository or a notebook here, and get an environment in which it runs."))
 	return card(container.NewBorder(nil, nil, nil, container.NewCenter(buttons), words))
 }
 
-func (u *ui) planProject(options engine.ProjectOptions) {
-	options.NoCheck = u.noCheck
-	f := flow{guided: true, verb: "Install", title: "Installing", again: func() { u.planProject(options) }}
-	u.planSlowly(f, options, func(ctx context.Context) (*engine.Change, error) {
-		return u.engine.PlanProject(ctx, options)
+func (u *ui) planProject(paths ...string) {
+	f := flow{guided: true, verb: "Install", title: "Installing", takesIndex: true, takesGuesses: true}
+	u.driveProject(f, engine.ProjectOptions{Paths: paths})
+}
+
+func (u *ui) driveProject(f flow, options engine.ProjectOptions) {
+	f.form = func(f flow, proposal *report.Report) *planForm { return u.projectForm(f, options, proposal) }
+	u.drive(f, func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
+		chosen := options
+		chosen.NoCheck, chosen.IndexChoices, chosen.Guesses = choices.NoCheck, choices.IndexChoices, choices.Guesses
+		return u.engine.PlanProject(ctx, chosen)
 	})
 }
 
-func (u *ui) sync(env string) {
-	options := engine.SyncOptions{PackageOptions: u.packageOptions(env)}
-	f := flow{verb: "Apply", title: "Applying the project's changes", again: func() { u.sync(env) }}
-	u.planSlowly(f, engine.ProjectOptions{}, func(ctx context.Context) (*engine.Change, error) {
-		return u.engine.PlanSync(ctx, options)
-	})
-}
-
-// planSlowly says what it is doing while it plans, and can be cancelled. options is empty
-// where there is nothing to choose.
-func (u *ui) planSlowly(f flow, options engine.ProjectOptions, plan engine.Planning) {
-	u.page.step = f.at(stepPlan)
-	u.wait("Working out what it needs here…", func(ctx context.Context) func() {
-		change, err := plan(ctx)
-		return func() {
-			switch u.log = nil; {
-			case err != nil:
-				u.showResult(job.Failure(err), f)
-			case !change.Ask:
-				u.applyChange(f, change)
-			case change.Then != nil:
-				first := f
-				first.then = func() { u.planSlowly(f, options, change.Then) }
-				u.show(u.planPage(first, change))
-			default:
-				u.showProjectPlan(f, options, change)
-			}
-		}
-	})
-}
-
-// showProjectPlan lets the user choose another of the project's files, or another name.
-func (u *ui) showProjectPlan(f flow, options engine.ProjectOptions, change *engine.Change) {
-	read := change.Report.Plan.Project
-	if read == nil || options.Paths == nil {
-		u.show(u.planPage(f, change))
-		return
+// projectForm lets the user choose another of the project's files, another name or another framework.
+func (u *ui) projectForm(f flow, options engine.ProjectOptions, proposal *report.Report) *planForm {
+	read := proposal.Plan.Project
+	if read == nil {
+		return nil
 	}
 	choices := slices.Concat(read.Files, read.Others)
 	short := func(path string) string { return strings.TrimPrefix(path, read.Folder+string(filepath.Separator)) }
@@ -81,23 +54,22 @@ func (u *ui) showProjectPlan(f flow, options engine.ProjectOptions, change *engi
 	}
 	picker.OnChanged = func(string) {
 		options.Paths = []string{choices[picker.SelectedIndex()]}
-		u.planProject(options)
+		f.choices = engine.Choices{} // they were about the other file
+		u.driveProject(f, options)
 	}
 	if len(picker.Options) < 2 {
 		picker.Disable()
 	}
-	name := u.newField(change.Report.Env.Name, "")
+	name := u.newField(proposal.Env.Name, "")
 	name.OnSubmitted = func(text string) {
 		options.Name = strings.TrimSpace(text)
-		u.planProject(options)
+		u.driveProject(f, options)
 	}
-	framework := stackSelect(u.engine.Inspect.Stacks.Survey(u.engine.Inspect.Machine()), change.Report.Plan.Stack, func(id string) {
+	framework := stackSelect(f.stacks, proposal.Plan.Stack, func(id string) {
 		options.Stack = id
-		u.planProject(options)
+		u.driveProject(f, options)
 	})
-	p := u.planPage(f, change, container.NewGridWithColumns(2, labelled("Read", picker), labelled("Name", name), labelled("With", framework)))
-	replanOnEdit(p, name)
-	u.show(p)
+	return &planForm{name, container.NewGridWithColumns(2, labelled("Read", picker), labelled("Name", name), labelled("With", framework))}
 }
 
 // requirementsCard is the table of a project's lines, changes first.

@@ -29,9 +29,12 @@ func (u *ui) showResult(result *report.Report, f flow, lead ...fyne.CanvasObject
 	for _, finding := range result.Findings {
 		// Beside checks, one that changes nothing is a limit, which its own row shows.
 		if finding.Severity != report.Pass || len(result.Checks) == 0 {
-			body = append(body, u.findingCard(finding, result.Env))
+			body = append(body, u.findingCard(finding, result.Env, f))
 		}
 	}
+	unticked := f
+	unticked.choices.Guesses = nil // what was ticked is installed by now
+	body = append(body, u.guessCards(unticked, result.Plan)...)
 	if result.Exception != nil {
 		body = append(body, card(facts([2]string{"The error", result.Exception.String()}, [2]string{"Where", result.Exception.Place()})))
 	}
@@ -72,7 +75,7 @@ func banner(result *report.Report, f flow) fyne.CanvasObject {
 	switch {
 	case result.Error == job.Cancelled:
 		return verdictBanner("note", "Cancelled", strings.TrimPrefix(summary, "Cancelled. "))
-	case result.Verdict != report.Pass || measured(result):
+	case result.Verdict != report.Pass || result.Measured():
 		return verdictBanner(string(result.Verdict), result.Verdict.Word(), summary)
 	case awaitsCheck(result, f):
 		return verdictBanner("note", "Not checked", summary)
@@ -80,12 +83,10 @@ func banner(result *report.Report, f flow) fyne.CanvasObject {
 	return verdictBanner("note", "Done", summary)
 }
 
-func measured(result *report.Report) bool { return len(result.Checks) > 0 || result.Run != nil }
-
 // awaitsCheck reports whether a result is that of a change to an environment, with no check after it.
 func awaitsCheck(result *report.Report, f flow) bool {
-	changed := f.verb != "" && !f.destroys && result.Verdict != report.Fail
-	return changed && !measured(result) && result.Env != nil && result.Env.Managed
+	changed := f.verb != "" && !f.destroys && result.Files == nil && result.Verdict != report.Fail
+	return changed && !result.Measured() && result.Env != nil && result.Env.Managed
 }
 
 func verdictBanner(status, word, summary string) fyne.CanvasObject {
@@ -105,7 +106,10 @@ func (u *ui) addNextSteps(p *page, result *report.Report, f flow) {
 		if action.ID == report.ActionSetup && action.Stack != stacksToTry(result)[0].Stack {
 			continue // the others are in a card
 		}
-		if do := u.perform(action, env); do != nil {
+		if action.ID == report.ActionBundle || action.ID == report.ActionCommand {
+			continue // the page has these anyway
+		}
+		if do := u.perform(action, env, f); do != nil {
 			buttons = append(buttons, widget.NewButton(action.Label, do))
 		}
 	}
@@ -121,7 +125,7 @@ func (u *ui) addNextSteps(p *page, result *report.Report, f flow) {
 	// There is room for one more way out.
 	p.primary, p.others = buttons[0], append([]*widget.Button{export}, buttons[max(1, len(buttons)-1):]...)
 	if awaitsCheck(result, f) {
-		p.others = append(p.others, widget.NewButton("Check", u.perform(report.Action{ID: actionCheck}, env)))
+		p.others = append(p.others, u.actionButton(report.ActionCheck, env))
 	}
 	p.primary.Importance = widget.HighImportance
 }
@@ -134,15 +138,17 @@ func stacksToTry(result *report.Report) []report.Action {
 func (u *ui) stacksCard(actions []report.Action) fyne.CanvasObject {
 	rows := []fyne.CanvasObject{strong("Other ways to train")}
 	for _, action := range actions {
-		if choice, err := u.engine.Inspect.Stacks.Choose(action.Stack, u.engine.Inspect.Machine()); err == nil {
-			button := sized(container.NewVBox(widget.NewButton(action.Label, u.perform(action, ""))), 230, 56)
-			rows = append(rows, container.NewBorder(nil, nil, nil, button, muted(choice.Why)))
-		}
+		button := sized(container.NewVBox(widget.NewButton(action.Label, u.perform(action, "", flow{}))), 230, 56)
+		rows = append(rows, container.NewBorder(nil, nil, nil, button, muted(action.Why)))
 	}
 	return card(rows...)
 }
 
-func (u *ui) findingCard(finding report.Finding, env *report.Env) fyne.CanvasObject {
+func (u *ui) errorCard(err error) fyne.CanvasObject {
+	return u.findingCard(job.Failure(err).Findings[0], nil, flow{})
+}
+
+func (u *ui) findingCard(finding report.Finding, env *report.Env, f flow) fyne.CanvasObject {
 	status, title, others := string(finding.Severity), finding.Title, "It may be"
 	if finding.Kind == report.Harmless {
 		status = "note"
@@ -158,7 +164,7 @@ func (u *ui) findingCard(finding report.Finding, env *report.Env) fyne.CanvasObj
 	for _, cure := range finding.Cures {
 		if cure.ID == report.ActionCommand {
 			parts.Add(u.copyable(cure.Command))
-		} else if do := u.perform(cure, pathOf(env)); do != nil {
+		} else if do := u.perform(cure, pathOf(env), f); do != nil {
 			buttons.Add(widget.NewButton(cure.Label, do))
 		}
 	}

@@ -27,7 +27,7 @@ func (u *ui) chooseProgram(env string) {
 
 // showRunForm asks how to run a script or a notebook.
 func (u *ui) showRunForm(options runs.Options) {
-	envs := u.engine.Inspect.Envs().Envs
+	envs := u.shelf.envs
 	if at := slices.IndexFunc(envs, func(env report.Env) bool { return env.Managed }); options.Env == "" && at >= 0 {
 		options.Env = envs[at].Path
 	}
@@ -62,16 +62,16 @@ func (u *ui) showRunForm(options runs.Options) {
 
 // run shows a program's output and the machine's load, and then its report.
 func (u *ui) run(options runs.Options) {
-	u.stopRefresh()
-	u.log = newLogView(u)
+	u.beginJob()
 	u.log.limit = runLines
 	screen := newRunScreen(u, filepath.Base(options.Program))
 	events := &relay{post: u.post, deliver: screen.handle, limit: runLines}
-	if options.Dir = filepath.Dir(options.Program); options.Module {
-		options.Dir = u.engine.Runs.FolderFor(options.Env)
-	}
 	options.Ahead = func(findings []report.Finding) { u.post(func() { screen.showAhead(findings) }) }
 	u.background(func(ctx context.Context) func() {
+		options.Dir = filepath.Dir(options.Program)
+		if options.Module {
+			options.Dir = u.engine.Runs.FolderFor(options.Env)
+		}
 		output := child.Lines(func(line string) { events.send(progress.Line(line)) })
 		options.Out, options.Err = output, output
 		result, _ := u.engine.Runs.Watch(ctx, options, events.send) // the report tells of any error
@@ -79,6 +79,7 @@ func (u *ui) run(options runs.Options) {
 		return func() {
 			events.flush()
 			u.lastRun = options
+			u.refresh()
 			u.showResult(result, flow{again: func() { u.showRunForm(options) }})
 		}
 	})
@@ -87,7 +88,7 @@ func (u *ui) run(options runs.Options) {
 
 // runCard gives the facts of a finished run, and saves its report as `run --report` does.
 func (u *ui) runCard(result *report.Report) fyne.CanvasObject {
-	save := widget.NewButton("Save Report…", func() { u.saveAs("run.json", result.WriteJSON) })
+	save := widget.NewButton("Save Report…", func() { u.saveAs("run.json", result.WriteJSON, nil) })
 	return card(container.NewBorder(nil, nil, nil, container.NewVBox(save), facts(result.Run.Facts()...)))
 }
 

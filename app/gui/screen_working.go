@@ -1,7 +1,6 @@
 package gui
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -15,7 +14,6 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/probes/base/progress"
-	"metalready/probes/model/report"
 )
 
 var stageTitles = map[string]string{
@@ -31,26 +29,29 @@ var stageTitles = map[string]string{
 	progress.StageCheck:     "Train ResNet50 and compare the numbers",
 }
 
-// work runs a job behind the working screens, and then shows its result.
-func (u *ui) work(f flow, stages []string, do func(context.Context, progress.Sink) (*report.Report, error)) {
+// beginJob makes way for a job, after which the environments may be other than the shelf has them.
+func (u *ui) beginJob() {
 	u.stopRefresh()
-	u.log = newLogView(u)
+	clear(u.shelf.doctor)
+	u.shelf.fresh, u.log = false, newLogView(u)
+}
+
+// showWorking shows the screens of a job, which its events then fill.
+func (u *ui) showWorking(f flow, stages []string) *workingScreen {
+	u.beginJob()
 	screen := newWorkingScreen(u, f, stages)
-	screen.showStages()
-	events := &relay{post: u.post, deliver: screen.handle}
-	u.background(func(ctx context.Context) func() {
-		result, _ := do(ctx, events.send) // the report tells of any error
-		return func() {
-			events.flush()
-			screen.ended = true
-			u.showResult(result, f)
-			u.refresh()
-			if f.then != nil && result.Verdict != report.Fail {
-				f.then()
-			}
-		}
-	})
-	u.working = true
+	screen.markStage("")
+	if len(stages) == 0 {
+		screen.meter.Hide()
+	}
+	screen.show(stepInstall, f.title, card(screen.stageRows, screen.meter))
+	return screen
+}
+
+func (s *workingScreen) end() {
+	s.events.flush()
+	s.ended = true
+	s.ui.refresh()
 }
 
 // relay hands events to the UI thread in batches, so that a flood cannot swamp it.
@@ -88,6 +89,7 @@ type workingScreen struct {
 	ui       *ui
 	flow     flow
 	stages   []string
+	events   *relay
 	cancel   *widget.Button
 	checking bool
 	ended    bool
@@ -104,6 +106,7 @@ type workingScreen struct {
 
 func newWorkingScreen(u *ui, f flow, stages []string) *workingScreen {
 	s := &workingScreen{ui: u, flow: f, stages: stages, stageRows: tight(), bar: widget.NewProgressBar()}
+	s.events = &relay{post: u.post, deliver: s.handle}
 	s.bar.TextFormatter, s.status = func() string { return "" }, unwrapped(muted(""))
 	s.meter = container.NewBorder(nil, nil, nil, sized(s.status, 200, 0), container.New(thinLine{}, s.bar))
 	s.cancel = widget.NewButton("Cancel", func() {
@@ -117,12 +120,7 @@ func newWorkingScreen(u *ui, f flow, stages []string) *workingScreen {
 func (s *workingScreen) show(at step, title string, top fyne.CanvasObject) {
 	body := container.NewBorder(container.NewVBox(top, sized(&fyne.Container{}, 0, 2)), nil, nil, nil, s.ui.log.content)
 	// Cancel is not the way back, so that a stray Escape cannot stop a long download.
-	s.ui.show(page{step: s.flow.at(at), title: title, body: body, others: []*widget.Button{s.cancel}})
-}
-
-func (s *workingScreen) showStages() {
-	s.markStage("")
-	s.show(stepInstall, s.flow.title, card(s.stageRows, s.meter))
+	s.ui.draw(page{step: s.flow.at(at), title: title, body: body, others: []*widget.Button{s.cancel}})
 }
 
 func (s *workingScreen) markStage(current string) {

@@ -14,6 +14,7 @@ type shelf struct {
 	envs    []report.Env                 // ours, then others' with a framework, then the rest
 	dropped []report.Env                 // from outside the usual places
 	listed  bool                         // envs holds more than names
+	fresh   bool                         // and no job has run since
 	doctor  map[string]*report.Report    // by path
 	checked map[string]*report.LastCheck // others' environments have no record to keep that in
 	chosen  string                       // a path
@@ -39,7 +40,7 @@ func (s *shelf) current() *report.Env {
 func isBare(env report.Env) bool { return !env.Managed && len(env.Packages) == 0 && env.Python != "" }
 
 func (s *shelf) set(envs []report.Env) {
-	s.envs, s.listed = envs, true
+	s.envs, s.listed, s.fresh = envs, true, true
 	for _, env := range s.dropped {
 		if s.find(env.Path) < 0 {
 			s.envs = append(s.envs, env)
@@ -122,15 +123,9 @@ type standing struct {
 	next                   report.Action
 }
 
-// Next steps that only the window has.
-const (
-	actionCheck = "check"
-	actionRun   = "run"
-	actionNew   = "new"
-)
-
 func (s *shelf) standingOf(env report.Env) standing {
-	check, doctor, last := report.Action{ID: actionCheck, Label: "Check"}, s.doctor[env.Path], env.LastCheck
+	action := func(id string) report.Action { return report.Offer(id, env.Path) }
+	check, doctor, last := action(report.ActionCheck), s.doctor[env.Path], env.LastCheck
 	if !env.Managed {
 		last = s.checked[env.Path]
 	}
@@ -143,15 +138,15 @@ func (s *shelf) standingOf(env report.Env) standing {
 	}
 	switch {
 	case env.Source == home.SourceOwnBase:
-		return standing{"note", "Miniforge", "MetalReady installed this to build environments with. It is not one to work in.", report.Action{ID: actionNew, Label: "New Environment"}}
+		return standing{"note", "Miniforge", "MetalReady installed this to build environments with. It is not one to work in.", action(report.ActionNew)}
 	case isBare(env):
-		return standing{"note", "No framework", "This Python has no machine-learning framework, so there is nothing in it to check.", report.Action{ID: actionNew, Label: "New Environment"}}
+		return standing{"note", "No framework", "This Python has no machine-learning framework, so there is nothing in it to check.", action(report.ActionNew)}
 	case doctor != nil && doctor.Verdict == report.Fail:
 		return troubled()
 	case last != nil && last.OutOfDate == "" && last.Verdict == report.Fail:
-		return standing{"fail", "Failed its check", last.Summary, inspect.RepairAction(env.Path)}
+		return standing{"fail", "Failed its check", last.Summary, action(report.ActionRepair)}
 	case env.Project != nil && env.Project.Changed:
-		return standing{"warn", "Project changed", "What its project needs has changed since it was built.", report.Action{ID: report.ActionSync, Label: "Apply the Changes"}}
+		return standing{"warn", "Project changed", "What its project needs has changed since it was built.", action(report.ActionSync)}
 	case doctor != nil && doctor.Verdict == report.Warn:
 		return troubled()
 	case !env.Managed && last == nil:
@@ -161,5 +156,5 @@ func (s *shelf) standingOf(env report.Env) standing {
 	case last.OutOfDate != "":
 		return standing{"warn", "Check again", env.Standing() + ".", check}
 	}
-	return standing{string(last.Verdict), map[report.Verdict]string{report.Pass: "Ready", report.Warn: "Ready, with a warning"}[last.Verdict], last.Summary, report.Action{ID: actionRun, Label: "Run Your Code…"}}
+	return standing{string(last.Verdict), map[report.Verdict]string{report.Pass: "Ready", report.Warn: "Ready, with a warning"}[last.Verdict], last.Summary, action(report.ActionRun)}
 }

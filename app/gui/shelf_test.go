@@ -14,13 +14,13 @@ func TestAnEnvironmentHasOneNextStep(t *testing.T) {
 		doctor       *report.Report
 		status, next string
 	}{
-		{report.Env{Managed: true, LastCheck: passed}, nil, "pass", actionRun},
+		{report.Env{Managed: true, LastCheck: passed}, nil, "pass", report.ActionRun},
 		{report.Env{Managed: true, LastCheck: passed}, broken, "fail", report.ActionRepair},
 		{report.Env{Managed: true, LastCheck: failed}, nil, "fail", report.ActionRepair},
-		{report.Env{Managed: true, LastCheck: stale}, nil, "warn", actionCheck},
+		{report.Env{Managed: true, LastCheck: stale}, nil, "warn", report.ActionCheck},
 		{report.Env{Managed: true, LastCheck: passed, Project: &report.Project{Changed: true}}, nil, "warn", report.ActionSync},
-		{report.Env{Python: "3.12", Packages: []report.Package{{Name: "torch"}}}, nil, "note", actionCheck},
-		{report.Env{Python: "2.7"}, broken, "note", actionNew},
+		{report.Env{Python: "3.12", Packages: []report.Package{{Name: "torch"}}}, nil, "note", report.ActionCheck},
+		{report.Env{Python: "2.7"}, broken, "note", report.ActionNew},
 	} {
 		s := shelf{doctor: map[string]*report.Report{"": c.doctor}}
 		if got := s.standingOf(c.env); got.status != c.status || got.next.ID != c.next {

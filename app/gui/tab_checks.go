@@ -1,6 +1,7 @@
 package gui
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -14,6 +15,13 @@ import (
 
 // checksTab shows the last check, the speeds, and the checks that can be run.
 func (u *ui) checksTab(env report.Env) fyne.CanvasObject {
+	return u.loading("Reading its last check…", func(context.Context) (func() fyne.CanvasObject, error) {
+		checks := u.engine.Inspect.LastChecks(env.Path)
+		return func() fyne.CanvasObject { return u.checkCards(env, checks) }, nil
+	})
+}
+
+func (u *ui) checkCards(env report.Env, checks []report.Check) fyne.CanvasObject {
 	check := func(label string, options inspect.CheckOptions) *widget.Button {
 		options.Env = env.Path
 		return widget.NewButton(label, func() { u.check(options) })
@@ -25,7 +33,7 @@ func (u *ui) checksTab(env report.Env) fyne.CanvasObject {
 		}
 	})
 	var cards []fyne.CanvasObject
-	if checks := u.engine.Inspect.LastChecks(env.Path); len(checks) > 0 {
+	if len(checks) > 0 {
 		cards = append(cards, muted(env.Standing()), matrix(checks))
 	}
 	cards = append(cards, card(
@@ -33,7 +41,7 @@ func (u *ui) checksTab(env report.Env) fyne.CanvasObject {
 		offer(check("What Can It Train?", inspect.CheckOptions{All: true}), "Tries the kinds of model that often fail on a Mac, and times the GPU against the CPU."),
 		offer(check("Apple's Whole Sample", inspect.CheckOptions{Full: true}), "Downloads 169 MB of pictures, and trains on them for five rounds."),
 		offer(onOne, "Shows whether a fault is the GPU's."),
-		offer(widget.NewButton("Diagnose", func() { u.diagnose(env.Path) }), "Reads every file for damage and for versions that do not fit. It runs nothing."),
+		offer(u.actionButton(report.ActionDoctor, env.Path), "Reads every file for damage and for versions that do not fit. It runs nothing."),
 	))
 	if speeds := speedsCard(u.shelf.envs); speeds != nil {
 		cards = append(cards, speeds)

@@ -11,16 +11,18 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"metalready/app/engine"
-	"metalready/app/job"
 	"metalready/probes/model/report"
 )
 
 // historyTab lists an environment's changes, the newest first.
 func (u *ui) historyTab(env report.Env) fyne.CanvasObject {
-	listing, err := u.engine.Inspect.History(env.Path)
-	if err != nil {
-		return scrolling(u.findingCard(job.Failure(err).Findings[0], nil))
-	}
+	return u.loading("Reading its history…", func(context.Context) (func() fyne.CanvasObject, error) {
+		listing, err := u.engine.Inspect.History(env.Path)
+		return func() fyne.CanvasObject { return u.historyCards(env, listing) }, err
+	})
+}
+
+func (u *ui) historyCards(env report.Env, listing *report.Report) fyne.CanvasObject {
 	disk := muted("Measuring its size…")
 	u.background(func(context.Context) func() {
 		present, kept := u.engine.Inspect.Disk(env.Path)

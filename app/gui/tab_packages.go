@@ -10,40 +10,26 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/engine"
-	"metalready/app/job"
 	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
 )
 
 // packagesTab lists what is installed and why, with the ways to change it.
 func (u *ui) packagesTab(env report.Env) fyne.CanvasObject {
-	body := container.NewStack(container.NewCenter(unwrapped(muted("Reading its packages…"))))
-	u.background(func(ctx context.Context) func() {
+	return u.loading("Reading its packages…", func(ctx context.Context) (func() fyne.CanvasObject, error) {
 		listing, err := u.engine.Inspect.Packages(ctx, env.Path)
-		return func() {
-			if err != nil {
-				body.Objects[0] = scrolling(u.findingCard(job.Failure(err).Findings[0], nil))
-			} else {
-				body.Objects[0] = u.packageList(env, listing.Packages)
-			}
-			body.Refresh()
-		}
+		return func() fyne.CanvasObject { return u.packageList(env, listing.Packages) }, err
 	})
-	return body
 }
 
 func (u *ui) packageList(env report.Env, all []report.Installed) fyne.CanvasObject {
 	// The user's own come first.
 	rank := map[report.Origin]int{report.Asked: 0, report.ByHand: 1, report.OfStack: 2, report.Needed: 3}
 	slices.SortStableFunc(all, func(a, b report.Installed) int { return rank[a.Origin] - rank[b.Origin] })
-	shown, options := all, u.packageOptions(env.Path)
+	shown := all
 	var chosen report.Installed
-	upgrade := widget.NewButton("Upgrade", func() { u.upgrade(engine.UpgradeOptions{PackageOptions: options, Names: []string{chosen.Name}}) })
-	remove := widget.NewButton("Remove", func() {
-		u.planChange(flow{verb: "Remove", title: "Removing packages"}, func(ctx context.Context) (*engine.Change, error) {
-			return u.engine.PlanUninstall(ctx, engine.UninstallOptions{PackageOptions: options, Names: []string{chosen.Name}, Conda: chosen.Manager == pyenv.Conda})
-		})
-	})
+	upgrade := widget.NewButton("Upgrade", func() { u.change(report.Action{ID: report.ActionUpgrade, Packages: []string{chosen.Name}}, env.Path) })
+	remove := widget.NewButton("Remove", func() { u.uninstall(env.Path, chosen) })
 	list := widget.NewList(func() int { return len(shown) }, newPackageRow, func(i widget.ListItemID, row fyne.CanvasObject) { row.(*packageRow).set(shown[i]) })
 	list.OnSelected = func(i widget.ListItemID) {
 		chosen = shown[i]
@@ -65,26 +51,22 @@ func (u *ui) packageList(env report.Env, all []report.Installed) fyne.CanvasObje
 	u.page.find = func() { u.window.Canvas().Focus(search) }
 	buttons, top := container.NewHBox(), container.NewVBox()
 	if top.Add(container.NewBorder(nil, nil, nil, buttons, search)); env.Managed {
-		buttons.Objects = []fyne.CanvasObject{widget.NewButton("Add…", func() { u.askForPackages(env.Path) }), upgrade, remove, u.menuButton("All", u.wholeListItems(options))}
+		buttons.Objects = []fyne.CanvasObject{widget.NewButton("Add…", func() { u.askForPackages(env.Path) }), upgrade, remove, u.menuButton("All", u.wholeListItems(env.Path))}
 	}
 	if env.Managed && slices.ContainsFunc(all, func(p report.Installed) bool { return p.Origin == report.ByHand }) {
-		top.Add(offer(widget.NewButton("Keep Them…", func() { u.keep(options) }), "Some packages were installed by hand. Keep them, and they are part of every repair and export."))
+		top.Add(offer(widget.NewButton("Keep Them…", func() { u.keep(env.Path) }), "Some packages were installed by hand. Keep them, and they are part of every repair and export."))
 	}
 	return container.NewBorder(top, nil, nil, nil, list)
 }
 
-func (u *ui) wholeListItems(options engine.PackageOptions) func() []*fyne.MenuItem {
+func (u *ui) wholeListItems(env string) func() []*fyne.MenuItem {
 	return func() []*fyne.MenuItem {
 		return []*fyne.MenuItem{
-			fyne.NewMenuItem("Upgrade All That You Asked For…", func() { u.upgrade(engine.UpgradeOptions{PackageOptions: options}) }),
-			fyne.NewMenuItem("Upgrade the Framework to Its Latest Tested Versions…", func() { u.upgrade(engine.UpgradeOptions{PackageOptions: options, Pins: true}) }),
-			fyne.NewMenuItem("Keep What Was Installed by Hand…", func() { u.keep(options) }),
+			fyne.NewMenuItem("Upgrade All That You Asked For…", func() { u.upgradeAsked(env) }),
+			fyne.NewMenuItem("Upgrade the Framework to Its Latest Tested Versions…", func() { u.change(report.Action{ID: report.ActionUpgrade}, env) }),
+			fyne.NewMenuItem("Keep What Was Installed by Hand…", func() { u.keep(env) }),
 		}
 	}
-}
-
-func (u *ui) keep(options engine.PackageOptions) {
-	u.planChange(flow{verb: "Keep", title: "Keeping"}, func(ctx context.Context) (*engine.Change, error) { return u.engine.PlanKeep(ctx, options) })
 }
 
 // packageRow is one package in the list, which reuses it for others while scrolling.
@@ -110,19 +92,18 @@ func (r *packageRow) set(pkg report.Installed) {
 }
 
 func (u *ui) askForPackages(env string) {
-	options := u.packageOptions(env)
 	names, conda := u.newField("", "pandas scikit-learn"), widget.NewCheck("From conda-forge, which also has programs such as ffmpeg", nil)
 	ahead := primary("Continue", func() {
 		if wanted := strings.Fields(strings.ReplaceAll(names.Text, ", ", " ")); len(wanted) > 0 {
-			u.add(engine.AddOptions{PackageOptions: options, Requirements: wanted, Conda: conda.Checked})
+			u.add(env, engine.AddOptions{Requirements: wanted, Conda: conda.Checked})
 		}
 	})
 	names.OnSubmitted = func(string) { press(ahead) }
 	fromFile := widget.NewButton("Choose a File…", func() {
-		u.pickFile(func(path string) { u.add(engine.AddOptions{PackageOptions: options, Files: []string{path}}) })
+		u.pickFile(func(path string) { u.add(env, engine.AddOptions{Files: []string{path}}) })
 	})
 	fromFolder := widget.NewButton("Choose a Folder…", func() {
-		u.pickFolder(func(path string) { u.add(engine.AddOptions{PackageOptions: options, Editable: []string{path}}) })
+		u.pickFolder(func(path string) { u.add(env, engine.AddOptions{Editable: []string{path}}) })
 	})
 	u.show(page{title: "Add packages", back: widget.NewButton("Cancel", u.showHome), primary: ahead, body: scrolling(
 		card(muted("Name them as you would for pip. You see what would change before anything does."), names, conda),
@@ -131,10 +112,31 @@ func (u *ui) askForPackages(env string) {
 	u.window.Canvas().Focus(names)
 }
 
-func (u *ui) add(options engine.AddOptions) {
-	u.planChange(flow{verb: "Add", title: "Adding packages"}, func(ctx context.Context) (*engine.Change, error) { return u.engine.PlanAdd(ctx, options) })
+func (u *ui) add(env string, options engine.AddOptions) {
+	u.drive(flowOf(report.ActionAdd), func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
+		chosen := options
+		chosen.PackageOptions = choices.ForPackages(env)
+		return u.engine.PlanAdd(ctx, chosen)
+	})
 }
 
-func (u *ui) upgrade(options engine.UpgradeOptions) {
-	u.planChange(flow{verb: "Upgrade", title: "Upgrading"}, func(ctx context.Context) (*engine.Change, error) { return u.engine.PlanUpgrade(ctx, options) })
+func (u *ui) upgradeAsked(env string) {
+	u.drive(flowOf(report.ActionUpgrade), func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
+		return u.engine.PlanUpgrade(ctx, engine.UpgradeOptions{PackageOptions: choices.ForPackages(env)})
+	})
+}
+
+func (u *ui) uninstall(env string, pkg report.Installed) {
+	f := flow{verb: "Remove", title: "Removing packages", takesIndex: true}
+	u.drive(f, func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
+		options := engine.UninstallOptions{PackageOptions: choices.ForPackages(env), Names: []string{pkg.Name}, Conda: pkg.Manager == pyenv.Conda}
+		return u.engine.PlanUninstall(ctx, options)
+	})
+}
+
+func (u *ui) keep(env string) {
+	f := flow{verb: "Keep", title: "Keeping", takesIndex: true}
+	u.drive(f, func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
+		return u.engine.PlanKeep(ctx, choices.ForPackages(env))
+	})
 }

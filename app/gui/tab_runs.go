@@ -15,10 +15,10 @@ import (
 
 // runsTab shows what an environment was built from, and what was run in it.
 func (u *ui) runsTab(env report.Env) fyne.CanvasObject {
-	offers := []fyne.CanvasObject{offer(widget.NewButton("Run Your Code…", func() { u.chooseProgram(env.Path) }),
+	offers := []fyne.CanvasObject{offer(u.actionButton(report.ActionRun, env.Path),
 		"Run a script or a notebook here, and learn whether it used the GPU. You can also drop it on this window.")}
 	if env.Project != nil {
-		offers = append(offers, offer(widget.NewButton("Apply Its Changes…", func() { u.sync(env.Path) }),
+		offers = append(offers, offer(widget.NewButton("Apply Its Changes…", func() { u.change(report.Action{ID: report.ActionSync}, env.Path) }),
 			"Built from the project in "+env.Project.Folder+". If what that needs changes, the environment can follow."))
 	}
 	cards := []fyne.CanvasObject{card(offers...)}

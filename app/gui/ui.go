@@ -23,23 +23,10 @@ import (
 type worker interface {
 	Apply(context.Context, *engine.Change, progress.Sink) (*report.Report, error)
 	Check(context.Context, inspect.CheckOptions, progress.Sink) (*report.Report, error)
-	Export(context.Context, engine.ExportOptions) (*report.Report, error)
 }
 
-// realWorker is the engine's own.
-type realWorker struct {
-	*engine.Engine
-}
-
-func (w realWorker) Export(ctx context.Context, options engine.ExportOptions) (*report.Report, error) {
-	change, err := w.PlanExport(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	return w.Apply(ctx, change, nil)
-}
-
-// ui is the controller. Its fields belong to the UI thread.
+// ui is the controller. Its fields belong to the UI thread. Only a function that takes a context
+// runs off that thread, and no other may call the engine or touch the disk.
 type ui struct {
 	app    fyne.App
 	window fyne.Window
@@ -126,6 +113,12 @@ func (u *ui) background(work func(context.Context) (then func())) {
 			}
 		})
 	})
+}
+
+// aside runs short work off the UI thread, then the function that it returns on it. It leaves the
+// page and its background task alone.
+func (u *ui) aside(work func(context.Context) (then func())) {
+	u.running.Go(func() { u.post(work(context.Background())) })
 }
 
 // abandon cancels the background task. A job still reports back; any other task does not.

@@ -80,6 +80,7 @@ func untilCancelled(ctx context.Context, _ progress.Sink) (*report.Report, error
 func TestWizardCancels(t *testing.T) {
 	d := newDriver(t, scripted(untilCancelled))
 	d.install()
+	d.see("Step 1 of")
 	d.tap("Cancel")
 	d.see("Cancelled\nNothing is left half-made")
 	d.tap("Try Again")
@@ -94,6 +95,7 @@ func TestQuittingStopsTheJobFirst(t *testing.T) {
 	}))
 	d.window.SetOnClosed(func() { closed = true })
 	d.install()
+	d.see("Step 1 of")
 	d.quit()
 	d.tap("Stop and Quit")
 	for !closed {
@@ -186,9 +188,9 @@ func TestAFailOnTheGPULeadsToTheCPU(t *testing.T) {
 	d.see("Pass\nIt trains in /envs/torch")
 }
 
-func TestASetupThatHasNoPlanShowsItsAnswer(t *testing.T) {
+func TestAChangeThatHasNoPlanShowsItsAnswer(t *testing.T) {
 	d := newDriver(t, nil)
 	refusal := &engine.Change{Report: report.New(report.Fail, "A repair of exactly this state was tried")}
-	d.showSetupPlan(flow{guided: true}, engine.SetupOptions{}, refusal, nil, nil)
+	d.drive(flow{guided: true}, giving(refusal))
 	d.see("Fail\nA repair of exactly this state")
 }

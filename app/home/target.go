@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"metalready/app/state"
 	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
@@ -140,13 +138,10 @@ func (h *Home) Discover() []pyenv.Found {
 	return pyenv.Discover(h.System, h.UserHome, ours...)
 }
 
-// Command words one of the app's commands for the environment.
-func (t Target) Command(verb string, arguments ...string) string {
-	words := []string{"metalready", verb}
+// Argument is what --env takes for the environment.
+func (t Target) Argument() string {
 	if t.Record != nil {
-		words = append(words, "--env", t.Record.Name)
-	} else if t.Path != "" {
-		words = append(words, "--env", t.Path)
+		return t.Record.Name
 	}
-	return shellescape.QuoteCommand(append(words, arguments...))
+	return t.Path
 }

@@ -71,7 +71,7 @@ func (c checker) blameFiles(ctx context.Context, t home.Target, result *report.R
 		result.Summary += ". " + summarise(trials)
 	}
 	if slices.ContainsFunc(trials, (*trial).failedOnGPU) {
-		result.Next = slices.Insert(result.Next, 0, checkOnCPUAction(t.Path))
+		result.Next = slices.Insert(result.Next, 0, report.Offer(report.ActionCheckCPU, t.Path))
 	}
 	damaged := len(causes) > 0 && diagnosis.Next[0].ID == report.ActionRepair
 	if damaged || t.Record == nil && c.OwnBase(t.Path) == "" || slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.ID == report.BytecodeCorrupt }) {

@@ -60,26 +60,22 @@ func (c clinic) fit(action report.Action) []report.Action {
 		if err != nil || c.target.Record != nil && c.target.Record.Stack == choice.ID {
 			return nil
 		}
-		action.Label, action.Stack, action.Command = "Set up "+choice.Title, choice.ID, "metalready setup --stack "+choice.ID
-	case report.ActionProject:
-		action.Label, action.Command = "Build From the Project…", "metalready setup --project FOLDER"
+		return []report.Action{setupAction(choice)}
 	case report.ActionRepair:
 		if !chosen || c.target.Record == nil && c.whyNotRebuilt(pyenv.Read(c.target.Path)) != "" {
 			return nil
 		}
-		action = RepairAction(c.target.Path)
+		return []report.Action{RepairAction(c.target.Path)}
 	case report.ActionDoctor:
 		if !chosen {
 			return nil
 		}
-		action.Label, action.Command = "Diagnose", c.target.Command("doctor")
 	case report.ActionJupyter:
 		if c.target.Record == nil {
 			return nil
 		}
-		action.Label, action.Command = "Open in JupyterLab", c.target.Command("open", "jupyter")
 	}
-	return []report.Action{action}
+	return []report.Action{action.In(c.target.Argument())}
 }
 
 func (c clinic) changePackages(action report.Action) []report.Action {
@@ -91,13 +87,7 @@ func (c clinic) changePackages(action report.Action) []report.Action {
 			return instead
 		}
 	}
-	arguments := action.Packages
-	if action.Conda {
-		arguments = append([]string{"--conda"}, arguments...)
-	}
-	action.Label = map[string]string{report.ActionAdd: "Add ", report.ActionUpgrade: "Upgrade "}[action.ID] + report.Few(action.Packages)
-	action.Command = c.target.Command(action.ID, arguments...)
-	return []report.Action{action}
+	return []report.Action{action.In(c.target.Argument())}
 }
 
 // aroundThePin gives other cures where a stack holds a package to versions that will not do,
@@ -117,7 +107,8 @@ func (c clinic) aroundThePin(action report.Action, line string) (instead []repor
 	case !pep508.Meets(installed, limit.Specifier):
 		return []report.Action{RepairAction(c.target.Path)}, true
 	case action.ID == report.ActionUpgrade || strings.HasPrefix(wanted.Specifier, ">"):
-		return []report.Action{{ID: report.ActionUpgrade, Label: "Upgrade to the Latest Tested Versions", Command: c.target.Command("upgrade", "--pins")}}, true
+		pins := report.Action{ID: report.ActionUpgrade, Label: "Upgrade to the Latest Tested Versions"}
+		return []report.Action{pins.In(c.target.Argument(), "--pins")}, true
 	}
 	return c.fit(report.Action{ID: report.ActionProject}), true
 }
@@ -139,5 +130,6 @@ func (c clinic) byHand(action report.Action) report.Action {
 	if action.Conda && c.target.Path != "" && !plainfile.Present(c.target.Path+"/conda-meta") {
 		words, action.Packages = []string{"brew", "install"}, []string{cmp.Or(map[string]string{"llvm-openmp": "libomp"}[action.Packages[0]], action.Packages[0])}
 	}
-	return report.Action{ID: report.ActionCommand, Label: "Copy the Command", Packages: action.Packages, Command: shellescape.QuoteCommand(append(words, action.Packages...))}
+	command := shellescape.QuoteCommand(append(words, action.Packages...))
+	return report.Action{ID: report.ActionCommand, Packages: action.Packages, Command: command}.In("")
 }

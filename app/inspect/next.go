@@ -3,19 +3,16 @@ package inspect
 import (
 	"slices"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"metalready/app/home"
+	"metalready/installer/stack"
 	"metalready/probes/model/report"
 )
 
 // RepairAction offers to repair an environment.
-func RepairAction(env string) report.Action {
-	return report.Action{ID: report.ActionRepair, Label: "Repair environment", Command: "metalready repair --env " + shellescape.Quote(env)}
-}
+func RepairAction(env string) report.Action { return report.Offer(report.ActionRepair, env) }
 
-func checkOnCPUAction(env string) report.Action {
-	return report.Action{ID: report.ActionCheckCPU, Label: "Check on the CPU", Command: "metalready check --device cpu --env " + shellescape.Quote(env)}
+func setupAction(choice stack.Choice) report.Action {
+	return report.Action{ID: report.ActionSetup, Stack: choice.ID, Title: choice.Title, Why: choice.Why}.In("")
 }
 
 // WaysOut lists what is left when a repair cannot help: other stacks, then the bundle.
@@ -32,14 +29,11 @@ func (e *Inspector) waysOutOf(stackID string, t home.Target) (actions []report.A
 		for _, id := range failed.Fallbacks {
 			// Only a GPU makes it worth leaving the framework.
 			if choice, err := e.Stacks.Choose(id, e.Machine()); err == nil && (choice.Framework == failed.Framework || choice.Device == report.GPU) {
-				actions = append(actions, report.Action{ID: report.ActionSetup, Label: "Set up " + choice.Title, Stack: id, Command: "metalready setup --stack " + id})
+				actions = append(actions, setupAction(choice))
 			}
 		}
 	}
-	return append(actions, report.Action{
-		ID: report.ActionBundle, Label: "Export diagnostic bundle",
-		Command: "metalready bundle --out metalready.zip --env " + shellescape.Quote(t.Path),
-	})
+	return append(actions, report.Offer(report.ActionBundle, t.Path))
 }
 
 // stackBehind gives the stack whose fallbacks suit the first trial that failed, or "". A framework

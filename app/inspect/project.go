@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"metalready/app/home"
 	"metalready/app/state"
 	"metalready/probes/base/progress"
@@ -32,7 +30,7 @@ func noticeProject(record *state.Record, result *report.Report) *project.Project
 	}
 	if read.Digest() != record.Project.Digest {
 		result.Notes = append(result.Notes, "What its project needs has changed since it was built.")
-		result.Next = append(result.Next, report.Action{ID: report.ActionSync, Label: "Apply the Project's Changes", Command: "metalready sync --env " + record.Name})
+		result.Next = append(result.Next, report.Offer(report.ActionSync, record.Name))
 	}
 	return read
 }
@@ -76,10 +74,8 @@ func (c checker) proveProject(ctx context.Context, t home.Target, result *report
 		result.Notes = append(result.Notes, "The project imports these only in some cases, and they do not work here: "+report.Few(verdict.optional)+".")
 	}
 	if len(verdict.toAdd) > 0 {
-		result.Next = slices.Insert(result.Next, 0, report.Action{
-			ID: report.ActionAdd, Label: "Add What Is Missing", Packages: verdict.toAdd,
-			Command: "metalready add --env " + t.Record.Name + " " + shellescape.QuoteCommand(verdict.toAdd),
-		})
+		add := report.Action{ID: report.ActionAdd, Label: "Add What Is Missing", Packages: verdict.toAdd}
+		result.Next = slices.Insert(result.Next, 0, add.In(t.Record.Name))
 	}
 	result.Checks, result.Findings = append(result.Checks, check), append(result.Findings, verdict.findings...)
 	report.WorstFirst(result.Findings)

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"syscall"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"metalready/probes/explain"
 	"metalready/probes/machine"
 	"metalready/probes/model/report"
@@ -88,10 +86,10 @@ func (r running) offerRedirect(result *report.Report, a watch.Account) {
 	if at < 0 || o.CUDAAsMPS || a.Framework != "pytorch" {
 		return
 	}
-	command := r.target.Command("run", "--cuda-as-mps")
+	arguments := append([]string{o.Program}, o.Args...)
 	if o.Module {
-		command += " -m"
+		arguments = slices.Insert(arguments, 0, "-m")
 	}
-	action := report.Action{ID: report.ActionCUDAAsMPS, Label: "Redirect CUDA and Run", Command: command + " " + shellescape.QuoteCommand(append([]string{o.Program}, o.Args...))}
+	action := report.Action{ID: report.ActionCUDAAsMPS}.In(r.target.Argument(), arguments...)
 	result.Findings[at].Cures, result.Next = slices.Insert(result.Findings[at].Cures, 0, action), slices.Insert(result.Next, 0, action)
 }

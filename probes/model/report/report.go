@@ -162,35 +162,8 @@ type LastCheck struct {
 	OutOfDate       string    `json:"out_of_date,omitempty"` // what has changed since
 }
 
-// Action is a next step that the window shows as a button and the terminal as a command.
-type Action struct {
-	ID       string   `json:"id"`
-	Label    string   `json:"label"`
-	Stack    string   `json:"stack,omitempty"`
-	Packages []string `json:"packages,omitempty"`
-	Conda    bool     `json:"conda,omitempty"` // Packages are conda's
-	Host     string   `json:"host,omitempty"`  // of a project's index
-	Command  string   `json:"command,omitempty"`
-}
-
-// Action ids.
-const (
-	ActionRepair      = "repair"
-	ActionSetup       = "setup"
-	ActionAdd         = "add"
-	ActionUpgrade     = "upgrade" // without Packages, the stack's own
-	ActionProject     = "setup-project"
-	ActionDoctor      = "doctor"
-	ActionJupyter     = "open-jupyter"
-	ActionCUDAAsMPS   = "run-cuda-as-mps"
-	ActionCommand     = "command" // one for the user to run
-	ActionSync        = "sync"
-	ActionMyIndex     = "my-index"
-	ActionBundle      = "bundle"
-	ActionCheckCPU    = "check-cpu"
-	ActionGuardOn     = "guard-on"
-	ActionUpdateGuard = "update-guard"
-)
+// Measured reports whether a check or a run stands behind the verdict.
+func (r *Report) Measured() bool { return len(r.Checks) > 0 || r.Run != nil }
 
 // Judge gives the verdict that checks and findings amount to.
 func Judge(checks []Check, findings []Finding) Verdict {
