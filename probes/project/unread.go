@@ -4,14 +4,33 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"metalready/probes/plaintext"
 )
 
 // unread tells of something that is no line, could not be read, and may have named a package.
 func (r *reader) unread(format string, args ...any) {
 	r.note(format, args...)
-	if sentence := printable(fmt.Sprintf(format, args...)); !slices.Contains(r.Unread, sentence) {
+	if sentence := plaintext.OneLine(fmt.Sprintf(format, args...)); !slices.Contains(r.Unread, sentence) {
 		r.Unread = append(r.Unread, sentence)
 	}
+}
+
+// malformed gives a parser's error. Not even what stands before the fault is taken, since the
+// rest may say that a package comes from elsewhere.
+func (r *reader) malformed(file source, line int, language, problem string) {
+	r.isMalformed = true
+	r.unreadable(file.name, file.at(line),
+		fmt.Sprintf("This is not valid %s: %s. Nothing in the file is read until that is mended.", language, problem))
+}
+
+// firstLines gives as many of a file's lines as are read.
+func (r *reader) firstLines(file source) []string {
+	lines := strings.SplitN(file.text, "\n", maxListLines+1)
+	if len(lines) > maxListLines {
+		r.unread("Only the first %d lines of %s were read.", maxListLines, file.name)
+	}
+	return lines[:min(len(lines), maxListLines)]
 }
 
 // listUnreadLines completes Unread.
