@@ -80,9 +80,9 @@ func (g GuardState) offer(result *report.Report) {
 	var action report.Action
 	switch {
 	case curable && g.Installed > 0 && plainfile.Present(home.GuardSwitch(g.record)):
-		action = report.Action{ID: report.ActionGuardOn, Label: "Turn the Guard On", Command: "metalready guard on --env " + g.record.Name}
+		action = report.Offer(report.ActionGuardOn, g.record.Name)
 	case g.Outdated:
-		action = report.Action{ID: report.ActionUpdateGuard, Label: "Update the Guard", Command: "metalready guard update --env " + g.record.Name}
+		action = report.Offer(report.ActionUpdateGuard, g.record.Name)
 		result.Notes = append(result.Notes, "A better guard against wrong results is available. Nothing changes until you update it.")
 	default:
 		return
