@@ -23,10 +23,15 @@ type planForm struct {
 
 // consentPage is a plan with the button that agrees to it.
 func (u *ui) consentPage(f flow, change *engine.Change, agree func()) page {
+	ahead := primary(f.verb, nil)
+	ahead.OnTapped = func() {
+		ahead.Disable() // the page stays until the driver shows the next
+		agree()
+	}
 	if change.OnlyAsks() {
 		plan := change.Report.Plan
 		p := u.pageOf(f, plan.Title, planCard(plan, nil), u.myIndexCard(f, change.Report.Next))
-		p.primary = primary("Contact", agree)
+		ahead.Text, p.primary = "Contact", ahead
 		return p
 	}
 	var form *planForm
@@ -37,7 +42,7 @@ func (u *ui) consentPage(f flow, change *engine.Change, agree func()) page {
 	if form != nil {
 		above = append(above, form.content)
 	}
-	p, ahead := u.planPage(f, change.Report, above...), primary(f.verb, agree)
+	p := u.planPage(f, change.Report, above...)
 	if f.destroys {
 		ahead.Importance, p.others = widget.DangerImportance, []*widget.Button{ahead}
 	} else {

@@ -54,7 +54,8 @@ func (u *ui) showResult(result *report.Report, f flow, lead ...fyne.CanvasObject
 		body = append(body, card(u.copyable(file)))
 	}
 	if result.Env != nil && result.Env.Managed {
-		u.shelf.chosen, u.page.env, u.page.place = result.Env.Path, result.Env.Path, ""
+		u.shelf.choose(*result.Env)
+		u.page.env, u.page.place = result.Env.Path, ""
 	}
 	content := scrolling(append(body, glossary(result))...)
 	if u.log != nil && len(u.log.lines) > 0 {

@@ -35,6 +35,14 @@ func (s *shelf) current() *report.Env {
 	return &s.envs[max(0, s.find(s.chosen))]
 }
 
+// choose makes one of ours the current one, even if it is so new that no list has had it yet.
+func (s *shelf) choose(env report.Env) {
+	if !s.fresh && s.find(env.Path) < 0 {
+		s.envs = slices.Insert(s.envs, 0, env)
+	}
+	s.chosen = env.Path
+}
+
 // isBare reports whether an environment is someone else's Python with no framework. One whose
 // folder macOS guards has not been read, and may have one.
 func isBare(env report.Env) bool { return !env.Managed && len(env.Packages) == 0 && env.Python != "" }

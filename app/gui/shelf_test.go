@@ -36,3 +36,11 @@ func TestOursComeFirstAndBarePythonsLast(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestANewEnvironmentIsCurrentBeforeItIsListed(t *testing.T) {
+	s := shelf{envs: []report.Env{{Path: "/old", Managed: true}}}
+	s.choose(report.Env{Path: "/new", Managed: true})
+	if got := s.current().Path; got != "/new" {
+		t.Errorf("a menu item or a drop would act on %s", got)
+	}
+}
