@@ -71,7 +71,7 @@ func (e *Engine) Apply(ctx context.Context, change *Change, sink progress.Sink) 
 	if !change.hasWork() {
 		return change.Report, nil
 	}
-	run := e.Desk.Change
+	run := e.Change
 	if change.leavesTurn {
 		run = e.Do
 	}
