@@ -14,13 +14,13 @@ func TestAnEnvironmentHasOneNextStep(t *testing.T) {
 		doctor       *report.Report
 		status, next string
 	}{
-		{report.Env{Managed: true, LastCheck: passed}, nil, "pass", actionRun},
+		{report.Env{Managed: true, LastCheck: passed}, nil, "pass", report.ActionRun},
 		{report.Env{Managed: true, LastCheck: passed}, broken, "fail", report.ActionRepair},
 		{report.Env{Managed: true, LastCheck: failed}, nil, "fail", report.ActionRepair},
-		{report.Env{Managed: true, LastCheck: stale}, nil, "warn", actionCheck},
+		{report.Env{Managed: true, LastCheck: stale}, nil, "warn", report.ActionCheck},
 		{report.Env{Managed: true, LastCheck: passed, Project: &report.Project{Changed: true}}, nil, "warn", report.ActionSync},
-		{report.Env{Python: "3.12", Packages: []report.Package{{Name: "torch"}}}, nil, "note", actionCheck},
-		{report.Env{Python: "2.7"}, broken, "note", actionNew},
+		{report.Env{Python: "3.12", Packages: []report.Package{{Name: "torch"}}}, nil, "note", report.ActionCheck},
+		{report.Env{Python: "2.7"}, broken, "note", report.ActionNew},
 	} {
 		s := shelf{doctor: map[string]*report.Report{"": c.doctor}}
 		if got := s.standingOf(c.env); got.status != c.status || got.next.ID != c.next {
@@ -34,5 +34,13 @@ func TestOursComeFirstAndBarePythonsLast(t *testing.T) {
 	s.set([]report.Env{{Name: "c", Python: "2.7"}, {Name: "b", Python: "3.9", Packages: []report.Package{{Name: "mlx"}}}, {Name: "a", Managed: true}})
 	if got := s.envs[0].Name + s.envs[1].Name + s.envs[2].Name; got != "abc" {
 		t.Error(got)
+	}
+}
+
+func TestANewEnvironmentIsCurrentBeforeItIsListed(t *testing.T) {
+	s := shelf{envs: []report.Env{{Path: "/old", Managed: true}}}
+	s.choose(report.Env{Path: "/new", Managed: true})
+	if got := s.current().Path; got != "/new" {
+		t.Errorf("a menu item or a drop would act on %s", got)
 	}
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"metalready/app/home"
 	"metalready/app/state"
 	"metalready/probes/base/progress"
@@ -31,7 +29,7 @@ func noticeProject(record *state.Record, result *report.Report) *project.Project
 	}
 	if read.Digest() != record.Project.Digest {
 		result.Notes = append(result.Notes, "What its project needs has changed since it was built.")
-		result.Next = append(result.Next, report.Action{ID: report.ActionSync, Label: "Apply the Project's Changes", Command: "metalready sync --env " + record.Name})
+		result.Next = append(result.Next, report.Offer(report.ActionSync, record.Name))
 	}
 	return read
 }
@@ -67,10 +65,8 @@ func (c checker) proveProject(ctx context.Context, t home.Target, made *proof.Pr
 	verdict := made.Verdict()
 	result.Summary, result.Notes = strings.TrimSpace(result.Summary+" "+verdict.Sentence), append(result.Notes, verdict.Notes...)
 	if len(verdict.ToAdd) > 0 {
-		result.Next = slices.Insert(result.Next, 0, report.Action{
-			ID: report.ActionAdd, Label: "Add What Is Missing", Packages: verdict.ToAdd,
-			Command: "metalready add --env " + t.Record.Name + " " + shellescape.QuoteCommand(verdict.ToAdd),
-		})
+		add := report.Action{ID: report.ActionAdd, Label: "Add What Is Missing", Packages: verdict.ToAdd}
+		result.Next = slices.Insert(result.Next, 0, add.In(t.Record.Name))
 	}
 	result.Checks, result.Findings = append(result.Checks, verdict.Check), append(result.Findings, verdict.Findings...)
 	report.WorstFirst(result.Findings)
