@@ -41,7 +41,7 @@ rehearse: compiler .tools/python/ready
 
 # The real window on the stand-in GPU, with a home folder of its own.
 rehearse-window: window-libraries compiler .tools/python/ready
-	PATH="$(TOOLS)/python/bin:$$PATH" go run -tags migrated_fynedo,no_emoji ./app/e2e/rehearsal/window ../shared/standin "$(TOOLS)/rehearsal"
+	PATH="$(TOOLS)/python/bin:$$PATH" go run -tags migrated_fynedo,no_emoji ./app/e2e/rehearsal/window "$(TOOLS)/rehearsal"
 
 # Kills the real program at random moments of every kind of change, and checks a
 # healthy environment ten times.

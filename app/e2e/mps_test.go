@@ -10,11 +10,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"metalready/app/e2e/rehearsal"
 	"metalready/installer/lockgen"
 	"metalready/installer/stack"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
-	"metalready/probes/sharedtest"
 )
 
 // atenFunction is an entry of the native_functions.yaml that every PyTorch wheel ships.
@@ -115,7 +115,7 @@ func TestEveryMacsPyTorchHasTheKernelsThatTheWorkloadsUseSlowly(t *testing.T) {
 
 // The stand-in needs a CPU build of PyTorch, which the Linux stack's is not.
 func TestCUDACheckpointsKeepTheirNumbersOnTheStandInMPS(t *testing.T) {
-	standIn, u := sharedtest.Path(t, "standin-mps", "install"), newUser(t)
+	standIn, u := rehearsal.StandIn("mps/install.py"), newUser(t)
 	i := installed{user: u, prefix: u.home + "/torch"}
 	u.exec(t, u.home+"/bin/micromamba", "create", "--yes", "--quiet", "--prefix", i.prefix, "--channel", "conda-forge",
 		"python=3.12", "pytorch-cpu=2.13.0", "libblas=*=*openblas", "numpy", "safetensors")

@@ -13,17 +13,15 @@ import (
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/sharedtest"
 	"metalready/probes/workload"
 )
 
 // staged gives a user who finds a Mac stack rehearsed on the stand-in GPU.
 func staged(t *testing.T, macStack string, plugins ...rehearsal.Plugin) user {
 	t.Helper()
-	stage := rehearsal.Stage{StandIn: sharedtest.Path(t, "standin")}
 	u := newUser(t)
 	t.Cleanup(func() { _ = tree.Remove(u.home) })
-	stage.Dir = u.home + "/stage"
+	stage := rehearsal.Stage{Dir: u.home + "/stage"}
 	must(t, stage.Add(t.Context(), macStack, plugins...))
 	return u.with(stage.Environ()...)
 }

@@ -20,6 +20,7 @@ import (
 	"metalready/probes/machine"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/pyenv"
+	"metalready/probes/sharedtest"
 )
 
 // Variable names the folder of a Stage to the programs that use NewEngine.
@@ -27,9 +28,11 @@ const Variable = "METALREADY_TEST_REHEARSAL"
 
 // Stage is a folder of rehearsed stacks, laid out as assets is, with their plug-ins' wheels.
 type Stage struct {
-	Dir     string
-	StandIn string // the folder that holds the stand-in's install script
+	Dir string
 }
+
+// StandIn gives a file of the stand-ins, such as mps/install.py.
+func StandIn(name string) string { return filepath.Join(sharedtest.Root(), "app", "e2e", "standin", name) }
 
 // Environ gives the variables with which a program finds the stage.
 func (s Stage) Environ() []string {
@@ -88,7 +91,7 @@ func (s Stage) Add(ctx context.Context, macStack string, plugins ...Plugin) erro
 		return err
 	}
 	for _, plugin := range plugins {
-		install := exec.CommandContext(ctx, pyenv.Interpreter(prefix), slices.Concat([]string{filepath.Join(s.StandIn, "install"), prefix}, plugin.Args)...)
+		install := exec.CommandContext(ctx, pyenv.Interpreter(prefix), slices.Concat([]string{StandIn("tensorflow/install.py"), prefix}, plugin.Args)...)
 		if out, err := install.CombinedOutput(); err != nil {
 			return fmt.Errorf("cannot build the stand-in: %w\n%s", err, out)
 		}

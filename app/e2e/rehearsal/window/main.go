@@ -16,10 +16,10 @@ import (
 )
 
 func main() {
-	if len(os.Args) != 3 {
-		log.Fatal("usage: window STAND-IN FOLDER")
+	if len(os.Args) != 2 {
+		log.Fatal("usage: window FOLDER")
 	}
-	stage := rehearsal.Stage{StandIn: os.Args[1], Dir: os.Args[2]}
+	stage := rehearsal.Stage{Dir: os.Args[1]}
 	home := filepath.Join(stage.Dir, "home")
 	if _, err := os.Stat(home); err != nil {
 		if err := stage.Add(context.Background(), "tensorflow-metal", rehearsal.Default, rehearsal.WithoutConvolution); err != nil {
