@@ -26,6 +26,10 @@ def non_contiguous(job: Job) -> None:
     compare(
         job, Case("addcdiv", [a, b, c], a.T + b / c), lambda a, b, c: view(job, a.T).addcdiv_(b, c)
     )
+    zeros = np.zeros((64, 96), np.float32)
+    reference.check_draws_differ(
+        job, "transposed", lambda: get(view(job, put(job, zeros).T).normal_())
+    )
     x, weight = normal(2, 128, 64, 256), normal(3, 128, 3, 3, 3)
     right = F.conv2d(torch.tensor(x), torch.tensor(weight[:, :, 1])).numpy()
     compare(
