@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"metalready/probes/explain/logfacts"
 	"metalready/probes/model/report"
-	"metalready/probes/sharedtest"
 )
 
 func rules(t *testing.T) []*rule {
@@ -110,10 +108,9 @@ func TestEachSignAndExampleLeadsToItsRule(t *testing.T) {
 }
 
 func TestEveryReportedKindWithAMessageHasARule(t *testing.T) {
-	reported, _ := os.ReadFile(sharedtest.Path(t, "facts", "failures.md"))
-	for _, kind := range regexp.MustCompile("### (\\S+)\n\n.*\n- \\*\\*Output:\\*\\* (.*)").FindAllStringSubmatch(string(reported), -1) {
-		if silent := strings.HasPrefix(kind[2], "No message") && !strings.HasPrefix(kind[2], "No message, or"); !silent && !hasRule(t, kind[1]) {
-			t.Errorf("%s is missing", kind[1])
+	for _, kind := range reportedKinds {
+		if !hasRule(t, kind) {
+			t.Errorf("%s is missing", kind)
 		}
 	}
 }

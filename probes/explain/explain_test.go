@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,11 +50,11 @@ func TestOwnLogs(t *testing.T) {
 
 func TestReportedLogs(t *testing.T) {
 	var logs []string
-	for _, folder := range []string{"logs", "reports"} {
-		index, _ := os.ReadFile(sharedtest.Path(t, folder, "index.tsv"))
+	for _, path := range append(sharedtest.Samples(t, "logs/index.tsv"), sharedtest.Further("reports/index.tsv")...) {
+		index, _ := os.ReadFile(path)
 		for _, line := range strings.Split(strings.TrimSpace(string(index)), "\n")[1:] {
 			row := strings.Split(line, "\t")
-			log, _ := os.ReadFile(sharedtest.Path(t, folder, row[0]))
+			log, _ := os.ReadFile(filepath.Join(filepath.Dir(path), row[0]))
 			if got, _, _ := strings.Cut(ids(explained(t, string(log), Context{})), " "); got != strings.TrimPrefix(row[1], "unrelated") {
 				t.Errorf("%s: got %q, want %s", row[0], got, row[1])
 			}

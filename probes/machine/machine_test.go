@@ -32,11 +32,7 @@ func asTruth(m Machine) map[string]any {
 }
 
 func TestRecordedMacs(t *testing.T) {
-	truths, _ := filepath.Glob(filepath.Join(sharedtest.Path(t, "recordings"), "*", "truth.json"))
-	if len(truths) == 0 {
-		t.Fatal("no recordings")
-	}
-	for _, path := range truths {
+	for _, path := range sharedtest.Samples(t, "recordings/*/truth.json") {
 		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
 			var truth map[string]any
 			data, _ := os.ReadFile(path)

@@ -2,6 +2,7 @@ package network
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 
 	"golang.org/x/net/http/httpproxy"
@@ -37,12 +38,14 @@ func TestSystemSettingsProxy(t *testing.T) {
 }
 
 func TestRecordedProxies(t *testing.T) {
-	for name, want := range map[string][2]string{
-		"manual.txt": {"http://127.0.0.1:12334", ""}, "none.txt": {}, "pac.txt": {"", "http://wpad.example.com/wpad.dat"},
-	} {
-		data, _ := os.ReadFile(sharedtest.Path(t, "recordings", "_proxy", name))
-		if got := ParseScutil(string(data)); [2]string{got.HTTPSProxy, got.AutoConfigURL} != want {
-			t.Errorf("%s: got %+v", name, got)
+	wanted := map[string][2]string{
+		"off.txt": {}, "automatic.txt": {"", "http://gate.test/proxy.pac"},
+		"manual.txt": {"http://127.0.0.1:12334", ""}, "pac.txt": {"", "http://wpad.example.com/wpad.dat"},
+	}
+	for _, path := range sharedtest.Samples(t, "recordings/_proxy/*.txt") {
+		data, _ := os.ReadFile(path)
+		if got := ParseScutil(string(data)); [2]string{got.HTTPSProxy, got.AutoConfigURL} != wanted[filepath.Base(path)] {
+			t.Errorf("%s: got %+v", filepath.Base(path), got)
 		}
 	}
 }

@@ -16,9 +16,15 @@ func TestTheBusiestGPUIsRead(t *testing.T) {
 	if percent, bytes := GPULoad(`"PerformanceStatistics" = {"recoveryCount"=0}`); percent != nil || bytes != nil {
 		t.Error("a fact that is not there was made up")
 	}
-	recorded, _ := os.ReadFile(sharedtest.Path(t, "recordings", "m1-mbp-ioreg", "ioreg-IOAccelerator.txt"))
-	if percent, bytes := GPULoad(string(recorded)); *percent != 7 || *bytes != 481558528 {
+	const unified = `"PerformanceStatistics" = {"In use system memory (driver)"=0,"Alloc system memory"=8192,"Device Utilization %"=41,"In use system memory"=4096}`
+	if percent, bytes := GPULoad(unified); *percent != 41 || *bytes != 4096 {
 		t.Errorf("got %v and %v", *percent, *bytes)
+	}
+	for _, path := range sharedtest.Further("recordings/m1-mbp-ioreg/ioreg-IOAccelerator.txt") {
+		recorded, _ := os.ReadFile(path)
+		if percent, bytes := GPULoad(string(recorded)); *percent != 7 || *bytes != 481558528 {
+			t.Errorf("got %v and %v", *percent, *bytes)
+		}
 	}
 }
 

@@ -8,12 +8,32 @@ import (
 	"metalready/probes/sharedtest"
 )
 
-func TestRealProjects(t *testing.T) {
-	for _, c := range []struct {
+func TestSampleProjects(t *testing.T) {
+	type sample struct {
 		folder, file, python string
 		lines                int
 		has                  string
-	}{
+	}
+	check := func(folder string, c sample) {
+		p := mustRead(t, folder)
+		if filepath.Base(p.Files[0]) != c.file || p.Python != c.python || len(p.Lines) != c.lines || !slices.Contains(brief(p), c.has) {
+			t.Errorf("%s: %v, Python %q, %d lines: %q", c.folder, p.Files, p.Python, len(p.Lines), brief(p))
+		}
+		for _, line := range p.Lines {
+			if line.Kind == Unreadable {
+				t.Errorf("%s: %+v", c.folder, line)
+			}
+		}
+	}
+	for _, c := range []sample{
+		{"cuda-freeze", "requirements.txt", "", 32, "pip nvidia-cudnn-cu12==9.1.0.70"},
+		{"keras-course", "environment.yml", "==3.11.*", 9, "pip tensorflow~=2.16.1"},
+		{"uv-groups", "pyproject.toml", ">=3.11", 2, "pip matplotlib"},
+		{"windows-export", "environment.yml", "==3.10.11", 11, "conda numpy==1.24.3 build py310h055cbcc_1"},
+	} {
+		check(sharedtest.Path(t, "projects", c.folder), c)
+	}
+	for _, c := range []sample{
 		{"absolute-zero", "requirements.txt", "", 200, "pip accelerate==1.4.0"},
 		{"deepfacelab-macos", "requirements_3.9_arm64.txt", "", 13, "pip pyqt6==6.2.3"},
 		{"dinov2", "requirements.txt", "", 11, "index @https://index.example/whl/cu117"},
@@ -27,14 +47,8 @@ func TestRealProjects(t *testing.T) {
 		{"stable-diffusion", "environment.yaml", "==3.8.5.*", 27, "direct @. editable"},
 		{"text2nerf", "requirements.txt", "", 184, "direct boltons @/croot/boltons_1677628692245/work"},
 	} {
-		p := mustRead(t, sharedtest.Path(t, "projects", c.folder))
-		if filepath.Base(p.Files[0]) != c.file || p.Python != c.python || len(p.Lines) != c.lines || !slices.Contains(brief(p), c.has) {
-			t.Errorf("%s: %v, Python %q, %d lines: %q", c.folder, p.Files, p.Python, len(p.Lines), brief(p))
-		}
-		for _, line := range p.Lines {
-			if line.Kind == Unreadable {
-				t.Errorf("%s: %+v", c.folder, line)
-			}
+		for _, folder := range sharedtest.Further("projects/" + c.folder) {
+			check(folder, c)
 		}
 	}
 }
