@@ -5,8 +5,8 @@ SYSTEM := $(shell uname -s)
 export PATH := $(PATH):$(TOOLS)/bin
 LOCKS = PATH="$(TOOLS)/python/bin:$$PATH" go run ./installer/cmd/locks -only "$(ONLY)"
 
-.PHONY: cli build run test test-slow test-quick lint cross locks verify-locks icons tools window-libraries compiler \
-	install dist app dmg bench stress plugin-pairs verify-projects rehearse rehearse-window
+.PHONY: cli build run test test-all test-slow lint cross locks verify-locks icons tools window-libraries compiler \
+	install dist app dmg bench rehearse-window
 
 cli:
 	CGO_ENABLED=0 go build -o bin/metalready ./app/cmd/metalready
@@ -23,40 +23,27 @@ run: build
 	bin/metalready-app
 endif
 
-ifeq ($(SYSTEM),Darwin)
-test: test-quick
-	@echo "Skipped on a Mac: real installs and training, the stand-in GPU, the real wheels and the"
-	@echo "bundle's layout. They need Linux. To try this Mac itself, follow docs/mac.md."
-else
-# One package at a time: the real installs and training need the whole machine. No cached
-# results: to store one, Go goes through every file of every environment that a test opened.
-test: tools .tools/bin/fyne
-	go test -count 1 -p 1 -timeout 70m ./...
-	go test -race -short ./app/engine ./app/job ./installer/txn
-endif
+RACY = app/job installer/txn app/engine
+# No cached results: to store one, Go goes through every file of every environment that a test opened.
+test: window-libraries .tools/python/ready
+	go test -count 1 $$(go list ./... | grep -vx $(RACY:%=-e metalready/%))
+	go test -count 1 -race $(RACY:%=./%)
 
-# The guard's rarer paths and the whole capability matrix of every TensorFlow stack, on the stand-in GPU.
-rehearse: compiler .tools/python/ready
-	go test ./app/e2e -v -timeout 2h -run Rehearsed -rehearse
+# What `test` leaves out: real installs and training, the stand-in GPUs, real Mac wheels.
+test-all: tools .tools/bin/fyne
+	scripts/long-tests.sh -timeout 70m -skip Slowly
+
+# What does not fit in CI.
+test-slow: tools
+	go test -tags long -p 1 -v -timeout 8h -run "$(or $(ONLY),Slowly|Rehearsed)" ./app/e2e ./probes/diagnose -slow
 
 # The real window on the stand-in GPU, with a home folder of its own.
 rehearse-window: window-libraries compiler .tools/python/ready
 	PATH="$(TOOLS)/python/bin:$$PATH" go run -tags migrated_fynedo,no_emoji ./app/e2e/rehearsal/window "$(TOOLS)/rehearsal"
 
-# Kills the real program at random moments of every kind of change, and checks a
-# healthy environment ten times.
-stress: .tools/conda/ready
-	go test ./app/e2e -v -timeout 2h -run 'KilledAtRandom|AlwaysPasses' -kills 50 -rounds 10 -kill-stack "$(or $(STACK),tensorflow)"
-
 bench: build .tools/conda/ready .tools/python/ready
 	scripts/system-packages.sh display
-	go test -p 1 -timeout 3h -run '^$$' -bench "$(or $(ONLY),.)" ./app/e2e ./app/gui ./probes/explain
-
-test-slow: .tools/conda/ready
-	go test ./app/e2e -v -timeout 3h -run Slowly -skip RealProjectsGetLocks -slow
-
-test-quick: window-libraries
-	go test -short ./...
+	go test -tags long -p 1 -timeout 3h -run '^$$' -bench "$(or $(ONLY),.)" ./app/e2e ./app/gui ./probes/explain
 
 lint: window-libraries .tools/conda/ready .tools/python/ready
 	.tools/conda/bin/golangci-lint run
@@ -70,7 +57,7 @@ cross:
 	for arch in arm64 amd64; do \
 		export CGO_ENABLED=0 GOOS=darwin GOARCH=$$arch; \
 		go build -o bin/darwin-$$arch/metalready ./app/cmd/metalready && \
-		go vet $$(go list -deps -test ./app/e2e | grep -x 'metalready/[^ .]*') || exit; \
+		go vet -tags long $$(go list -tags long -deps -test ./app/e2e | grep -x 'metalready/[^ .]*') || exit; \
 	done
 
 locks: .tools/conda/ready .tools/python/ready
@@ -78,10 +65,6 @@ locks: .tools/conda/ready .tools/python/ready
 
 verify-locks: .tools/conda/ready .tools/python/ready
 	$(LOCKS) verify
-
-# Plans public projects for two Macs, and proves their locks for an M4 in the same way.
-verify-projects: .tools/conda/ready .tools/python/ready
-	go test ./app/e2e -v -timeout 2h -run 'RealProjectsGetLocks' -slow
 
 PREFIX ?= $(HOME)/.local
 install: build
@@ -99,10 +82,6 @@ app: window-libraries .tools/bin/fyne
 
 dmg: app
 	scripts/mac.sh dmg
-
-# Predicts every reported pair of TensorFlow and its plug-in from the real wheels (4 GB).
-plugin-pairs: .tools/python/ready
-	go test ./probes/diagnose -v -timeout 1h -run ReportedPairs -all-pairs
 
 icons:
 	for size in 128 1024; do rsvg-convert -w $$size assets/icon.svg -o assets/icon-$$size.png; done

@@ -22,7 +22,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version: "1.26" # the last that runs on macOS 12
-      - name: Run the quick Go tests
+      - name: Run the tests, with the real uv
         run: make test
       - name: Build the app and the image
         run: |

@@ -1,3 +1,5 @@
+//go:build long
+
 package e2e
 
 import (
@@ -78,8 +80,7 @@ func BenchmarkSetupAndRepair(b *testing.B) {
 		return who.installed(who.run(b, 0, "setup", "--yes", "--no-check", "--name", name), "3.12")
 	}
 	setup(u, "first") // brings Miniforge
-	hand, s, firstRelease := newByHand(b, u), sides{}, buildFirstRelease(b)
-	earlier := u.with("METALREADY_HOME=" + u.home + "/.metalready-earlier") // it would refuse the files of a later release
+	hand, s := newByHand(b, u), sides{}
 	// Writing back one side's files must not fall into the next side's time.
 	forget := func(paths ...string) {
 		u.exec(b, "rm", append([]string{"-rf", hand.prefix}, paths...)...)
@@ -96,9 +97,6 @@ func BenchmarkSetupAndRepair(b *testing.B) {
 		s.time("conda+pip-warm", func() { hand.condaThenPip(b) })
 		s["recreate"] = append(s["recreate"], s["delete"][len(s["delete"])-1]+s["conda+pip-warm"][len(s["delete"])-1])
 		forget()
-		s.time("setup-first-release", func() { earlier.exec(b, firstRelease, "setup", "--yes", "--no-check", "--name", "first") })
-		earlier.exec(b, firstRelease, "remove", "--yes", "first")
-		forget(".metalready-earlier")
 		s.time("setup", func() { setup(u, "first") })
 		forget()
 		var second installed
@@ -109,7 +107,6 @@ func BenchmarkSetupAndRepair(b *testing.B) {
 		s.time("repair", func() { u.offline().run(b, 0, "repair", "--yes", "--no-check") })
 		u.run(b, 0, "remove", "--yes", "second")
 	}
-	s.report(b, "setup", "setup-first-release")
 	s.report(b, "conda+pip", "setup")
 	s.report(b, "mamba+uv", "setup")
 	s.report(b, "conda+pip-warm", "setup-warm")
@@ -142,21 +139,15 @@ func BenchmarkAdd(b *testing.B) {
 
 // The whole sample is extrapolated from the quick check's steady step time.
 func BenchmarkQuickCheck(b *testing.B) {
-	u, s, first := newUser(b), sides{}, buildFirstRelease(b)
-	earlier := newUser(b) // it would refuse the files of a later release
-	earlier.exec(b, first, "setup", "--yes", "--no-check")
-	u.run(b, 0, "setup", "--yes", "--no-check")
-	for _, who := range []user{u, earlier} { // bytecode, as after the first check
-		who.exec(b, who.home+"/miniforge3/envs/tensorflow-cpu/bin/python", "-c", "import keras, tensorflow")
-	}
+	u, s := newUser(b), sides{}
+	i := u.installed(u.run(b, 0, "setup", "--yes", "--no-check"), "3.12")
+	i.exec(b, i.python, "-c", "import keras, tensorflow") // bytecode, as after the first check
 	for range benchRounds {
-		s.time("first-release", func() { earlier.exec(b, first, "check") })
 		s.time("quick-check", func() {
 			const images = 5 * 50_000
 			s["whole-sample"] = append(s["whole-sample"], images/checkNamed(b, u.run(b, 0, "check"), "resnet50").ImagesPerSecond)
 		})
 	}
-	s.report(b, "quick-check", "first-release")
 	s.report(b, "whole-sample", "quick-check")
 }
 
@@ -199,14 +190,9 @@ func BenchmarkLaunch(b *testing.B) {
 		}
 		return u
 	}
-	const cardsRelease = "8ef2c07" // the last whose home screen was a list of cards
-	earlier := u.home + "/source"
-	u.exec(b, "/bin/sh", "-c", `mkdir "$1" && git -c safe.directory='*' -C "$0" archive `+cardsRelease+` | tar -x -C "$1"`, sharedtest.Root(), earlier)
-	programs := map[string]user{"app": owner(50, 300), "cards": owner(20, 80), "empty": u}
-	for name, source := range map[string][2]string{
-		"app": {sharedtest.Root(), "metalready-app"}, "cards": {earlier, "metalready-app"}, "empty": {sharedtest.Root(), "emptywindow"},
-	} {
-		out, err := exec.Command("go", "build", "-C", source[0], "-tags", "migrated_fynedo,no_emoji", "-o", u.home+"/"+name, "./app/cmd/"+source[1]).CombinedOutput()
+	programs := map[string]user{"app": owner(50, 300), "empty": u}
+	for name, command := range map[string]string{"app": "metalready-app", "empty": "emptywindow"} {
+		out, err := exec.Command("go", "build", "-tags", "migrated_fynedo,no_emoji", "-o", u.home+"/"+name, "metalready/app/cmd/"+command).CombinedOutput()
 		if err != nil {
 			b.Fatalf("%v: %s", err, out)
 		}
@@ -222,7 +208,7 @@ func BenchmarkLaunch(b *testing.B) {
 	info, err := frame.Stat()
 	must(b, err)
 	header := info.Size() - 4*960*680
-	green := map[string]byte{"app": 0xeb, "cards": 0xeb, "empty": 0xff, "nothing": 0}
+	green := map[string]byte{"app": 0xeb, "empty": 0xff, "nothing": 0}
 	waitFor := func(name string) {
 		var pixel [4]byte
 		for began := time.Now(); time.Since(began) < time.Minute; time.Sleep(2 * time.Millisecond) {
@@ -243,6 +229,6 @@ func BenchmarkLaunch(b *testing.B) {
 			waitFor("nothing")
 		}
 	}
-	s.report(b, "app-time", "cards-time")
+	s.report(b, "app-time", "empty-time")
 	s.report(b, "app-memory", "empty-memory")
 }

@@ -1,12 +1,13 @@
+//go:build long
+
 // Package e2e runs the real program with the real Miniforge and frameworks, in empty
-// home folders. `go test -short` skips it.
+// home folders. Its tests need the build tag long.
 package e2e
 
 import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -36,9 +37,8 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
 		os.Exit(cli.Main(rehearsal.NewEngine))
 	}
-	flag.Parse()
-	if testing.Short() || runtime.GOOS != "linux" {
-		fmt.Println("skipped: the real installs run on Linux, without -short")
+	if runtime.GOOS != "linux" {
+		fmt.Println("skipped: the real installs run on Linux")
 		return
 	}
 	os.Setenv("PATH", filepath.Join(sharedtest.Root(), ".tools/python/bin")+":"+os.Getenv("PATH")) // uv, for rehearsed locks

@@ -1,3 +1,5 @@
+//go:build long
+
 package e2e
 
 import (
@@ -16,14 +18,12 @@ import (
 )
 
 var (
-	kills     = flag.Int("kills", 0, "kill the real program at this many random moments")
+	kills     = flag.Int("kills", 50, "kill the real program at this many random moments")
 	killStack = flag.String("kill-stack", "tensorflow", "the stack to do that with")
 )
 
-func TestKilledAtRandomMoments(t *testing.T) {
-	if *kills == 0 {
-		t.Skip("run `make stress`")
-	}
+func TestKilledAtRandomMomentsSlowly(t *testing.T) {
+	skipUnlessSlow(t)
 	u := newUser(t)
 	setup := func(name string) []string {
 		return []string{"setup", "--yes", "--no-check", "--stack", *killStack, "--name", name}

@@ -1,3 +1,5 @@
+//go:build long
+
 package e2e
 
 import (
@@ -10,7 +12,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"metalready/app/e2e/rehearsal"
 	"metalready/installer/lockgen"
 	"metalready/installer/stack"
 	"metalready/probes/model/lockfile"
@@ -110,17 +111,5 @@ func TestEveryMacsPyTorchHasTheKernelsThatTheWorkloadsUseSlowly(t *testing.T) {
 		if missing = slices.DeleteFunc(missing, func(name string) bool { return name == "linalg_eig" }); len(missing) > 0 {
 			t.Errorf("%s has no MPS kernel for %q", wheel.File, missing)
 		}
-	}
-}
-
-// The stand-in needs a CPU build of PyTorch, which the Linux stack's is not.
-func TestCUDACheckpointsKeepTheirNumbersOnTheStandInMPS(t *testing.T) {
-	standIn, u := rehearsal.StandIn("mps/install.py"), newUser(t)
-	i := installed{user: u, prefix: u.home + "/torch"}
-	u.exec(t, u.home+"/bin/micromamba", "create", "--yes", "--quiet", "--prefix", i.prefix, "--channel", "conda-forge",
-		"python=3.12", "pytorch-cpu=2.13.0", "libblas=*=*openblas", "numpy", "safetensors")
-	u.exec(t, i.prefix+"/bin/python", standIn, i.prefix)
-	if _, output := i.watch(t, 0, "--cuda-as-mps cuda_checkpoints.py"); !strings.Contains(output, "all load rightly on mps") {
-		t.Error(output)
 	}
 }

@@ -1,3 +1,5 @@
+//go:build long
+
 package e2e
 
 import (
@@ -12,12 +14,10 @@ import (
 	"metalready/probes/model/report"
 )
 
-var rounds = flag.Int("rounds", 0, "check a healthy environment this many times")
+var rounds = flag.Int("rounds", 10, "check a healthy environment this many times")
 
-func TestAHealthyEnvironmentAlwaysPasses(t *testing.T) {
-	if *rounds == 0 {
-		t.Skip("run `make stress`")
-	}
+func TestAHealthyEnvironmentAlwaysPassesSlowly(t *testing.T) {
+	skipUnlessSlow(t)
 	for range *rounds {
 		sharedSetup(t).run(t, 0, "check")
 	}

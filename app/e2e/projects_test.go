@@ -1,8 +1,9 @@
+//go:build long
+
 package e2e
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -88,7 +89,7 @@ func planFor(t *testing.T, e *engine.Engine, folder, mac string) (lock planned, 
 func TestAProjectIsPlannedForAMacOnLinux(t *testing.T) {
 	u := sharedSetup(t).user
 	u.write(t, "paper/requirements.txt", "torch==2.1.0+cu118\ntorchvision==0.15.2\nxformers\nh5py==3.1.0\nnumpy\n")
-	lock, result := planFor(t, u.engine(t), u.home+"/paper", "m4-mbp-macos26")
+	lock, result := planFor(t, u.engine(t), u.home+"/paper", "m4-mini")
 	var got []string
 	for _, line := range result.Plan.Requirements {
 		got = append(got, string(line.Outcome)+" "+pyenv.MinorVersion(line.Version))
@@ -101,7 +102,7 @@ func TestAProjectIsPlannedForAMacOnLinux(t *testing.T) {
 	}
 }
 
-// `make verify-projects` runs this. It gives the projects' locks for an M4 the proof of the shipped ones.
+// It gives the projects' locks for an M4 the proof of the shipped ones.
 func TestRealProjectsGetLocksThatHoldSlowly(t *testing.T) {
 	skipUnlessSlow(t)
 	resolver, e := realResolver(t)
@@ -109,13 +110,13 @@ func TestRealProjectsGetLocksThatHoldSlowly(t *testing.T) {
 		Micromamba: resolver.Base.Tool, UV: sharedtest.Root() + "/.tools/python/bin/uv", Python: resolver.Base.Python(), Store: resolver.Store, Sources: resolver.Sources,
 	}
 	builder, pythons := build.Builder{Base: resolver.Base, Store: resolver.Store, Sources: resolver.Sources, Sink: resolver.Sink}, t.TempDir()
-	entries, err := os.ReadDir(sharedtest.Path(t, "projects"))
-	must(t, err)
-	for _, entry := range slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return !entry.IsDir() }) {
-		t.Run(entry.Name(), func(t *testing.T) {
-			folder := sharedtest.Path(t, "projects", entry.Name())
-			planFor(t, e, folder, "intel-mbp16-5500m-4gb")
-			lock, _ := planFor(t, e, folder, "m4-mbp-macos26")
+	for _, folder := range sharedtest.Samples(t, "projects/*") {
+		if filepath.Ext(folder) != "" { // a table about them
+			continue
+		}
+		t.Run(filepath.Base(folder), func(t *testing.T) {
+			planFor(t, e, folder, "radeon-imac")
+			lock, _ := planFor(t, e, folder, "m4-mini")
 			// What comes only as source is pure Python, so the same Python on Linux can build it.
 			minor := pyenv.MinorVersion(lock.Version("python"))
 			here, err := stack.LoadLock(stack.PythonLockName(minor, "linux-64"))
@@ -146,8 +147,10 @@ func TestRealProjectsGetLocksThatHoldSlowly(t *testing.T) {
 func TestRealProjectsInstallAndPassSlowly(t *testing.T) {
 	skipUnlessSlow(t)
 	u := newUser(t)
-	for _, name := range []string{"handson-ml3", "dinov2"} {
-		args := []string{"setup", "--yes", "--name", name, "--project", sharedtest.Path(t, "projects", name)}
+	own := []string{sharedtest.Path(t, "projects", "keras-course"), sharedtest.Path(t, "projects", "cuda-freeze")}
+	for _, folder := range slices.Concat(own, sharedtest.Further("projects/handson-ml3"), sharedtest.Further("projects/dinov2")) {
+		name := filepath.Base(folder)
+		args := []string{"setup", "--yes", "--name", name, "--project", folder}
 		for _, host := range standInHosts(name) {
 			args = append(args, "--my-index-for", host)
 		}
@@ -163,9 +166,15 @@ func TestRealProjectsInstallAndPassSlowly(t *testing.T) {
 
 // Both sides start with an empty cache. uv gets the wheels that the plan chose, as pins.
 func BenchmarkPlanAProject(b *testing.B) {
+	for _, folder := range append(sharedtest.Further("projects/absolute-zero"), sharedtest.Path(b, "projects", "cuda-freeze")) {
+		b.Run(filepath.Base(folder), func(b *testing.B) { comparePlanning(b, folder) })
+	}
+}
+
+func comparePlanning(b *testing.B, folder string) {
 	u, s := newUser(b), sides{}
 	u.run(b, 0, "setup", "--yes", "--no-check", "--stack", "mlx")
-	plan := []string{"setup", "--dry-run", "--project", sharedtest.Path(b, "projects", "absolute-zero"), "--from", sharedtest.Path(b, "recordings", "m4-mbp-macos26")}
+	plan := []string{"setup", "--dry-run", "--project", folder, "--from", sharedtest.Path(b, "recordings", "m4-mini")}
 	first := u.run(b, 0, plan...).Plan
 	var pins string
 	for _, line := range first.Requirements {

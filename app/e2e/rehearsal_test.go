@@ -1,7 +1,8 @@
+//go:build long
+
 package e2e
 
 import (
-	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -89,7 +90,7 @@ func TestTheDefaultStackRehearsed(t *testing.T) {
 	})
 
 	t.Run("float64 arithmetic that moves to the CPU is a limit", func(t *testing.T) {
-		skipUnlessRehearsing(t)
+		skipUnlessSlow(t)
 		framework, err := workload.LoadFramework("tensorflow")
 		must(t, err)
 		row := framework.Capabilities[slices.IndexFunc(framework.Capabilities, func(c workload.Capability) bool { return c.ID == "float64" })]
@@ -119,7 +120,7 @@ func TestTheDefaultStackRehearsed(t *testing.T) {
 	})
 
 	t.Run("a quirk that spares ordinary training is a warning", func(t *testing.T) {
-		skipUnlessRehearsing(t)
+		skipUnlessSlow(t)
 		i.inject(t, "small_model, nan_in_sort, lstm_raises")
 		result := i.run(t, 0, "check")
 		requireFindings(t, result, report.Warn, "python-error", "silent-sort")
@@ -129,7 +130,7 @@ func TestTheDefaultStackRehearsed(t *testing.T) {
 	})
 
 	t.Run("an environment with the first guard keeps it, and is offered the new one", func(t *testing.T) {
-		skipUnlessRehearsing(t)
+		skipUnlessSlow(t)
 		i.inject(t, "small_model")
 		manifests, _ := filepath.Glob(i.home + "/.metalready/manifests/*.json")
 		i.exec(t, "sed", append([]string{"-i", `s/"guard_edition":2,//`}, manifests...)...)
@@ -146,7 +147,7 @@ func TestTheDefaultStackRehearsed(t *testing.T) {
 	})
 
 	t.Run("the check moves to the full cure where it must, and remembers", func(t *testing.T) {
-		skipUnlessRehearsing(t)
+		skipUnlessSlow(t)
 		i.inject(t, "small_model, relu_always_skipped")
 		if result := i.run(t, 1, "check"); !strings.Contains(result.Findings[0].Fix, "even with the guard") || result.Env.GuardCure != "" {
 			t.Errorf("got %+v with the cure %q", result.Findings[0], result.Env.GuardCure)
@@ -169,16 +170,8 @@ func TestTheDefaultStackRehearsed(t *testing.T) {
 	})
 }
 
-var rehearseAll = flag.Bool("rehearse", false, "also rehearse the rarer paths, and the whole capability matrix of every TensorFlow stack")
-
-func skipUnlessRehearsing(t *testing.T) {
-	if !*rehearseAll {
-		t.Skip("run `make rehearse`")
-	}
-}
-
-func TestEveryMatrixRehearsed(t *testing.T) {
-	skipUnlessRehearsing(t)
+func TestEveryMatrixRehearsedSlowly(t *testing.T) {
+	skipUnlessSlow(t)
 	radeon := []string{"--plugin", "0.8.0", "--intel"}
 	for _, c := range []struct {
 		stack, python string

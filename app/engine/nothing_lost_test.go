@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"flag"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -20,20 +19,18 @@ import (
 	"metalready/probes/model/report"
 )
 
-var sequences = flag.Int("sequences", 1000, "how many random sequences of commands to run")
+const quickSequences = 50
 
-// Each sequence is named by its seed, so -run repeats one.
-func TestNoSequenceLosesAFileThatItsPlanDidNotName(t *testing.T) {
+func TestNoSequenceLosesAFileThatItsPlanDidNotName(t *testing.T) { runSequences(t, 0, quickSequences) }
+
+// runSequences names each sequence by its seed, so -run repeats one.
+func runSequences(t *testing.T, first, end int) {
 	inMemory := "" // the journal's syncs would take most of the time
 	if info, err := os.Stat("/dev/shm"); err == nil && info.IsDir() {
 		inMemory = "/dev/shm"
 	}
 	seen := map[string]int{}
-	count := *sequences
-	if testing.Short() {
-		count /= 20
-	}
-	for seed := range count {
+	for seed := first; seed < end; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			s := &sequence{world: newWorldIn(t, inMemory), Rand: rand.New(rand.NewPCG(uint64(seed), 0)), named: map[string]bool{}, seen: seen}
 			if s.IntN(4) > 0 {

@@ -18,6 +18,7 @@ import (
 	"metalready/installer/wheels"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/stored"
+	"metalready/probes/machine"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/spec"
 	"metalready/probes/pep508"
@@ -71,13 +72,15 @@ func realResolver(t *testing.T) (Resolver, *lockfile.Lock) {
 		t.Skip("it downloads uv")
 	}
 	lock, err := stack.LoadLock("tensorflow-cpu.linux-64.json")
+	stacks, stacksErr := stack.Load()
 	cache, cacheErr := os.UserCacheDir()
 	r := Resolver{Sink: progress.Discard, Store: store.Store{Dir: filepath.Join(cache, "metalready-dev", "store")}}
 	r.Base = miniforge.Base{Prefix: filepath.Join(sharedtest.Root(), ".tools", "python"), Tool: t.TempDir() + "/mamba"}
 	r.Sources = sources.New(t.Context(), r.Run, r.Base.Tool, r.Base.Python())
-	if err := errors.Join(err, cacheErr, os.WriteFile(r.Base.Tool, []byte("#!/bin/sh\necho '{\"solver_problems\": [\"it does not exist\"]}'\n"), 0o755)); err != nil {
+	if err := errors.Join(err, stacksErr, cacheErr, os.WriteFile(r.Base.Tool, []byte("#!/bin/sh\necho '{\"solver_problems\": [\"it does not exist\"]}'\n"), 0o755)); err != nil {
 		t.Fatal(err)
 	}
+	lock.UV = stacks.UVFor(machine.Record(t.Context(), cache).Describe().Platform()) // so that it runs on a Mac too
 	if err := r.Store.Ensure(t.Context(), r.Sources.Item(*lock.UV), func(int64) {}); err != nil {
 		t.Fatal(err)
 	}

@@ -1,3 +1,5 @@
+//go:build long
+
 package diagnose
 
 import (
@@ -20,7 +22,7 @@ import (
 	"metalready/probes/sharedtest"
 )
 
-var allPairs = flag.Bool("all-pairs", false, "try every reported pair")
+var slow = flag.Bool("slow", false, "try every reported pair")
 
 // wheel downloads a Mac wheel, once, into the user's cache. Any Python's will do.
 func wheel(t *testing.T, name, version, arch string) string {
@@ -72,9 +74,6 @@ func unpack(t *testing.T, wheel, site string) (hasLibraries bool) {
 type pair struct{ distribution, version, plugin, arch, missing string }
 
 func predictPairs(t *testing.T, pairs []pair) {
-	if testing.Short() {
-		t.Skip("it downloads real wheels")
-	}
 	prefix, unpacked := t.TempDir(), ""
 	site := prefix + "/lib/python3.10/site-packages"
 	for _, p := range pairs {
@@ -113,15 +112,19 @@ func TestRealPairs(t *testing.T) {
 	})
 }
 
-func TestReportedPairs(t *testing.T) {
-	if !*allPairs {
-		t.Skip("run `make plugin-pairs`")
+func TestReportedPairsSlowly(t *testing.T) {
+	if !*slow {
+		t.Skip("run `make test-slow`")
 	}
-	table, _ := os.ReadFile(sharedtest.Path(t, "facts", "plugin-pairs.tsv"))
+	var lines []string
+	for _, path := range sharedtest.Samples(t, "facts/plugin-pairs.tsv") {
+		table, _ := os.ReadFile(path)
+		lines = append(lines, strings.Split(strings.TrimSpace(string(table)), "\n")[1:]...)
+	}
 	exact := map[string]string{"2.19.x": "2.19.1", "2.18": "2.18.0", "2.16.0rc": "2.16.0rc0"}
 	name := regexp.MustCompile(`^[^\[]*?(@rpath/\S+|\b_\w+)`)
 	var pairs []pair
-	for _, line := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
+	for _, line := range lines {
 		row := strings.Split(line, "\t")
 		p := pair{row[0], cmp.Or(exact[row[1]], row[1]), row[2], row[3], ""}
 		if row[5] == "fails-to-load" {

@@ -173,6 +173,14 @@ def mlx_small_model():
     workload.resnet50 = lambda job: workload.Trainer(nn.Sequential(*layers))
 
 
+def torch_small_model():
+    nn = sys.modules["torch"].nn
+    workload = __import__("check_resnet50")
+    workload.resnet50 = lambda job: workload.Trainer(
+        job, nn.Sequential(nn.BatchNorm2d(3), nn.Flatten(), nn.Linear(3072, 100))
+    )
+
+
 def torch_operations_are_listed():
     """No fault: it appends the name of each ATen operation that runs to ~/operations.txt."""
     from torch.utils._python_dispatch import TorchDispatchMode

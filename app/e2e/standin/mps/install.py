@@ -96,9 +96,7 @@ def main() -> None:
         )
     like = args.like or version.partition(".post")[0]
     if like not in tables:
-        sys.exit(
-            f"There is no table of kernels for {like}. Make one with list_kernels.py, or give --like."
-        )
+        sys.exit(f"{like} has no table of kernels. Make one with list_kernels.py, or give --like.")
     settings = {
         "missing": [f"aten::{name}" for name in args.without],
         "falls-back": [],
