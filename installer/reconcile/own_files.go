@@ -2,16 +2,18 @@ package reconcile
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"metalready/assets"
 	"metalready/installer/conda"
+	"metalready/installer/handoff"
 	"metalready/probes/base/plainfile"
 	"metalready/probes/base/stored"
 	"metalready/probes/belongings"
@@ -20,6 +22,7 @@ import (
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
+	"metalready/probes/workload"
 )
 
 // The app's own packages in a manifest.
@@ -27,6 +30,7 @@ const (
 	lockPackage      = "lock"
 	guardPackage     = "MetalReady's guard"
 	backendPackage   = "MetalReady's choice of back end"
+	variablesPackage = "the project's variables"
 	limitsPackage    = "MetalReady's limits for pip and conda"
 	openMPPackage    = "MetalReady's choice of OpenMP library"
 	generatedPackage = "files that conda's packages generated"
@@ -46,7 +50,7 @@ func (s Site) writeOwnFiles(ctx context.Context, plan Plan, next *manifest.Manif
 	if err := own.shareOpenMP(ctx, plan); err != nil {
 		return nil, err
 	}
-	own.addGuard()
+	own.addGuard(plan, s.Before)
 	own.addVariables()
 	own.addLimits(s.Before)
 	own.addHistory(plan, s.Base)
@@ -83,8 +87,16 @@ func (o *ownFiles) write(name string, content []byte) {
 	o.in = append(o.in, name)
 	path := filepath.Join(o.stage, name)
 	if o.err = os.MkdirAll(filepath.Dir(path), 0o755); o.err == nil {
-		o.err = os.WriteFile(path, content, 0o644)
+		o.err = os.WriteFile(path, content, modeOf(name))
 	}
+}
+
+// modeOf keeps from other users the files that may hold a token in an address, or a secret in a variable.
+func modeOf(name string) fs.FileMode {
+	if name == manifest.OwnCopy || filepath.Base(name) == handoff.VariablesFile {
+		return 0o600
+	}
+	return 0o644
 }
 
 // sealed writes a file whose every byte is the app's.
@@ -103,28 +115,46 @@ func (o *ownFiles) addPackage(name string, files ...pyenv.File) {
 	o.next.Packages = append(o.next.Packages, pyenv.Package{Name: name, Manager: manifest.App, Files: files})
 }
 
-// addGuard installs the manifest's edition of the guard. Python runs a .pth file's import line
-// at every start, so the guard holds in scripts, notebooks and editors, activated or not.
-func (o *ownFiles) addGuard() {
-	if !o.next.Guard || o.err != nil {
+// addGuard leaves an earlier edition in its place, until a change asks for the present one or rebuilds the folder.
+func (o *ownFiles) addGuard(plan Plan, before *manifest.Manifest) {
+	if !o.next.Guard {
 		return
 	}
-	var source []byte
-	source, o.err = assets.Files.ReadFile(fmt.Sprintf("frameworks/%s/guard_%d.py", o.next.Framework, o.next.Edition()))
-	site := pyenv.SitePackagesOf(o.next.Lock.Version("python"))
-	o.addPackage(guardPackage, o.sealed(site+"/_metalready_guard.py", source), o.sealed(site+"/metalready-guard.pth", []byte("import _metalready_guard\n")))
+	framework, err := workload.LoadFramework(o.next.Framework)
+	if err != nil {
+		o.err = err
+		return
+	}
+	if !plan.Fresh && o.next.GuardEdition < framework.Guard.Edition {
+		if earlier := before.Find(manifest.App, guardPackage); earlier != nil {
+			o.addPackage(guardPackage, earlier.Files...)
+			return
+		}
+	}
+	o.next.GuardEdition = framework.Guard.Edition
+	guard, err := handoff.Guard(framework.ID)
+	o.addStartup(guardPackage, guard, err)
 }
 
-// addVariables has the environment's Python set the manifest's variables, in the guard's way.
 func (o *ownFiles) addVariables() {
-	if len(o.next.Variables) == 0 || o.err != nil {
-		return
+	if len(o.next.Variables) > 0 {
+		backend, err := handoff.Backend(o.next.Framework, o.next.Variables)
+		o.addStartup(backendPackage, backend, err)
 	}
-	var source []byte
-	source, o.err = assets.Files.ReadFile("frameworks/" + o.next.Framework + "/defaults.py")
-	start := fmt.Appendf(nil, "import _metalready_defaults; _metalready_defaults.install(%q.split())\n", strings.Join(o.next.Variables, " "))
+	if len(o.next.Spec.Variables) > 0 {
+		o.addStartup(variablesPackage, handoff.Variables(o.next.Spec.Variables), nil)
+	}
+}
+
+// addStartup installs what the environment's Python loads at every start.
+func (o *ownFiles) addStartup(name string, startup handoff.Startup, err error) {
+	o.err = cmp.Or(o.err, err)
 	site := pyenv.SitePackagesOf(o.next.Lock.Version("python"))
-	o.addPackage(backendPackage, o.sealed(site+"/_metalready_defaults.py", source), o.sealed(site+"/metalready-defaults.pth", start))
+	var files []pyenv.File
+	for _, file := range slices.Sorted(maps.Keys(startup)) {
+		files = append(files, o.sealed(site+"/"+file, startup[file]))
+	}
+	o.addPackage(name, files...)
 }
 
 // addLimits has pip and conda, run by hand, refuse to move what is protected.

@@ -1,0 +1,152 @@
+package home
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"metalready/app/state"
+	"metalready/probes/model/report"
+	"metalready/probes/pyenv"
+)
+
+// Target is the environment that a command is about.
+type Target struct {
+	Path   string
+	Record *state.Record // nil if the app did not make it
+}
+
+// OwnRecord gives the record of a name, unless someone else's environment has taken its place.
+func (h *Home) OwnRecord(name string) (*state.Record, error) {
+	record, err := h.State.Record(name)
+	if record != nil && record.Replaced() {
+		return nil, nil
+	}
+	return record, err
+}
+
+// Find finds an environment by name or path. "" is the one last set up, or if there is none,
+// that of the project in the current folder.
+func (h *Home) Find(env string) (Target, error) {
+	t, err := h.find(env)
+	if problem, ok := errors.AsType[*report.Problem](err); ok && problem.ID == report.NoEnvironment {
+		if here, err := h.find("."); err == nil {
+			return here, nil
+		}
+	}
+	return t, err
+}
+
+func (h *Home) lastSetUp() (Target, error) {
+	records, err := h.State.Records()
+	for _, record := range records {
+		if !record.Replaced() {
+			return Target{record.Path, record}, nil
+		}
+	}
+	if err != nil {
+		return Target{}, err
+	}
+	return Target{}, report.NewProblem(report.NoEnvironment, "No environment has been set up yet", "", "Set one up, or name another with --env.")
+}
+
+func (h *Home) find(env string) (Target, error) {
+	if env == "" {
+		return h.lastSetUp()
+	}
+	if record, err := h.OwnRecord(env); err != nil {
+		return Target{}, err
+	} else if record != nil {
+		return Target{record.Path, record}, nil
+	}
+	path, err := h.locate(env)
+	if err != nil {
+		return Target{}, err
+	}
+	records, _ := h.State.Records()
+	for _, record := range records {
+		if (record.Path == path || SameFolder(record.Path, path)) && !record.Replaced() {
+			return Target{record.Path, record}, nil
+		}
+	}
+	if !pyenv.IsEnv(path) {
+		return Target{}, report.BadRequest(fmt.Sprintf("There is no Python environment at or named %q", env), "Run `metalready envs` to see the ones that were found.")
+	}
+	return Target{Path: path}, nil
+}
+
+// locate turns a name or a path into a prefix. The path may be that of the environment's
+// Python, or of its project.
+func (h *Home) locate(env string) (string, error) {
+	if rest, ok := strings.CutPrefix(env, "~/"); ok {
+		env = filepath.Join(h.UserHome, rest)
+	}
+	if !strings.Contains(env, "/") && !pyenv.IsEnv(env) {
+		for _, found := range h.Discover() {
+			if filepath.Base(found.Prefix) == env {
+				return found.Prefix, nil
+			}
+		}
+	}
+	path, err := filepath.Abs(env)
+	if filepath.Base(filepath.Dir(path)) == "bin" && strings.HasPrefix(filepath.Base(path), "python") {
+		path = filepath.Dir(filepath.Dir(path))
+	}
+	if err != nil || pyenv.IsEnv(path) {
+		return path, err
+	}
+	switch envs := pyenv.OfProject(h.System, h.UserHome, path); len(envs) {
+	case 0:
+		return path, nil
+	case 1:
+		return envs[0], nil
+	default:
+		return "", report.BadRequest("The project in "+path+" has several environments", "Name one with --env: "+strings.Join(envs, ", "))
+	}
+}
+
+// SameFolder reports whether two paths lead to one place.
+func SameFolder(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+// FindOurs is Find for commands that need an environment that the app made.
+func (h *Home) FindOurs(env string) (*state.Record, error) {
+	t, err := h.find(env)
+	switch {
+	case err != nil || t.Record != nil:
+	case h.OwnBase(t.Path) != "":
+		err = report.NewProblem(report.NotOurs, BaseIsNoEnvironment, t.Path, UseAnEnvironment)
+	default:
+		err = report.NewProblem(report.NotOurs, "MetalReady did not make this environment, and never changes it", t.Path,
+			"Repair builds a working environment beside it.")
+	}
+	return t.Record, err
+}
+
+func (h *Home) Discover() []pyenv.Found {
+	var ours []string
+	if bases, err := h.State.Bases(); err == nil {
+		for _, base := range bases.Made {
+			ours = append(ours, base.Path)
+		}
+	}
+	return pyenv.Discover(h.System, h.UserHome, ours...)
+}
+
+// Command words one of the app's commands for the environment.
+func (t Target) Command(verb string, arguments ...string) string {
+	words := []string{"metalready", verb}
+	if t.Record != nil {
+		words = append(words, "--env", t.Record.Name)
+	} else if t.Path != "" {
+		words = append(words, "--env", t.Path)
+	}
+	return shellescape.QuoteCommand(append(words, arguments...))
+}
