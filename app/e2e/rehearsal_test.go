@@ -129,21 +129,19 @@ func TestTheDefaultStackRehearsed(t *testing.T) {
 		}
 	})
 
-	t.Run("an environment with the first guard keeps it, and is offered the new one", func(t *testing.T) {
+	t.Run("Repair replaces the first guard with the present one", func(t *testing.T) {
 		skipUnlessSlow(t)
 		i.inject(t, "small_model")
 		manifests, _ := filepath.Glob(i.home + "/.metalready/manifests/*.json")
 		i.exec(t, "sed", append([]string{"-i", `s/"guard_edition":2,//`}, manifests...)...)
-		must(t, os.Remove(i.site+"/metalready-guard.pth"))
-		result := i.run(t, 0, "repair", "--yes")
-		requireFindings(t, result, report.Warn, "silent-random-repeats")
-		if cure := i.exec(t, i.python, "-c", optimizerOptions); cure != "full" || nextIDs(result)[0] != report.ActionUpdateGuard {
-			t.Errorf("the cure is %s, and next is %+v", cure, result.Next)
+		if result := i.run(t, 0, "doctor"); !slices.Contains(nextIDs(result), report.ActionUpdateGuard) {
+			t.Errorf("next is %+v", result.Next)
 		}
-		requireFindings(t, i.offline().run(t, 0, "guard", "update", "--yes"), report.Pass)
-		i.run(t, 0, "undo", "--yes")
-		requireFindings(t, i.run(t, 0, "doctor"), report.Warn, "silent-random-repeats")
-		i.run(t, 0, "undo", "--yes")
+		must(t, os.Remove(i.site+"/metalready-guard.pth"))
+		requireFindings(t, i.offline().run(t, 0, "repair", "--yes"), report.Pass)
+		if cure := i.exec(t, i.python, "-c", optimizerOptions); cure != "narrow" {
+			t.Errorf("the cure is %s", cure)
+		}
 	})
 
 	t.Run("the check moves to the full cure where it must, and remembers", func(t *testing.T) {
