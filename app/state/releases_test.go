@@ -95,7 +95,7 @@ func TestAReleasesEnvironmentIsListedAndExamined(t *testing.T) {
 		}
 		var kinds []string
 		for _, event := range h.run(0, "history").History {
-			kinds = append(kinds, string(event.Kind))
+			kinds = append(kinds, event.Kind)
 		}
 		if !slices.Equal(kinds, []string{"setup", "repair", "addition"}) {
 			h.Errorf("its history is %q", kinds)

@@ -32,7 +32,9 @@ type Stage struct {
 }
 
 // StandIn gives a file of the stand-ins, such as mps/install.py.
-func StandIn(name string) string { return filepath.Join(sharedtest.Root(), "app", "e2e", "standin", name) }
+func StandIn(name string) string {
+	return filepath.Join(sharedtest.Root(), "app", "e2e", "standin", name)
+}
 
 // Environ gives the variables with which a program finds the stage.
 func (s Stage) Environ() []string {
