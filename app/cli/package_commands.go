@@ -30,6 +30,7 @@ func (a *app) addCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&options.Conda, "conda", false, "take the named packages from conda-forge")
+	command.Flags().BoolVar(&options.WhatFits, "what-fits", false, "leave out a package that cannot be had, and add the others")
 	command.Flags().StringArrayVarP(&options.Files, "requirement", "r", nil, "add what a requirements file or other dependency `FILE` lists, as this machine can have it")
 	command.Flags().StringArrayVarP(&options.Editable, "editable", "e", nil, "add a project's `FOLDER`, so that edits there take effect")
 	return a.changingPackages(command, &options.PackageOptions, func(ctx context.Context, args []string) (*engine.Change, error) {

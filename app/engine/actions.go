@@ -30,7 +30,7 @@ func (e *Engine) PlanAction(ctx context.Context, action report.Action, env strin
 	case report.ActionRepair:
 		return e.PlanRepair(ctx, RepairOptions{Env: env, NoCheck: choices.NoCheck})
 	case report.ActionAdd:
-		return e.PlanAdd(ctx, AddOptions{PackageOptions: packages, Requirements: action.Packages, Conda: action.Conda})
+		return e.PlanAdd(ctx, AddOptions{PackageOptions: packages, Requirements: action.Packages, Conda: action.Conda, WhatFits: action.TakesWhatFits()})
 	case report.ActionUpgrade:
 		return e.PlanUpgrade(ctx, UpgradeOptions{PackageOptions: packages, Names: action.Packages, Pins: len(action.Packages) == 0})
 	case report.ActionSync:

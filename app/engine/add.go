@@ -28,6 +28,7 @@ type AddOptions struct {
 	Editable     []string // folders
 	Files        []string // requirements files
 	Conda        bool     // Requirements are conda's
+	WhatFits     bool     // one of them that cannot be met is left out
 }
 
 // PlanAdd plans to add packages, or to change what was asked of them.
@@ -44,7 +45,7 @@ func (e *Engine) PlanAdd(ctx context.Context, options AddOptions) (*Change, erro
 		return e.repairFirst(goal.Seen), nil
 	}
 	requests := goal.interpret(lines)
-	goal.Edit.Typed = len(requests) > 0
+	goal.Edit.Typed, goal.Edit.Lenient = len(requests) > 0, options.WhatFits && listed == nil
 	for _, request := range requests {
 		if request.Direct {
 			goal.Builds = append(goal.Builds, request)
@@ -59,12 +60,16 @@ func (e *Engine) PlanAdd(ctx context.Context, options AddOptions) (*Change, erro
 		goal.Imports, goal.Details = max(goal.Imports, importOrWarn), describeVariables(listed.Variables)
 		goal.note(listed.Notes...)
 	}
-	goal.History, goal.Title, goal.Done = "Added "+wanted, "Add "+wanted+" to "+goal.Name, "Added "+wanted+"."
+	goal.describeAddition(wanted)
 	goal.Unchanged = "The environment already has that."
 	if len(requests) == 0 && (listed == nil || len(listed.Lines) == 0) {
 		goal.Unchanged = "There is nothing to add."
 	}
 	return e.plan(ctx, *goal)
+}
+
+func (g *Goal) describeAddition(wanted string) {
+	g.History, g.Title, g.Done = "Added "+wanted, "Add "+wanted+" to "+g.Name, "Added "+wanted+"."
 }
 
 func baseNames(paths []string) (names []string) {

@@ -60,7 +60,7 @@ type Edit struct {
 	resolve.Input
 	List    *project.Project // whose lines are asked for too, as this machine can have them; may be nil
 	Typed   bool             // the user has named packages, which may be any that their own index has
-	Lenient bool             // a changed request that cannot be met is left out, with a note
+	Lenient bool             // a changed request that cannot be met is left out, and named
 	// MustGo are packages that only others asked for, and Unasked those that the user no longer does.
 	MustGo, Unasked []spec.Request
 	Obstacles       []report.Finding // found already, and to be listed with the resolver's

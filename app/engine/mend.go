@@ -11,6 +11,7 @@ import (
 	"metalready/installer/resolve"
 	"metalready/installer/translate"
 	"metalready/probes/model/spec"
+	"metalready/probes/proof"
 )
 
 var mendStep = fmt.Sprintf("Look for each name that the code takes from other packages. Where one is missing, add its package or take "+
@@ -19,6 +20,12 @@ var mendStep = fmt.Sprintf("Look for each name that the code takes from other pa
 // mends reports whether a revision is held to its project's code.
 func (r *revision) mends() bool {
 	return r.Project != nil && r.Export == nil && r.Check != "" && len(r.Project.read.Code.Imports) > 0
+}
+
+// searchesAgain reports whether the last check has missed names, and the code is not the one that was searched for.
+func (r *revision) searchesAgain() bool {
+	missed := func(id string) bool { return lastFailedWith(r.record, id) != nil }
+	return r.mends() && r.record.Project.Searched != r.Project.needs.Digest() && slices.ContainsFunc(proof.Mendable, missed)
 }
 
 // commitMended is commit, with the packages that the project's code turns out to need. The mends are
@@ -118,6 +125,9 @@ func (r *revision) applyMend(input *resolve.Input, one spec.Mend) {
 // applyKnownMends adds what the list has forgotten. It repeats an environment's mends too, as far
 // as the project's lines for those packages are as they were.
 func (r *revision) applyKnownMends(input *resolve.Input) {
+	if r.mends() {
+		input.Spec.Project.Searched = r.Project.needs.Digest()
+	}
 	for _, one := range r.Project.forgotten {
 		r.applyMend(input, one)
 	}

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"testing"
 
+	"metalready/app/state"
 	"metalready/installer/txn"
 	"metalready/probes/base/plainfile"
+	"metalready/probes/base/stored"
 	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
 )
@@ -100,5 +102,35 @@ func TestTheProjectsOwnPackagesAreFoundWhileItNeedsThat(t *testing.T) {
 	w.must(os.Remove(w.home + "/My Course/tools/fit.py"))
 	if w.pass(w.sync()); plainfile.Present(file) {
 		t.Error("the path stays")
+	}
+}
+
+func TestSyncSearchesOnceForANameThatACheckHasMissed(t *testing.T) {
+	w := newCourse(t, "tensorflow==2.18.1\npandas")
+	w.pass(w.bring())
+	w.edit(map[string]string{"train.py": "from pandas import Panel, Never"})
+	for _, asks := range []bool{true, false} {
+		record, err := w.FindOurs("")
+		w.must(err)
+		record.LastCheck = &state.Result{Verdict: report.Warn, Findings: []report.Finding{{ID: report.ImportFailed}}}
+		w.must(stored.Write(w.State.RecordPath(record.Name), record))
+		change, err := w.sync()
+		if w.pass(change, err); change.Ask != asks {
+			t.Fatalf("it asks: %v", change.Ask)
+		}
+		w.installed(map[string]string{"pandas": "2.3.0"})
+	}
+}
+
+func TestAnOfferAddsWhatFits(t *testing.T) {
+	w := newWork(t)
+	offer := report.Action{ID: report.ActionAdd, Packages: []string{"zarr", "humanize"}}
+	result := w.expect(w.do(w.PlanAction(t.Context(), offer, "", Choices{})), report.Warn, report.PackagesConflict)
+	if w.has("humanize 4.9.0 asked"); result.Summary != "Added humanize." {
+		t.Errorf("it says %q", result.Summary)
+	}
+	offer.Packages = []string{"zarr", "nowhere"}
+	if result := w.do(w.PlanAction(t.Context(), offer, "", Choices{})); result.Verdict != report.Fail {
+		t.Errorf("got %+v", result)
 	}
 }

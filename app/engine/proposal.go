@@ -80,7 +80,7 @@ func (r *revision) caveats(plan *report.Plan) []report.Finding {
 }
 
 func (r *revision) changesNothing() bool {
-	if r.Seen == nil {
+	if r.Seen == nil || r.searchesAgain() {
 		return false
 	}
 	was, is := r.Seen.Sealed, r.Manifest

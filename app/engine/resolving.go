@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"metalready/app/job"
+	"metalready/app/state"
 	"metalready/installer/resolve"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
@@ -37,10 +38,31 @@ func (e *Engine) resolveEdit(ctx context.Context, j *job.Job, r *revision) error
 		return e.resolveSpec(ctx, j, r, input)
 	}
 	left, err := e.resolveMost(ctx, j, r, input)
+	if r.Kind == state.Addition && err == nil {
+		return r.addsTheRest(input.Changed, left)
+	}
 	for _, conflict := range left {
 		r.note(conflict.Name + " stays as you installed it, but Repair and export do not cover it. " + conflict.Finding().Title + ".")
 	}
 	return err
+}
+
+// addsTheRest words an addition without the requests that are left out. It is refused if those are all.
+func (r *revision) addsTheRest(requests []spec.Request, left resolve.Conflicts) error {
+	if len(left) == 0 {
+		return nil
+	}
+	for _, conflict := range left {
+		finding := conflict.Finding()
+		finding.Severity = report.Warn
+		r.Caveats = append(r.Caveats, finding)
+		requests = slices.DeleteFunc(slices.Clone(requests), func(request spec.Request) bool { return request.Name == conflict.Name })
+	}
+	if len(requests) == 0 {
+		return left
+	}
+	r.describeAddition(wordRequests(requests))
+	return nil
 }
 
 // resolveSpec aims at the lock that meets input's spec. Its error may be resolve.Conflicts.

@@ -68,6 +68,15 @@ func (c checker) proveProject(ctx context.Context, t home.Target, made *proof.Pr
 		add := report.Action{ID: report.ActionAdd, Label: "Add What Is Missing", Packages: verdict.ToAdd}
 		result.Next = slices.Insert(result.Next, 0, add.In(t.Record.Name))
 	}
+	isMendable := func(f report.Finding) bool {
+		return slices.Contains(proof.Mendable, f.ID) && f.ID != report.ProjectImportMissing
+	}
+	isSync := func(a report.Action) bool { return a.ID == report.ActionSync }
+	isNew := len(read.Code.Imports) > 0 && t.Record.Project.Searched != made.Digest()
+	if isNew && slices.ContainsFunc(verdict.Findings, isMendable) && !slices.ContainsFunc(result.Next, isSync) {
+		search := report.Action{ID: report.ActionSync, Label: "Find Releases That Fit"}
+		result.Next = slices.Insert(result.Next, 0, search.In(t.Record.Name))
+	}
 	result.Checks, result.Findings = append(result.Checks, verdict.Check), append(result.Findings, verdict.Findings...)
 	report.WorstFirst(result.Findings)
 	result.Verdict = report.Judge(result.Checks, result.Findings)

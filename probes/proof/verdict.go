@@ -19,6 +19,9 @@ type Verdict struct {
 	ToAdd    []string // the packages that are certain to hold what is missing
 }
 
+// Mendable lists the findings that other packages may cure.
+var Mendable = []string{report.ProjectImportMissing, report.ImportFailed, report.ProjectNameMissing}
+
 // Verdict says how many of the project's programs can start, and what stops the others.
 func (p *Proof) Verdict() Verdict {
 	v := Verdict{Check: report.Check{ID: report.ProjectImportsID, Title: "The project's imports", Status: report.Passed}}

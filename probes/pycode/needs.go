@@ -1,6 +1,8 @@
 package pycode
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -155,4 +157,16 @@ func (n Needs) ForPrograms() (names []Taken) {
 		}
 	}
 	return names
+}
+
+// Digest sums up the names that the code cannot do without.
+func (n Needs) Digest() string {
+	var names []string
+	for _, name := range n.Names {
+		if name.Need > Optional {
+			names = append(names, name.Whole)
+		}
+	}
+	slices.Sort(names)
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(names, " "))))[:16]
 }

@@ -86,6 +86,9 @@ func Offer(id, env string) Action { return Action{ID: id}.In(env) }
 // MyIndexAction chooses the user's own index in place of the project's at a host.
 func MyIndexAction(host string) Action { return Action{ID: ActionMyIndex, Host: host}.In("") }
 
+// TakesWhatFits reports whether it offers several packages, of which one that cannot be had must not block the rest.
+func (a Action) TakesWhatFits() bool { return a.ID == ActionAdd && len(a.Packages) > 1 }
+
 // In gives an action the label and the command of its row, for an environment or for "". A label
 // that it has already stays. The command ends in its stack or packages, and then any arguments.
 func (a Action) In(env string, arguments ...string) Action {
@@ -108,6 +111,9 @@ func (a Action) In(env string, arguments ...string) Action {
 	}
 	if a.Conda {
 		words = append(words, "--conda")
+	}
+	if a.TakesWhatFits() {
+		words = append(words, "--what-fits")
 	}
 	a.Command = shellescape.QuoteCommand(slices.Concat(words, a.Packages, arguments))
 	return a

@@ -11,7 +11,7 @@ func TestAnActionIsWordedFromItsRow(t *testing.T) {
 		{Offer(ActionJupyter, "a"), "Open in JupyterLab", "metalready open --env a jupyter"},
 		{Offer(ActionDoctor, ""), "Diagnose", "metalready doctor"},
 		{Action{ID: ActionSetup, Stack: "mlx", Title: "MLX"}.In("a"), "Set up MLX", "metalready setup --stack mlx"},
-		{Action{ID: ActionAdd, Packages: []string{"x>1", "y"}, Conda: true}.In("a"), "Add x>1, y", "metalready add --env a --conda 'x>1' y"},
+		{Action{ID: ActionAdd, Packages: []string{"x>1", "y"}, Conda: true}.In("a"), "Add x>1, y", "metalready add --env a --conda --what-fits 'x>1' y"},
 		{Action{ID: ActionUpgrade, Label: "Its own"}.In("a", "--pins"), "Its own", "metalready upgrade --env a --pins"},
 		{Action{ID: ActionCommand, Command: "brew install x"}.In("a"), "Copy the Command", "brew install x"},
 		{MyIndexAction("index.test"), "Use My Own Index in Place of index.test", ""},

@@ -35,6 +35,8 @@ type Project struct {
 	Digest string   `json:"digest"`          // of what it needed
 	Asked  []string `json:"asked,omitempty"` // the lines of Asked that are the project's
 	Mends  []Mend   `json:"mends,omitempty"`
+	// Searched is the digest of the names in its code for which releases were last searched.
+	Searched string `json:"searched,omitempty"`
 	// Roots are the folders of its own packages, which the environment's Python searches.
 	Roots []string `json:"roots,omitempty"`
 }
