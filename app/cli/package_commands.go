@@ -80,6 +80,7 @@ func (a *app) syncCommand() *cobra.Command {
 		Example: "  git pull && metalready sync",
 	}
 	guessFlag(command, &options.Guesses)
+	projectFlags(command, &options.ProjectChoices)
 	return a.changingPackages(command, &options.PackageOptions, func(ctx context.Context, _ []string) (*engine.Change, error) {
 		return a.engine.PlanSync(ctx, options)
 	})

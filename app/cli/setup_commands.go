@@ -37,6 +37,10 @@ func guessFlag(command *cobra.Command, guesses *[]string) {
 	command.Flags().StringSliceVar(guesses, "guess", nil, "install the package `NAME`, which is only guessed from an import")
 }
 
+func projectFlags(command *cobra.Command, choices *engine.ProjectChoices) {
+	command.Flags().StringVar(&choices.AsOf, "as-of", "", "give a project the versions of `DATE` (such as 2023-06-30), of now, or of its own time with auto")
+}
+
 func completion(list func(*engine.Engine) []string) cobra.CompletionFunc {
 	return func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		e, err := engine.New()
@@ -84,6 +88,7 @@ func (a *app) setupCommand() *cobra.Command {
 	var project []string
 	var lock, pack string
 	var guesses []string
+	var choices engine.ProjectChoices
 	command := &cobra.Command{
 		Use: "setup", Short: "Install a framework at tested versions, then check it", Args: cobra.NoArgs,
 		Example: "  metalready setup\n  metalready setup --project ~/course\n  metalready setup --stack tensorflow-cpu --name coursework --yes",
@@ -97,6 +102,7 @@ func (a *app) setupCommand() *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("project", "lock", "pack")
 	fromFlag(command, &options.From)
 	guessFlag(command, &guesses)
+	projectFlags(command, &choices)
 	myIndexFlag(command, &options.IndexChoices)
 	_ = command.RegisterFlagCompletionFunc("stack", completion(func(e *engine.Engine) (ids []string) {
 		for _, stack := range e.Inspect.Stacks {
@@ -116,13 +122,16 @@ func (a *app) setupCommand() *cobra.Command {
 		if lock+pack == "" && (command.Flags().Changed("lock") || command.Flags().Changed("pack")) {
 			return nil, report.BadRequest("The file's name is empty", "Give the file that `metalready export` wrote.")
 		}
+		if project == nil && choices != (engine.ProjectChoices{}) {
+			return nil, report.BadRequest("That choice is only for a project", "Add --project, or leave it out.")
+		}
 		if project == nil && lock+pack == "" {
 			return a.engine.PlanSetup(ctx, options)
 		}
 		if project == nil {
 			return a.engine.PlanRebuild(ctx, engine.RebuildOptions{SetupOptions: options, Lock: lock, Pack: pack})
 		}
-		return a.engine.PlanProject(ctx, engine.ProjectOptions{SetupOptions: options, Paths: project, Guesses: guesses})
+		return a.engine.PlanProject(ctx, engine.ProjectOptions{SetupOptions: options, Paths: project, Guesses: guesses, ProjectChoices: choices})
 	})
 }
 

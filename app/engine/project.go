@@ -25,6 +25,7 @@ type ProjectOptions struct {
 	SetupOptions
 	Paths   []string // its folder, or its files
 	Guesses []string // the packages to install among those that are guessed from its imports
+	ProjectChoices
 
 	syncs bool // the paths are the stored ones, and not the user's new choice
 }
@@ -34,6 +35,7 @@ type projectSetup struct {
 	ProjectOptions
 	read *project.Project
 	seen *home.Examined // the project's environment, if it has one already
+	asOf *spec.AsOf     // nil for one that is not dated
 
 	doubts []string           // why the project may need more than was read. Nothing is removed then
 	unmet  []resolve.Conflict // the lines among those
@@ -63,6 +65,9 @@ func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Ch
 	if err := p.findEnvironment(ctx, e); err != nil {
 		return nil, err
 	}
+	if err := p.settleChoices(time.Now()); err != nil {
+		return nil, err
+	}
 	goal.Name, goal.Seen, goal.Project, goal.Imports = p.Name, p.seen, p, importNothing // the check imports what the project does
 	goal.Words = Words{
 		Title: "Set up " + p.Name + " for its project", Why: p.read.Why, Details: describeVariables(p.read.Variables), Notes: p.read.Notes,
@@ -84,6 +89,7 @@ func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Ch
 type SyncOptions struct {
 	PackageOptions
 	Guesses []string // as in ProjectOptions
+	ProjectChoices
 }
 
 // PlanSync plans to bring an environment up to date with its project's files.
@@ -97,7 +103,7 @@ func (e *Engine) PlanSync(ctx context.Context, options SyncOptions) (*Change, er
 	}
 	return e.PlanProject(ctx, ProjectOptions{
 		SetupOptions: SetupOptions{Name: record.Name, NoCheck: options.NoCheck, IndexChoices: options.IndexChoices},
-		Paths:        record.Project.Paths, Guesses: options.Guesses, syncs: true,
+		Paths:        record.Project.Paths, Guesses: options.Guesses, ProjectChoices: options.ProjectChoices, syncs: true,
 	})
 }
 
@@ -137,8 +143,11 @@ func (p *projectSetup) resolve(ctx context.Context, e *Engine, j *job.Job, r *re
 	if r.Export == nil { // which names every version, so that none is chosen by its date
 		in.Now = time.Now()
 	}
+	if p.asOf != nil {
+		in.AsOf = *p.asOf
+	}
 	if p.seen != nil {
-		in.Current = p.seen.Sealed.Lock
+		in.Current, in.Afresh = p.seen.Sealed.Lock, p.redates()
 		if p.seen.Sealed.Spec.Project != nil {
 			in.Stack = cmp.Or(in.Stack, p.seen.Sealed.Spec.Project.Stack)
 		}
@@ -165,7 +174,7 @@ func (p *projectSetup) resolve(ctx context.Context, e *Engine, j *job.Job, r *re
 		if r.Manifest, err = e.manifestOf(r.Stacks, input.Previous); err != nil {
 			return err
 		}
-		input.Offers, input.Spec.Project = offers, &spec.Project{Folder: p.read.Folder, Paths: p.Paths, Files: p.filesToRemember(), Digest: p.read.Digest(), Stack: chosenStack}
+		input.Offers, input.Spec.Project = offers, p.toRemember(chosenStack)
 		input.Spec.Variables = p.variables()
 		p.keepWhatIsThere(&input)
 		r.translate(t, input)
@@ -199,11 +208,11 @@ func (p *projectSetup) keepWhatIsThere(input *resolve.Input) {
 	p.keepDoubtful(input)
 	framework := func(name string) bool { _, protected := input.Spec.Limit(name); return protected }
 	for _, wheel := range lock.Wheels {
-		if !framework(wheel.Name) {
+		if !framework(wheel.Name) && !p.redates() {
 			input.Prefer[wheel.Name] = wheel.Version
 		}
 	}
-	if pyenv.MinorVersion(lock.Version("python")) != pyenv.MinorVersion(input.Previous.Version("python")) {
+	if p.redates() || pyenv.MinorVersion(lock.Version("python")) != pyenv.MinorVersion(input.Previous.Version("python")) {
 		return
 	}
 	input.Previous.Conda, input.Previous.Wheels, input.Installed = lock.Conda, lock.Wheels, p.seen.Env

@@ -93,7 +93,7 @@ func essenceOf(s spec.Spec) []byte {
 	s.Asked = slices.SortedFunc(slices.Values(s.Asked), func(a, b spec.Request) int { return strings.Compare(a.Manager+a.Line, b.Manager+b.Line) })
 	s.Stack, s.Hashes = nil, nil
 	if s.Project != nil {
-		s.Project = &spec.Project{Paths: s.Project.Paths, Digest: s.Project.Digest}
+		s.Project = &spec.Project{Paths: s.Project.Paths, Digest: s.Project.Digest, AsOf: s.Project.AsOf}
 	}
 	data, _ := json.Marshal(s)
 	return data
@@ -117,8 +117,7 @@ func (r *revision) describeStacks(plan *report.Plan) {
 		plan.Pins = r.translated.Pins(r.plan.Lock)
 	}
 	if r.Project != nil && r.Export == nil {
-		read := r.Project.read
-		plan.Project = &report.Project{Folder: read.Folder, Files: read.Files, Others: read.Others}
+		r.describeProject(plan)
 	}
 	for _, choice := range r.Stacks {
 		for _, warning := range stackWarnings(choice, r.plan.Lock, r.Machine) {

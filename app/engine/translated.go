@@ -107,3 +107,10 @@ func (r *revision) account(plan *report.Plan) []report.Finding {
 	}
 	return findings
 }
+
+// describeProject says what was read, and what was made of it.
+func (r *revision) describeProject(plan *report.Plan) {
+	read := r.Project.read
+	plan.Project = &report.Project{Folder: read.Folder, Files: read.Files, Others: read.Others}
+	plan.AsOf = r.translated.AsOf()
+}

@@ -226,3 +226,29 @@ func (s *solver) takeFromConda(ctx context.Context, lines []string, failure whee
 	}
 	return taken, nil
 }
+
+// tryMostOfConda meets all of the match specs, or else as many as it can in their order.
+func (s *solver) tryMostOfConda(ctx context.Context, matches []string) error {
+	_, err := s.tryBeside(ctx, nil, matches)
+	return err
+}
+
+// tryBeside halves what does not fit beside the held match specs, and gives all that are then held.
+func (s *solver) tryBeside(ctx context.Context, held, matches []string) ([]string, error) {
+	if len(matches) == 0 {
+		return held, nil
+	}
+	all := slices.Concat(held, matches)
+	solved, err := s.tryConda(ctx, all...)
+	if solved {
+		return all, nil
+	}
+	if err != nil || len(matches) == 1 {
+		return held, err
+	}
+	half := len(matches) / 2
+	if held, err = s.tryBeside(ctx, held, matches[:half]); err != nil {
+		return nil, err
+	}
+	return s.tryBeside(ctx, held, matches[half:])
+}

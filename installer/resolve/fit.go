@@ -68,7 +68,11 @@ func (l *loose) line(releases []sources.Release) string {
 // uv names the requests in each conflict; only those are let go, one step at a time.
 func (s *solver) fit(ctx context.Context) (files []lockfile.File, err error) {
 	s.result.Why, s.Prefer = map[string]string{}, maps.Collect(maps.All(s.Prefer))
+	s.later = map[string][]int{}
 	if err := s.fitConda(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.dateConda(ctx); err != nil {
 		return nil, err
 	}
 	if err := s.place(ctx); err != nil {
@@ -167,6 +171,7 @@ func (s *solver) letGo(involved []*loose, failure wheels.NoSolution) bool {
 		for _, l := range involved {
 			if l.slack < step && !l.Direct && l.requirement.Specifier != "" && (l.bounded || step == anywhere) {
 				l.slack, moved = step, true
+				delete(s.later, l.Name)
 				s.explain(l.Name, failure)
 			}
 		}

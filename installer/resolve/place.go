@@ -62,9 +62,11 @@ func (s *solver) placeOne(l *loose, releases []sources.Release, present string) 
 		s.abandon(l, s.classify(l.Request, ""))
 		return
 	case len(admitted) > 0:
-		l.anchor, l.bounded = sources.AsOf(admitted, s.Era), !pep508.Meets("9999999999", specifier)
+		l.anchor, l.bounded = sources.AsOf(admitted, s.eraOf(l.Name)), !pep508.Meets("9999999999", specifier)
 		if at := slices.IndexFunc(admitted, func(r sources.Release) bool { return r.Version == present }); at >= 0 {
 			l.anchor = admitted[at]
+		} else if !s.eraOf(l.Name).IsZero() {
+			s.later[l.Name] = monthsLater
 		}
 	case len(anyVersion) > 0:
 		l.anchor, l.bounded = sources.Nearest(anyVersion, specifier), true
@@ -92,7 +94,7 @@ func (s *solver) readWantedSources(ctx context.Context, offers map[string][]sour
 		if l.Direct || len(admitted) == 0 || s.wheel(l.Name) != nil {
 			continue
 		}
-		if release := sources.AsOf(admitted, s.Era); release.SourceOnly() {
+		if release := sources.AsOf(admitted, s.eraOf(l.Name)); release.SourceOnly() {
 			if _, err := s.offerSource(l.Name); err != nil {
 				return err
 			}
@@ -101,31 +103,6 @@ func (s *solver) readWantedSources(ctx context.Context, offers map[string][]sour
 	}
 	_, err := s.readSources(ctx, wanted)
 	return err
-}
-
-// preferEra aims the packages that nobody named at their versions of the project's time, and
-// reports whether that is news.
-func (s *solver) preferEra(files []lockfile.File) (news bool, err error) {
-	if s.Era.IsZero() {
-		return false, nil
-	}
-	present, provided := s.present(), s.fromConda()
-	var names []string
-	for _, file := range files {
-		if _, fromConda := provided[file.Name]; present[file.Name] == "" && !fromConda && !s.isDirect(file.Name) {
-			names, s.Prefer[file.Name] = append(names, file.Name), file.Version
-		}
-	}
-	offers, err := s.index.all(names)
-	for name, releases := range offers {
-		if usable := s.usable(name, sources.Admitted(releases, "")); len(usable) > 0 {
-			then := sources.AsOf(usable, s.Era).Version
-			if pep508.Meets(s.Prefer[name], ">"+then) {
-				s.Prefer[name], news = then, true
-			}
-		}
-	}
-	return news, err
 }
 
 // refuseOtherPythons rules out the releases that say they are not for this Python, where uv has
@@ -187,20 +164,7 @@ func (s *solver) alignConda(ctx context.Context) error {
 			s.result.Why[request.Name] = fmt.Sprintf("Other packages bring it from conda-forge, which has no %s that fits them.", request.Line)
 		}
 	}
-	if len(matches) == 0 {
-		return nil
-	}
-	solved, err := s.tryConda(ctx, matches...)
-	var held []string
-	for _, match := range matches {
-		if solved || err != nil || len(matches) == 1 {
-			break
-		}
-		var fits bool
-		if fits, err = s.tryConda(ctx, append(held, match)...); fits {
-			held = append(held, match)
-		}
-	}
+	err := s.tryMostOfConda(ctx, matches)
 	for _, request := range s.Changed {
 		if from, supplied := s.fromConda()[request.Name]; supplied && request.Admits(&from.Package) {
 			delete(s.result.Why, request.Name)

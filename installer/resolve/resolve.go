@@ -49,6 +49,7 @@ type Input struct {
 	Firm  []spec.Request
 	// Era, with Loose, is the time whose versions the packages that are left open should have.
 	Era         time.Time
+	Undated     []string                     // packages that do not go by Era
 	Unbuildable []string                     // packages whose source has failed to build
 	Offers      map[string][]sources.Release // what has been looked up already
 }
@@ -94,10 +95,11 @@ type solver struct {
 	// triedToMove names the packages that conda-forge has been asked for, so that no search goes in circles.
 	triedToMove map[string]bool
 	loose       []*loose
-	lowest      []string // lines to meet by their lowest versions
-	refused     []string // constraints that keep out releases for other Pythons
-	detours     []detour // the ways round traps that the present attempt takes
-	taken       []detour // those that have led to an answer
+	later       map[string][]int // for each package that goes by the date, the months that it may still give way by
+	lowest      []string         // lines to meet by their lowest versions
+	refused     []string         // constraints that keep out releases for other Pythons
+	detours     []detour         // the ways round traps that the present attempt takes
+	taken       []detour         // those that have led to an answer
 	deadEnds    map[wheels.NoSolution]traps.Sprung
 	result      Result
 }

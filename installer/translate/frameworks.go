@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"metalready/installer/sources"
 	"metalready/installer/stack"
@@ -142,6 +143,9 @@ func (t *Translation) onlyBefore(name, version string) bool {
 	return len(admitted) > 0 && pep508.Meets(admitted[0].Version, "<"+version)
 }
 
+// keras3IsUsual is when TensorFlow first came with it.
+var keras3IsUsual = time.Date(2024, time.March, 8, 0, 0, 0, 0, time.UTC)
+
 // keras gives the major version of Keras that the project was written for, or 0.
 func (t *Translation) keras() int {
 	switch {
@@ -152,7 +156,7 @@ func (t *Translation) keras() int {
 		return 3
 	case cmp.Or(t.in.Project.Code.Keras2, t.in.Project.Code.TensorFlow1) != "", t.names(known.NeedsKeras2):
 		return 2
-	case !t.Era.IsZero() && t.Era.Year() < 2024:
+	case !t.Era.IsZero() && t.Era.Before(keras3IsUsual) && t.in.Project.Code.KerasBackend == "":
 		return 2
 	}
 	return 0
@@ -230,7 +234,8 @@ func (t *Translation) trapIn(distribution, version string) *traps.Sprung {
 }
 
 // distance says how far a version is from the one to aim at: the author's, else the one
-// that is installed, that of the project's time, or the stack's own.
+// that is installed, that of the project's time, or the stack's own. A framework whose early
+// releases have faults does not go by the project's time.
 func (t *Translation) distance(f Framework, keras int) int {
 	own, _ := f.Release.Limits()
 	versionIn := func(lock *lockfile.Lock) string {
@@ -241,13 +246,11 @@ func (t *Translation) distance(f Framework, keras int) int {
 		}
 		return ""
 	}
-	aim := cmp.Or(versionIn(t.in.Current), versionIn(f.lock))
+	aim := cmp.Or(versionIn(t.in.toKeep()), versionIn(f.lock))
 	if offers := sources.Admitted(t.in.Offers(f.Module), f.wanted); !f.kept {
 		aim = sources.NamedIn(f.wanted)
-	} else if t.in.Current == nil && !t.Era.IsZero() && len(offers) > 0 {
-		if aim = sources.AsOf(offers, t.Era).Version; ordinal(aim) < ordinal(f.Release.AtBestFrom) {
-			aim = f.Release.AtBestFrom
-		}
+	} else if t.in.toKeep() == nil && !t.Era.IsZero() && len(offers) > 0 && f.Release.AtBestFrom == "" {
+		aim = sources.AsOf(offers, t.Era).Version
 	}
 	gap := ordinal(f.Version.Version) - ordinal(aim)
 	return 2*max(gap, -gap) + count(gap < 0) + 1e9*count(f.Release.Keras > 0 && f.Release.Keras != keras)

@@ -25,7 +25,7 @@ func (t *Translation) Start() (input resolve.Input, err error) {
 			input.Previous.MinOS = main.lock.MinOS
 		}
 	}
-	input.Prefer, input.Era = map[string]string{}, t.Era
+	input.Prefer, input.Era, input.Undated = map[string]string{}, t.Era, t.undated()
 	input.Spec.Protected = []spec.Limit{{Name: "python", Specifier: "==" + t.Target.Python}}
 	for _, f := range t.Frameworks {
 		t.addFramework(&input, f)
@@ -43,7 +43,7 @@ func (t *Translation) addFramework(input *resolve.Input, f Framework) {
 			input.Prefer[wheel.Name] = wheel.Version
 		}
 	}
-	if keras := f.lock.Version("keras"); keras != "" && f.Release.Keras == 0 {
+	if keras := f.lock.Version("keras"); keras != "" && f.Release.Keras == 0 && t.Era.IsZero() {
 		input.Prefer["keras"] = keras // the last that this machine's back end can import
 	}
 	// Where the author leaves it open, the other packages may move it.
@@ -53,9 +53,6 @@ func (t *Translation) addFramework(input *resolve.Input, f Framework) {
 	}
 	if f.Release.Conda != nil {
 		own.Name = known.CondaName(own.Name)
-	}
-	if !t.Era.IsZero() && f.Version.Uploaded.After(input.Era) {
-		input.Era = f.Version.Uploaded.Add(eraSlack)
 	}
 	input.Previous.MinGlibc = max(input.Previous.MinGlibc, f.lock.MinGlibc)
 	for _, limit := range append(recipe.Protected, own) {

@@ -30,23 +30,34 @@ type Input struct {
 	// Offers gives a package's releases, the newest first. Names lists what it will be asked.
 	Offers  func(name string) []sources.Release
 	Current *lockfile.Lock // of the environment that is being brought up to date, or nil
+	Afresh  bool           // the user has given it another date, so its Python and framework are chosen anew
 	Now     time.Time
+	AsOf    spec.AsOf     // the project's own date, or the user's
 	Sources []spec.Source // its own indexes, with what the user has decided of them
 	Guesses []string      // the packages that the user has chosen among those guessed from imports
+}
+
+// toKeep gives the lock whose Python and framework should stay, or nil.
+func (in Input) toKeep() *lockfile.Lock {
+	if in.Afresh {
+		return nil
+	}
+	return in.Current
 }
 
 // Translation is a project as it can be had.
 type Translation struct {
 	Frameworks []Framework // the main one first; none where the environment has its own
 	Target     sources.Target
-	// Era is when a project that pins old versions was written. Packages that it leaves open
-	// get their versions of that time, since newer ones may not work with the rest.
+	// Era is when the project was written, or zero for today. Packages that it leaves open
+	// get their versions of that time, since newer ones may not work with it.
 	Era      time.Time
 	Findings []report.Finding // why it cannot work as a whole, if so
 	Notes    []string
 
 	in   Input
 	rows []*row
+	asOf spec.AsOf // what Era comes from
 }
 
 // Names lists the packages whose releases a translation asks for.
@@ -113,7 +124,7 @@ func withPython(in Input, python string) (t *Translation, cost []int, err error)
 	}
 	t = &Translation{in: in, Target: targetOn(in.Machine, bare)}
 	t.rows = readRows(in, t.Target)
-	t.Era = t.dateRows()
+	t.settleEra()
 	if cost, err = t.chooseFrameworks(); err != nil {
 		return nil, nil, err
 	}
@@ -179,31 +190,4 @@ func (t *Translation) unavailable() (n int) {
 		}
 	}
 	return n
-}
-
-// An era needs this share of lines that the newest release no longer meets, and this age.
-const (
-	datedShare = 4
-	oldAfter   = 365 * 24 * time.Hour
-	eraSlack   = 180 * 24 * time.Hour // authors pin what they installed, and go on working
-)
-
-// dateRows gives the time by which every line could first be met, if that is long ago.
-func (t *Translation) dateRows() (era time.Time) {
-	lines, outdated := 0, 0
-	for _, r := range t.rows {
-		all := t.in.Offers(r.name)
-		admitted := sources.Admitted(all, r.wanted)
-		if r.role != asked && r.role != ofFramework || r.request.Manager != pyenv.Pip || r.request.Direct || len(admitted) == 0 {
-			continue
-		}
-		lines, outdated = lines+1, outdated+count(admitted[0].Version != sources.Admitted(all, "")[0].Version)
-		if first := admitted[len(admitted)-1].Uploaded; r.wanted != "" && first.After(era) {
-			era = first
-		}
-	}
-	if era.IsZero() || outdated*datedShare < lines || t.in.Now.Sub(era) < oldAfter {
-		return time.Time{}
-	}
-	return era.Add(eraSlack)
 }

@@ -119,6 +119,7 @@ func (r *reader) takeScripts(scripts []*pycode.Script, own *pycode.OwnModules, g
 	// With a list of packages, or inline metadata in the one script that was given, imports add no lines.
 	listed := r.hasPackages() || len(r.scripts) == 1 && scripts[0].Metadata != ""
 	for _, s := range scripts {
+		r.codeFiles = append(r.codeFiles, s.Path)
 		r.hasCode = r.hasCode || s.Fault == nil
 		r.pythonHint = cmp.Or(r.pythonHint, seriesOf(s.Python))
 		if givesLines {

@@ -25,4 +25,6 @@ type Project struct {
 	// Unread says, in a sentence each, what could not be read and may have named a package.
 	Unread []string
 	Code   pycode.Code
+
+	codeFiles []string // the scripts and notebooks that were scanned
 }

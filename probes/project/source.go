@@ -61,12 +61,8 @@ func (r *reader) isOwn(path string) bool {
 		// A file that was given in Downloads does not make all of Downloads its project.
 		return len(r.named) == 0 || !isCatchAll(r.Folder) || isList || isPackageFile(path) || filepath.Dir(path) == folder && isListExtension(path)
 	}
-	for ; isList && folder != "/" && !isCatchAll(folder); folder = filepath.Dir(folder) {
-		if exists(filepath.Join(folder, ".git")) {
-			return plainfile.Within(folder, path)
-		}
-	}
-	return false
+	top := repositoryAround(folder)
+	return isList && top != "" && plainfile.Within(top, path)
 }
 
 func readText(path string) (string, error) {

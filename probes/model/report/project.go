@@ -14,6 +14,19 @@ type Project struct {
 	Changed bool     `json:"changed,omitempty"`     // what it needs, since the environment was built
 }
 
+// AsOf is the day whose versions a project gets where it leaves them open.
+type AsOf struct {
+	Date string `json:"date"`
+	From string `json:"from"`
+}
+
+func (a *AsOf) String() string {
+	if a == nil {
+		return ""
+	}
+	return a.Date + ": " + a.From
+}
+
 // Fate is what becomes of a project's line.
 type Fate string
 

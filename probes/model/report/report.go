@@ -101,6 +101,7 @@ type Plan struct {
 	FreesBytes    int64     `json:"frees_bytes,omitempty"`
 	InUseBy       []Process `json:"in_use_by,omitempty"`
 	Project       *Project  `json:"project,omitempty"`
+	AsOf          *AsOf     `json:"as_of,omitempty"`
 	// Requirements accounts for every line of the project, in their order.
 	Requirements []Requirement `json:"requirements,omitempty"`
 	// Deletes lists all of the user's own things that would be deleted. Warnings words them.

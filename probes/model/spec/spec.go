@@ -34,6 +34,8 @@ type Project struct {
 	Stack  string   `json:"stack,omitempty"` // if the user chose one
 	Digest string   `json:"digest"`          // of what it needed
 	Asked  []string `json:"asked,omitempty"` // the lines of Asked that are the project's
+	// AsOf is absent from a spec that was made before projects were dated.
+	AsOf *AsOf `json:"as_of,omitempty"`
 }
 
 // AsksFor reports whether a request is one of the project's own.

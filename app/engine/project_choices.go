@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"fmt"
+	"time"
+
+	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
+)
+
+// ProjectChoices is what the user has decided of a project. An empty field leaves the earlier decision.
+type ProjectChoices struct {
+	AsOf string // a date, Now or Auto
+}
+
+// Words that stand in place of a value among ProjectChoices.
+const (
+	Now  = "now"
+	Auto = "auto" // as the project itself shows
+)
+
+// stored gives what the project's environment remembers of it. It is empty for a new one.
+func (p *projectSetup) stored() spec.Project {
+	if p.seen == nil || p.seen.Sealed.Spec.Project == nil {
+		return spec.Project{}
+	}
+	return *p.seen.Sealed.Spec.Project
+}
+
+// settleChoices fills in what the user has not chosen. An environment that exists keeps its date.
+func (p *projectSetup) settleChoices(now time.Time) error {
+	switch {
+	case p.AsOf == "" && p.seen != nil:
+		p.asOf = p.stored().AsOf
+	case p.AsOf == "", p.AsOf == Auto:
+		p.asOf = new(p.read.Time(now))
+	case p.AsOf == Now:
+		p.asOf = &spec.AsOf{From: "you chose that", Chosen: true}
+	default:
+		day, err := time.Parse(time.DateOnly, p.AsOf)
+		if err != nil || day.After(now.AddDate(0, 0, 1)) {
+			return report.BadRequest(fmt.Sprintf("%q is not a day that has been", p.AsOf), "Give a date such as 2023-06-30, or now, or auto for the project's own.")
+		}
+		p.asOf = &spec.AsOf{Date: p.AsOf, From: "your choice", Chosen: true}
+	}
+	return nil
+}
+
+// redates reports whether the user gives an environment another date, so that its versions are chosen anew.
+func (p *projectSetup) redates() bool {
+	was := p.stored().AsOf
+	return p.seen != nil && p.AsOf != "" && (was == nil || was.Date != p.asOf.Date || was.Chosen != p.asOf.Chosen)
+}
+
+func (p *projectSetup) toRemember(chosenStack string) *spec.Project {
+	return &spec.Project{
+		Folder: p.read.Folder, Paths: p.Paths, Files: p.filesToRemember(), Digest: p.read.Digest(), Stack: chosenStack,
+		AsOf: p.asOf,
+	}
+}
