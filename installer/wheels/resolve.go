@@ -105,9 +105,19 @@ func (u UV) Resolve(ctx context.Context, request Request) ([]lockfile.File, erro
 	} else {
 		env = append(env, "UV_HTTP_RETRIES=1")
 	}
+	var account []string // an error has only the end of it
+	log := u.Run.Log
+	u.Run.Log = func(line string) {
+		if account != nil || strings.Contains(line, "No solution found") {
+			account = append(account, line)
+		}
+		if log != nil {
+			log(line)
+		}
+	}
 	err := u.runOnline(ctx, settings, append(env, "UV_NO_WRAP=1"), args...)
-	if failure, ok := errors.AsType[*child.Error](err); ok && strings.Contains(failure.Tail, "No solution found") {
-		return nil, NoSolution(failure.Tail)
+	if _, failed := errors.AsType[*child.Error](err); failed && account != nil {
+		return nil, NoSolution(strings.Join(account, "\n"))
 	}
 	if err != nil {
 		return nil, err
