@@ -191,6 +191,7 @@ func (p *printer) plan(plan *report.Plan, env *report.Env) {
 	p.line("%s", p.paint(bold, "Plan: "+plan.Title))
 	p.project(plan.Project)
 	p.field("As of", plan.AsOf.String())
+	p.field("Python", plan.Python.String())
 	p.field("Why", plan.Why)
 	p.field("Versions", report.List(plan.Pins))
 	p.field("Size", plan.Size())

@@ -39,6 +39,7 @@ func guessFlag(command *cobra.Command, guesses *[]string) {
 
 func projectFlags(command *cobra.Command, choices *engine.ProjectChoices) {
 	command.Flags().StringVar(&choices.AsOf, "as-of", "", "give a project the versions of `DATE` (such as 2023-06-30), of now, or of its own time with auto")
+	command.Flags().StringVar(&choices.Python, "python", "", "give a project Python `X.Y`, or with auto the one that suits it")
 }
 
 func completion(list func(*engine.Engine) []string) cobra.CompletionFunc {

@@ -8,10 +8,8 @@ import (
 	"time"
 
 	"metalready/app/home"
-	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/installer/resolve"
-	"metalready/installer/translate"
 	"metalready/probes/base/plainfile"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
@@ -33,9 +31,10 @@ type ProjectOptions struct {
 // projectSetup is a project whose lines are to be met.
 type projectSetup struct {
 	ProjectOptions
-	read *project.Project
-	seen *home.Examined // the project's environment, if it has one already
-	asOf *spec.AsOf     // nil for one that is not dated
+	read   *project.Project
+	seen   *home.Examined // the project's environment, if it has one already
+	asOf   *spec.AsOf     // nil for one that is not dated
+	python string         // the user's choice, now or earlier
 
 	doubts []string           // why the project may need more than was read. Nothing is removed then
 	unmet  []resolve.Conflict // the lines among those
@@ -135,59 +134,6 @@ func (p *projectSetup) findEnvironment(ctx context.Context, e *Engine) (err erro
 	}
 	p.Name = cmp.Or(p.Name, e.nameFrom(p.read.Name, ""))
 	return nil
-}
-
-// resolve starts again if the project's packages turn out to need another framework.
-func (p *projectSetup) resolve(ctx context.Context, e *Engine, j *job.Job, r *revision) error {
-	in := translate.Input{Project: p.read, Machine: r.Machine, Stacks: e.Stacks, Stack: p.Stack, Sources: r.sources, Guesses: p.guesses()}
-	if r.Export == nil { // which names every version, so that none is chosen by its date
-		in.Now = time.Now()
-	}
-	if p.asOf != nil {
-		in.AsOf = *p.asOf
-	}
-	if p.seen != nil {
-		in.Current, in.Afresh = p.seen.Sealed.Lock, p.redates()
-		if p.seen.Sealed.Spec.Project != nil {
-			in.Stack = cmp.Or(in.Stack, p.seen.Sealed.Spec.Project.Stack)
-		}
-	}
-	chosenStack := in.Stack
-	offers, err := e.lookUp(ctx, j, r, &in)
-	if err != nil {
-		return err
-	}
-	for {
-		p.keepFrameworks(&in)
-		t, err := translate.Project(in)
-		if err != nil {
-			return err
-		}
-		input, err := t.Start()
-		if err != nil {
-			return err
-		}
-		r.Stacks = nil
-		for _, framework := range t.Frameworks {
-			r.Stacks = append(r.Stacks, framework.Choice)
-		}
-		if r.Manifest, err = e.manifestOf(r.Stacks, input.Previous); err != nil {
-			return err
-		}
-		input.Offers, input.Spec.Project = offers, p.toRemember(chosenStack)
-		input.Spec.Variables = p.variables()
-		p.keepWhatIsThere(&input)
-		r.translate(t, input)
-		if err := e.resolveSpec(ctx, j, r, input); err != nil {
-			return err
-		}
-		more := slices.DeleteFunc(t.Unplanned(r.plan.Lock), func(id string) bool { return slices.Contains(in.Also, id) })
-		if doubtsMore := p.doubtLinesLeft(r); len(more) == 0 && !doubtsMore {
-			r.Notes, r.Caveats = slices.Concat(t.Notes, r.Notes), slices.Concat(r.Caveats, p.nothingRemoved())
-			return nil
-		}
-		in.Also = append(in.Also, more...)
-	}
 }
 
 // keepWhatIsThere starts from the project's environment, with what the user has added to it.

@@ -1,16 +1,22 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
+	"metalready/installer/stack"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
+	"metalready/probes/project"
 )
 
 // ProjectChoices is what the user has decided of a project. An empty field leaves the earlier decision.
 type ProjectChoices struct {
-	AsOf string // a date, Now or Auto
+	AsOf   string // a date, Now or Auto
+	Python string // such as 3.11, or Auto
 }
 
 // Words that stand in place of a value among ProjectChoices.
@@ -27,8 +33,44 @@ func (p *projectSetup) stored() spec.Project {
 	return *p.seen.Sealed.Spec.Project
 }
 
-// settleChoices fills in what the user has not chosen. An environment that exists keeps its date.
+// settleChoices fills in what the user has not chosen.
 func (p *projectSetup) settleChoices(now time.Time) error {
+	if err := cmp.Or(p.settleDate(now), p.settlePython()); err != nil {
+		return err
+	}
+	if p.asOf != nil { // an environment that was built without them does not move for them
+		p.read.ReadInstructions()
+	}
+	return nil
+}
+
+func (p *projectSetup) settlePython() error {
+	p.python = cmp.Or(p.Python, p.stored().Python)
+	if p.python == Auto {
+		p.python = ""
+	}
+	if p.python != "" && !slices.Contains(stack.Pythons(), p.python) {
+		return report.BadRequest(fmt.Sprintf("MetalReady does not install Python %q", p.python), "Choose "+strings.Join(stack.Pythons(), ", ")+" or auto.")
+	}
+	return nil
+}
+
+// ownPython gives what the project selects by a file such as .python-version, or "".
+func (p *projectSetup) ownPython() string {
+	if p.read.PythonIs != project.Selected {
+		return ""
+	}
+	return p.read.Python
+}
+
+// followsPython reports whether the environment's Python is to be chosen anew.
+func (p *projectSetup) followsPython() bool {
+	was := p.stored()
+	return p.Python == Auto || was.AsOf != nil && p.ownPython() != "" && p.ownPython() != was.OwnPython
+}
+
+// settleDate lets an environment that exists keep its own.
+func (p *projectSetup) settleDate(now time.Time) error {
 	switch {
 	case p.AsOf == "" && p.seen != nil:
 		p.asOf = p.stored().AsOf
@@ -55,6 +97,6 @@ func (p *projectSetup) redates() bool {
 func (p *projectSetup) toRemember(chosenStack string) *spec.Project {
 	return &spec.Project{
 		Folder: p.read.Folder, Paths: p.Paths, Files: p.filesToRemember(), Digest: p.read.Digest(), Stack: chosenStack,
-		AsOf: p.asOf,
+		AsOf: p.asOf, Python: p.python, OwnPython: p.ownPython(),
 	}
 }

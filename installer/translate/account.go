@@ -163,7 +163,9 @@ func (t *Translation) whyThisPython(r *row) string {
 		return "This is the release of that Python which MetalReady installs here."
 	case len(t.Frameworks) == 0:
 		return "The environment keeps its own Python."
-	case slices.ContainsFunc(stack.Pythons(), func(python string) bool { return admitsMinor(r.wanted, python) }):
+	case t.in.Python != "":
+		return "You chose this Python."
+	case hasPython(r.wanted):
 		return "The framework has no release that suits both that Python and this machine."
 	}
 	return fmt.Sprintf("MetalReady installs Python %s to %s, and this one suits the most lines.", stack.Pythons()[0], stack.Pythons()[len(stack.Pythons())-1])

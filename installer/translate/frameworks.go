@@ -179,6 +179,9 @@ func (t *Translation) choose(needed need) (best Framework, lowest []int, err err
 		}
 		for _, release := range choice.Releases() {
 			for _, version := range t.available(release) {
+				if slices.Contains(t.in.Failed, Trial{pyenv.MinorVersion(t.Target.Python), version.Version}) {
+					continue
+				}
 				all = append(all, Framework{Framework: framework, Choice: choice, Release: release, Version: version, lock: lock})
 			}
 		}
@@ -195,6 +198,9 @@ func (t *Translation) choose(needed need) (best Framework, lowest []int, err err
 		if lowest == nil || slices.Compare(cost, lowest) < 0 {
 			best, lowest = candidate, cost
 		}
+	}
+	if lowest == nil && t.in.Python != "" {
+		return best, nil, report.BadRequest("No release of "+framework.Title+" suits both this machine and Python "+t.in.Python, "Choose another Python, or auto.")
 	}
 	if lowest == nil {
 		return best, nil, report.NewProblem(report.PackageNotFound, "No release of "+framework.Title+" that suits this machine was found",

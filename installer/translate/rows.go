@@ -61,6 +61,9 @@ var (
 func readRows(in Input, target sources.Target) (rows []*row) {
 	markers := pep508.NewTarget(target.Platform, target.Python)
 	for _, line := range in.Project.Lines {
+		if line.FromProse && len(sources.Admitted(in.Offers(line.Name), line.Specifier)) == 0 {
+			continue // that number was no version of it, and its import has a line too
+		}
 		r := &row{Line: line, role: asked, name: line.Name, wanted: line.Specifier, fate: report.Kept}
 		rows = append(rows, r)
 		switch applies, err := markers.Applies(line.Marker, ""); {
@@ -122,7 +125,8 @@ func (r *row) readImport(in Input) {
 		}
 	}
 	name, sure := known.Provider(module)
-	chosen := slices.Contains(in.Guesses, name) || in.Current != nil && in.Current.Version(name) != ""
+	chosen := slices.Contains(in.Guesses, name) || in.Current != nil && in.Current.Version(name) != "" ||
+		slices.ContainsFunc(in.Project.Lines, func(line project.Line) bool { return line.Kind == project.Pip && line.Name == name && !line.FromProse })
 	switch {
 	case name == "" && !r.Optional:
 		r.settle(report.Manual, "No package can be told from that name. It may be a file of the project's that is missing.")

@@ -5,8 +5,8 @@ package translate
 
 import (
 	"cmp"
+	"errors"
 	"slices"
-	"strconv"
 	"time"
 
 	"metalready/installer/sources"
@@ -15,7 +15,6 @@ import (
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
-	"metalready/probes/pep508"
 	"metalready/probes/project"
 	"metalready/probes/pyenv"
 )
@@ -25,8 +24,12 @@ type Input struct {
 	Project *project.Project
 	Machine machine.Machine
 	Stacks  stack.Catalogue
-	Stack   string   // the user's choice, or ""
-	Also    []string // frameworks that its packages turned out to need
+	Stack   string // the user's choice, or ""
+	Python  string // the user's choice, such as 3.11, or ""
+	// FollowsPython says that the project's choice of Python is new, and outranks the environment's.
+	FollowsPython bool
+	Failed        []Trial  // what the resolver has found no versions for
+	Also          []string // frameworks that its packages turned out to need
 	// Offers gives a package's releases, the newest first. Names lists what it will be asked.
 	Offers  func(name string) []sources.Release
 	Current *lockfile.Lock // of the environment that is being brought up to date, or nil
@@ -58,6 +61,9 @@ type Translation struct {
 	in   Input
 	rows []*row
 	asOf spec.AsOf // what Era comes from
+
+	objections []objection // to its Python
+	whyPython  string
 }
 
 // Names lists the packages whose releases a translation asks for.
@@ -99,47 +105,47 @@ func Into(in Input) *Translation {
 }
 
 // Project translates a whole project, and chooses its frameworks and Python.
-func Project(in Input) (best *Translation, err error) {
-	var lowest []int
-	for _, python := range stack.Pythons() {
-		t, cost, failure := withPython(in, python)
+func Project(in Input) (*Translation, error) {
+	var all []*Translation
+	err := errNoneLeft
+	for _, python := range in.pythons() {
+		t, failure := withPython(in, python)
 		if failure != nil {
 			err = failure
-		} else if best == nil || slices.Compare(cost, lowest) < 0 {
-			best, lowest = t, cost
+		} else {
+			all = append(all, t)
 		}
 	}
-	if best != nil {
-		return best, nil
+	if len(all) == 0 {
+		return nil, err
 	}
-	return nil, err
+	best := slices.MinFunc(all, func(a, b *Translation) int {
+		return slices.CompareFunc(a.objections, b.objections, func(a, b objection) int { return a.weight - b.weight })
+	})
+	best.whyPython = best.explainPython(all)
+	return best, nil
 }
 
-// withPython also gives what that Python costs, with what matters most first.
-func withPython(in Input, python string) (t *Translation, cost []int, err error) {
+var errNoneLeft = errors.New("every Python has been tried")
+
+func withPython(in Input, python string) (*Translation, error) {
 	bare, err := stack.LoadLock(stack.PythonLockName(python, in.Machine.Platform()))
 	if err != nil {
 		_, err = in.Stacks.Choose("", in.Machine) // it says why this machine has none
-		return nil, nil, err
+		return nil, err
 	}
-	t = &Translation{in: in, Target: targetOn(in.Machine, bare)}
+	t := &Translation{in: in, Target: targetOn(in.Machine, bare)}
 	t.rows = readRows(in, t.Target)
 	t.settleEra()
-	if cost, err = t.chooseFrameworks(); err != nil {
-		return nil, nil, err
+	cost, err := t.chooseFrameworks()
+	if err != nil {
+		return nil, err
 	}
-	usual := t.Frameworks[0].lock.Version("python")
-	if in.Current != nil {
-		usual = in.Current.Version("python")
+	for _, weight := range cost {
+		t.objections = append(t.objections, objection{weight, "the framework's release is built for it"})
 	}
-	distance := slices.Index(stack.Pythons(), python) - slices.Index(stack.Pythons(), pyenv.MinorVersion(usual))
-	exists := slices.ContainsFunc(stack.Pythons(), func(python string) bool { return admitsMinor(in.Project.Python, python) })
-	if (!exists || !t.Era.IsZero()) && in.Current == nil { // older code is likelier to run on an older Python
-		distance = slices.Index(stack.Pythons(), python) - slices.Index(stack.Pythons(), t.pythonOfItsTime())
-	}
-	stays := in.Current != nil && distance == 0
-	refused := exists && !admitsMinor(in.Project.Python, python)
-	return t, append(cost, count(refused && !in.Project.PythonIsHint), count(!stays), t.unavailable(), count(refused), max(distance, -distance)), nil
+	t.objections = append(t.objections, t.objectionsToPython()...)
+	return t, nil
 }
 
 func count(condition bool) int {
@@ -147,25 +153,6 @@ func count(condition bool) int {
 		return 1
 	}
 	return 0
-}
-
-// admitsMinor reports whether a specifier allows any release of a Python such as 3.10.
-func admitsMinor(specifier, python string) bool {
-	for patch := range 30 {
-		if pep508.Meets(python+"."+strconv.Itoa(patch), specifier) {
-			return true
-		}
-	}
-	return false
-}
-
-// pythonOfItsTime goes by Python's yearly releases: 3.9 came late in 2020, and took a year to be usual.
-func (t *Translation) pythonOfItsTime() string {
-	pythons := stack.Pythons()
-	if t.Era.IsZero() {
-		return pythons[0]
-	}
-	return pythons[min(max(t.Era.Year()-2022, 0), len(pythons)-1)]
 }
 
 // assumedMacOS stands in for a version that a recording lacks.
@@ -177,17 +164,4 @@ func targetOn(m machine.Machine, lock *lockfile.Lock) sources.Target {
 		target.System = pyenv.MinorVersion(cmp.Or(m.OSVersion, assumedMacOS))
 	}
 	return target
-}
-
-// unavailable counts the lines that would have to move for want of a wheel.
-func (t *Translation) unavailable() (n int) {
-	for _, r := range t.rows {
-		if r.role == asked && r.request.Manager == pyenv.Pip && !r.request.Direct {
-			usable := func(release sources.Release) bool {
-				return t.Target.Has(release) || release.SourceOnly() && t.Target.Allows(release)
-			}
-			n += count(!slices.ContainsFunc(sources.Admitted(t.in.Offers(r.name), r.wanted), usable))
-		}
-	}
-	return n
 }

@@ -107,7 +107,7 @@ func TestTheProjectDecidesTheStackThePythonAndTheRelease(t *testing.T) {
 		{"radeon", "", "torch==1.13.1+cu117", "3.9 pytorch 1.13.1"},
 		{"m4", "", "torch==1.11.0", "3.9 pytorch 2.2.2"},
 		{"m4", "", "torch\npandas==3.0.0\ntensorflow", "3.12 tensorflow-metal 2.18.1 tensorflow-metal==1.2.0 pytorch 2.16.0"},
-		{"m4", "", "torch\npandas==1.5.0", "3.9 pytorch 2.2.2"},
+		{"m4", "", "torch\npandas==1.5.0", "3.9 pytorch 2.6.0"},
 		{"m4", "", "timm", "3.12 pytorch 2.16.0"},
 		{"m4", "", "tqdm", "3.12 pytorch 2.16.0"},
 		{"m4", "", "mlx-lm", "3.12 mlx 0.32.5"},

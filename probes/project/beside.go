@@ -32,6 +32,7 @@ func (r *reader) describePackage() {
 	if r.Python == "" && p.project.str("requires-python") != "" {
 		specifier, _ := poetrySpecifier(p.project.str("requires-python"))
 		r.needPython(specifier)
+		r.PythonFrom = "pyproject.toml"
 	}
 }
 
@@ -40,9 +41,14 @@ var (
 	pythonSeries = pattern(`(?m)^\s*(?:c?python[-@]?)?([23]\.\d+)\b`)
 )
 
-// pythonBeside gives the series that pyenv, uv or Binder would take in this folder.
-func (r *reader) pythonBeside() string {
-	return seriesOf(r.beside(r.Folder, ".python-version").text + "\n" + r.beside(r.Folder, "runtime.txt").text)
+// takePythonBeside takes the series that pyenv, uv or Binder would in this folder.
+func (r *reader) takePythonBeside() {
+	for _, name := range []string{".python-version", "runtime.txt"} {
+		series := seriesOf(r.beside(r.Folder, name).text)
+		if series != "" && r.Python == "" {
+			r.Python, r.PythonIs, r.PythonFrom = series, Selected, name
+		}
+	}
 }
 
 func seriesOf(version string) string {

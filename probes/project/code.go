@@ -121,7 +121,9 @@ func (r *reader) takeScripts(scripts []*pycode.Script, own *pycode.OwnModules, g
 	for _, s := range scripts {
 		r.codeFiles = append(r.codeFiles, s.Path)
 		r.hasCode = r.hasCode || s.Fault == nil
-		r.pythonHint = cmp.Or(r.pythonHint, seriesOf(s.Python))
+		if seriesOf(s.Python) != "" {
+			r.lastRun = cmp.Or(r.lastRun, s)
+		}
 		if givesLines {
 			r.takeInstalls(s)
 		} else if s.Fault != nil {

@@ -27,7 +27,7 @@ func TestAProjectKnownByItsCode(t *testing.T) {
 
 func TestCodeBesideAListAddsNoLines(t *testing.T) {
 	p := expect(t, files{"requirements.txt": "a", "n.ipynb": notebook("", "%pip install b\nimport c")}, "pip a")
-	expectIn(t, *p, "{Name:c Where:n.ipynb, cell 2, line 2 Optional:false}", "Python:==3.11.* PythonIsHint:true")
+	expectIn(t, *p, "{Name:c Where:n.ipynb, cell 2, line 2 Optional:false}", "Python:==3.11.* PythonIs:3 PythonFrom:n.ipynb")
 }
 
 func TestInstallsInANotebook(t *testing.T) {

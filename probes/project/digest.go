@@ -32,7 +32,7 @@ func needsOf(path string) string {
 		return ""
 	}
 	var needs []string
-	if !p.PythonIsHint {
+	if p.PythonIs == Required {
 		needs = append(needs, p.Python)
 	}
 	for _, line := range p.Lines {

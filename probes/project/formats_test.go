@@ -46,7 +46,7 @@ prefix: /elsewhere
 		option -r file:more.txt
 		pip c
 		pip a>=1 ; os_name == 'nt'`)
-	if p.Name != "course" || p.Python != "==3.10.*" || p.PythonIsHint {
+	if p.Name != "course" || p.Python != "==3.10.*" || p.PythonIs != Required {
 		t.Errorf("%+v", p)
 	}
 }

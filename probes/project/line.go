@@ -39,11 +39,12 @@ type Line struct {
 	// Place is, for Direct, an address or an absolute path, which need not exist. For Pip it is
 	// the index that the project names for this very package, and for Conda the channel.
 	// An address keeps its password here.
-	Place    string
-	Editable bool
-	Locked   bool // it is in a lock only because another line needs it
-	Optional bool // for Import: as for Module, of every import under this top module
-	Problem  string
+	Place     string
+	Editable  bool
+	Locked    bool // it is in a lock only because another line needs it
+	Optional  bool // for Import: as for Module, of every import under this top module
+	FromProse bool // its version is from a sentence or a table, where a number may be anything
+	Problem   string
 	// Obstacle, for Direct, is why nothing can be built from its Place: see requirement.Obstacle.
 	Obstacle error
 	// Hashes, as ALGORITHM:HEX, are those of the files that the author accepts for it.

@@ -70,6 +70,7 @@ func tableLine(name string, entry *value, file source, indexes []*value) Line {
 
 var (
 	poetryClause = pattern(`^[\s,]*(\^|~=|~|===|[<>=!]=|[<>=])?\s*v?([\w.*+!-]+)[\s,]*`)
+	anyPatch     = pattern(`(\.[xX*])+$`)
 	release      = pattern(`^\d+(\.\d+)*`)
 	alternatives = pattern(`\|\|?`)
 	clauseParts  = pattern(`^([<>=!~]+)(.*)$`)
@@ -84,7 +85,7 @@ func poetrySpecifier(text string) (specifier string, ok bool) {
 			return "", false
 		}
 		text = text[len(match[0]):]
-		switch operator, version := match[1], match[2]; {
+		switch operator, version := match[1], anyPatch().ReplaceAllString(match[2], ".*"); {
 		case version == "*":
 		case operator == "^" || operator == "~":
 			clauses = append(clauses, ">="+strings.Split(strings.TrimSuffix(version, ".*"), "+")[0], "<"+nextSeries(operator, version))

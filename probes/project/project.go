@@ -15,8 +15,10 @@ type Project struct {
 	Others      []string // further files that could have been chosen
 	Why         string   // a sentence on the choice, if there was one to make
 	Python      string   // the versions that it asks for, as a PEP 440 specifier, or ""
-	// PythonIsHint says that Python is only what the author ran, by .python-version or a notebook.
-	PythonIsHint bool
+	PythonIs    Strength
+	PythonFrom  string // where it says so
+	// Instructions lists the READMEs, setup scripts and Dockerfiles that have given lines.
+	Instructions []string
 	Lines        []Line
 	Packaged     bool     // it is a package itself, and no line installs it
 	Notes        []string // what was passed over, such as optional groups and files beyond a limit
@@ -26,5 +28,17 @@ type Project struct {
 	Unread []string
 	Code   pycode.Code
 
-	codeFiles []string // the scripts and notebooks that were scanned
+	codeFiles     []string // the scripts and notebooks that were scanned
+	isWholeFolder bool     // the user gave the folder, and no choice of its files
 }
+
+// Strength is how firmly a project names its Python.
+type Strength int
+
+// Strengths.
+const (
+	Required  Strength = iota // by a dependency file
+	Selected                  // by .python-version or runtime.txt
+	Mentioned                 // by a README, a setup script or a Dockerfile
+	LastRun                   // by a notebook's metadata
+)

@@ -97,6 +97,7 @@ func readFolder(folder string) (*Project, error) {
 	if err != nil {
 		return nil, report.BadRequest(folder+" "+whyNot(folder, err).Error(), whatToGive)
 	}
+	r.isWholeFolder = true
 	r.choose(files)
 	isKnownByCode := !r.hasPackages()
 	r.readCode(files)
@@ -160,12 +161,18 @@ func (r *reader) finish(given string) (*Project, error) {
 		}
 		return nil, report.BadRequest(title, whatToGive)
 	}
+	if r.Python != "" {
+		r.PythonFrom = "its code"
+		if len(r.Files) > 0 {
+			r.PythonFrom = r.nameOf(r.Files[0])
+		}
+	}
 	if !isCatchAll(r.Folder) {
 		r.describePackage()
-		r.pythonHint = cmp.Or(r.pythonBeside(), r.pythonHint)
+		r.takePythonBeside()
 	}
-	if r.Python == "" && r.pythonHint != "" {
-		r.Python, r.PythonIsHint = r.pythonHint, true
+	if r.Python == "" && r.lastRun != nil {
+		r.Python, r.PythonIs, r.PythonFrom = seriesOf(r.lastRun.Python), LastRun, r.lastRun.Name
 	}
 	r.listUnreadLines()
 	return &r.Project, nil

@@ -53,7 +53,7 @@ func TestFilesThatTheUserGives(t *testing.T) {
 		"train": "#!/usr/bin/env python\nimport torch", "x.py": "import jax", ".python-version": "3.11.9\n"})
 	p := mustRead(t, dir+"/requirements/dev.txt", dir+"/my list", dir+"/my list")
 	expectLines(t, p, "pip a\nconda c")
-	expectIn(t, *p, "Folder:"+dir+" Name:demo", "Python:==3.11.* PythonIsHint:true", "Name:jax")
+	expectIn(t, *p, "Folder:"+dir+" Name:demo", "Python:==3.11.* PythonIs:1", "Name:jax")
 	expectIn(t, p.Others, dir+"/requirements.txt")
 	expectIn(t, brief(mustRead(t, dir+"/lock (1).txt")), "direct d")
 	expectLines(t, mustRead(t, dir+"/train"), "import torch")

@@ -10,6 +10,7 @@ import (
 	"metalready/probes/base/address"
 	"metalready/probes/base/lazy"
 	"metalready/probes/plaintext"
+	"metalready/probes/pycode"
 	"metalready/probes/requirement"
 )
 
@@ -30,9 +31,9 @@ type reader struct {
 	hasCode     bool
 	broken      int             // scripts that could not be read
 	asked       map[string]bool // what scripts have asked for
-	pythonHint  string
-	gaps        []string // sentences on the parts of the folder that were not looked at
-	linksOut    []string // links that lead out of the project
+	lastRun     *pycode.Script  // the first notebook that says which Python ran it
+	gaps        []string        // sentences on the parts of the folder that were not looked at
+	linksOut    []string        // links that lead out of the project
 }
 
 func newReader(folder string) *reader {

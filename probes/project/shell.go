@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	mayInstall = pattern(`\b(pip[\d.]*|conda|mamba|micromamba|uv)\b.*\b(install|add)\b`)
+	mayInstall = pattern(`\b(pip[\d.]*|conda|mamba|micromamba|uv)\b.*\b(install|add|create)\b`)
 	installer  = pattern(`^(pip[\d.]*|conda|mamba|micromamba|uv)$`)
 	// launcher is what may stand before the installer.
 	launcher = pattern(`^(sudo|env|uv|py|-m|\w+=.*|\S*python[\d.]*|[{$].*)$`)
@@ -22,7 +22,7 @@ var (
 	valueOptions   = strings.Fields(`-t --target --prefix -p -n --name --root --src --python --platform --python-version --no-binary
 		--only-binary --trusted-host --progress-bar --upgrade-strategy --timeout --default-timeout --retries --proxy --cache-dir
 		--log --use-feature --use-deprecated --config-settings -C --global-option --install-option --root-user-action
-		--index-strategy --torch-backend --prerelease --solver --extra --group --exclude-newer --cert`)
+		--index-strategy --torch-backend --prerelease --solver --extra --group --exclude-newer --cert --clone`)
 )
 
 // ReadCommand reads a command of pip's, uv's or conda's that installs, with paths from dir. It gives nil for any other text.
@@ -37,7 +37,7 @@ func ReadCommand(text, dir string) *Project {
 
 // shell adds what a notebook's command installs, and gives the folder in which the next one runs.
 func (r *reader) shell(text, where, dir string) string {
-	if !strings.Contains(text, "install") && !strings.Contains(text, "cd ") && !strings.Contains(text, "uv add") {
+	if !strings.Contains(text, "install") && !strings.Contains(text, "cd ") && !strings.Contains(text, "uv add") && !strings.Contains(text, " create ") {
 		return dir
 	}
 	if r.isTooLong(text, where) {
@@ -61,7 +61,7 @@ func (r *reader) shell(text, where, dir string) string {
 }
 
 func (r *reader) install(words []string, where, dir string) {
-	at := slices.IndexFunc(words, func(word string) bool { return word == "install" || word == "add" })
+	at := slices.IndexFunc(words, func(word string) bool { return word == "install" || word == "add" || word == "create" })
 	tool := ""
 	for _, word := range words[:max(at, 0)] {
 		if installer().MatchString(filepath.Base(word)) {

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,8 +26,12 @@ func (p *Project) Time(now time.Time) spec.AsOf {
 		return err != nil || !info.Mode().IsRegular() || info.Size() > MaxNotebookBytes
 	})
 	change, err := lastCommit(resolved(p.Folder), files)
-	if err != nil { // no repository, or one that cannot be read
-		return dated(lastWritten(files), "when its files were last changed", now)
+	if err != nil {
+		asOf := dated(lastWritten(files), "when its files were last changed", now)
+		if !errors.Is(err, history.ErrNotCommitted) {
+			asOf.From += " (its git history cannot be read)"
+		}
+		return asOf
 	}
 	asOf := dated(change.When, "the last commit to its code or needs, "+change.Commit, now)
 	if change.Edited != "" && asOf.Date != "" {

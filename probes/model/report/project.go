@@ -27,6 +27,19 @@ func (a *AsOf) String() string {
 	return a.Date + ": " + a.From
 }
 
+// Python is the one that a project gets.
+type Python struct {
+	Version string `json:"version"` // such as 3.11
+	Why     string `json:"why"`
+}
+
+func (p *Python) String() string {
+	if p == nil {
+		return ""
+	}
+	return p.Version + ", since " + p.Why
+}
+
 // Fate is what becomes of a project's line.
 type Fate string
 

@@ -102,6 +102,7 @@ type Plan struct {
 	InUseBy       []Process `json:"in_use_by,omitempty"`
 	Project       *Project  `json:"project,omitempty"`
 	AsOf          *AsOf     `json:"as_of,omitempty"`
+	Python        *Python   `json:"python,omitempty"`
 	// Requirements accounts for every line of the project, in their order.
 	Requirements []Requirement `json:"requirements,omitempty"`
 	// Deletes lists all of the user's own things that would be deleted. Warnings words them.

@@ -35,7 +35,10 @@ type Project struct {
 	Digest string   `json:"digest"`          // of what it needed
 	Asked  []string `json:"asked,omitempty"` // the lines of Asked that are the project's
 	// AsOf is absent from a spec that was made before projects were dated.
-	AsOf *AsOf `json:"as_of,omitempty"`
+	AsOf   *AsOf  `json:"as_of,omitempty"`
+	Python string `json:"python,omitempty"` // if the user chose one
+	// OwnPython is what the project itself selected, as by .python-version, so that a change of it is followed.
+	OwnPython string `json:"own_python,omitempty"`
 }
 
 // AsksFor reports whether a request is one of the project's own.

@@ -7,12 +7,16 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5"
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/storage/filesystem"
 )
 
 // maxCommits bounds the walk. Beyond it, the oldest commit that was seen stands for the change.
@@ -30,7 +34,7 @@ type Change struct {
 
 // Last looks at the repository whose working folder is top. Files are named from there, with slashes.
 func Last(top string, files []string) (Change, error) {
-	repository, err := git.PlainOpenWithOptions(top, &git.PlainOpenOptions{EnableDotGitCommonDir: true})
+	repository, err := open(top)
 	if err != nil {
 		return Change{}, err
 	}
@@ -51,6 +55,16 @@ func Last(top string, files []string) (Change, error) {
 	}
 	last := oldestWith(commit, present)
 	return Change{When: last.Committer.When, Commit: last.Hash.String()[:7], Edited: firstEdited(top, files, present)}, nil
+}
+
+func open(top string) (*git.Repository, error) {
+	repository, err := git.PlainOpenWithOptions(top, &git.PlainOpenOptions{EnableDotGitCommonDir: true})
+	if err != nil {
+		return nil, err
+	}
+	// A clone made with --shared or --reference has its objects in another's folder.
+	files := repository.Storer.(*filesystem.Storage).Filesystem()
+	return git.Open(filesystem.NewStorageWithOptions(files, cache.NewObjectLRUDefault(), filesystem.Options{AlternatesFS: osfs.New("/")}), nil)
 }
 
 // blobs names the content of each file.
@@ -86,25 +100,24 @@ func oldestWith(commit *object.Commit, present blobs) *object.Commit {
 func parentWith(commit *object.Commit, present blobs) *object.Commit {
 	for i := range commit.NumParents() {
 		parent, err := commit.Parent(i)
-		if err == nil && has(parent, present) {
+		if err == nil && !differ(parent, commit, present) {
 			return parent
 		}
 	}
 	return nil
 }
 
-func has(commit *object.Commit, present blobs) bool {
-	tree, err := commit.Tree()
-	if err != nil {
-		return false
+func differ(parent, commit *object.Commit, present blobs) bool {
+	before, beforeErr := parent.Tree()
+	after, afterErr := commit.Tree()
+	if beforeErr != nil || afterErr != nil {
+		return true
 	}
-	for file, hash := range present {
-		entry, err := tree.FindEntry(file)
-		if err != nil || entry.Hash != hash {
-			return false
-		}
-	}
-	return true
+	changes, err := object.DiffTree(before, after)
+	return err != nil || slices.ContainsFunc(changes, func(change *object.Change) bool {
+		_, matters := present[change.To.Name]
+		return matters
+	})
 }
 
 // firstEdited passes over notebooks, which change by being run, and over line ends, which git may convert.
