@@ -8,10 +8,8 @@ import (
 	"time"
 
 	"metalready/app/home"
-	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/installer/resolve"
-	"metalready/installer/translate"
 	"metalready/probes/base/plainfile"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
@@ -26,6 +24,7 @@ type ProjectOptions struct {
 	SetupOptions
 	Paths   []string // its folder, or its files
 	Guesses []string // the packages to install among those that are guessed from its imports
+	ProjectChoices
 
 	syncs bool // the paths are the stored ones, and not the user's new choice
 }
@@ -33,8 +32,10 @@ type ProjectOptions struct {
 // projectSetup is a project whose lines are to be met.
 type projectSetup struct {
 	ProjectOptions
-	read *project.Project
-	seen *home.Examined // the project's environment, if it has one already
+	read   *project.Project
+	seen   *home.Examined // the project's environment, if it has one already
+	asOf   *spec.AsOf     // nil for one that is not dated
+	python string         // the user's choice, now or earlier
 
 	needs     pycode.Needs // of its code
 	roots     []string
@@ -68,6 +69,9 @@ func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Ch
 	if err := p.findEnvironment(ctx, e); err != nil {
 		return nil, err
 	}
+	if err := p.settleChoices(time.Now()); err != nil {
+		return nil, err
+	}
 	p.needs = p.read.Code.Needs()
 	p.roots = p.read.Roots(p.needs)
 	goal.Name, goal.Seen, goal.Project, goal.Imports = p.Name, p.seen, p, importNothing // the check imports what the project does
@@ -91,6 +95,7 @@ func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Ch
 type SyncOptions struct {
 	PackageOptions
 	Guesses []string // as in ProjectOptions
+	ProjectChoices
 }
 
 // PlanSync plans to bring an environment up to date with its project's files.
@@ -104,7 +109,7 @@ func (e *Engine) PlanSync(ctx context.Context, options SyncOptions) (*Change, er
 	}
 	return e.PlanProject(ctx, ProjectOptions{
 		SetupOptions: SetupOptions{Name: record.Name, NoCheck: options.NoCheck, IndexChoices: options.IndexChoices},
-		Paths:        record.Project.Paths, Guesses: options.Guesses, syncs: true,
+		Paths:        record.Project.Paths, Guesses: options.Guesses, ProjectChoices: options.ProjectChoices, syncs: true,
 	})
 }
 
@@ -138,57 +143,6 @@ func (p *projectSetup) findEnvironment(ctx context.Context, e *Engine) (err erro
 	return nil
 }
 
-// resolve starts again if the project's packages turn out to need another framework.
-func (p *projectSetup) resolve(ctx context.Context, e *Engine, j *job.Job, r *revision) error {
-	in := translate.Input{Project: p.read, Machine: r.Machine, Stacks: e.Stacks, Stack: p.Stack, Sources: r.sources, Guesses: p.guesses()}
-	if r.Export == nil { // which names every version, so that none is chosen by its date
-		in.Now = time.Now()
-	}
-	if p.seen != nil {
-		in.Current = p.seen.Sealed.Lock
-		if p.seen.Sealed.Spec.Project != nil {
-			in.Stack = cmp.Or(in.Stack, p.seen.Sealed.Spec.Project.Stack)
-		}
-	}
-	chosenStack := in.Stack
-	offers, err := e.lookUp(ctx, j, r, &in)
-	if err != nil {
-		return err
-	}
-	for {
-		p.keepFrameworks(&in)
-		t, err := translate.Project(in)
-		if err != nil {
-			return err
-		}
-		input, err := t.Start()
-		if err != nil {
-			return err
-		}
-		r.Stacks = nil
-		for _, framework := range t.Frameworks {
-			r.Stacks = append(r.Stacks, framework.Choice)
-		}
-		if r.Manifest, err = e.manifestOf(r.Stacks, input.Previous); err != nil {
-			return err
-		}
-		input.Offers, input.Spec.Project = offers, &spec.Project{Folder: p.read.Folder, Paths: p.Paths, Files: p.filesToRemember(), Digest: p.read.Digest(), Stack: chosenStack}
-		input.Spec.Variables, input.Spec.Project.Roots = p.variables(), p.roots
-		p.keepWhatIsThere(&input)
-		r.translate(t, input)
-		r.applyKnownMends(&input)
-		if err := e.resolveSpec(ctx, j, r, input); err != nil {
-			return err
-		}
-		more := slices.DeleteFunc(t.Unplanned(r.plan.Lock), func(id string) bool { return slices.Contains(in.Also, id) })
-		if doubtsMore := p.doubtLinesLeft(r); len(more) == 0 && !doubtsMore && !p.noticeForgotten(r) {
-			r.Notes, r.Caveats = slices.Concat(t.Notes, r.Notes), slices.Concat(r.Caveats, p.nothingRemoved())
-			return nil
-		}
-		in.Also = append(in.Also, more...)
-	}
-}
-
 // keepWhatIsThere starts from the project's environment, with what the user has added to it.
 func (p *projectSetup) keepWhatIsThere(input *resolve.Input) {
 	if p.seen == nil {
@@ -207,11 +161,11 @@ func (p *projectSetup) keepWhatIsThere(input *resolve.Input) {
 	p.keepDoubtful(input)
 	framework := func(name string) bool { _, protected := input.Spec.Limit(name); return protected }
 	for _, wheel := range lock.Wheels {
-		if !framework(wheel.Name) {
+		if !framework(wheel.Name) && !p.redates() {
 			input.Prefer[wheel.Name] = wheel.Version
 		}
 	}
-	if pyenv.MinorVersion(lock.Version("python")) != pyenv.MinorVersion(input.Previous.Version("python")) {
+	if p.redates() || pyenv.MinorVersion(lock.Version("python")) != pyenv.MinorVersion(input.Previous.Version("python")) {
 		return
 	}
 	input.Previous.Conda, input.Previous.Wheels, input.Installed = lock.Conda, lock.Wheels, p.seen.Env

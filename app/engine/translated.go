@@ -107,3 +107,10 @@ func (r *revision) account(plan *report.Plan) []report.Finding {
 	}
 	return findings
 }
+
+// describeProject says what was read, and what was made of it.
+func (r *revision) describeProject(plan *report.Plan) {
+	read := r.Project.read
+	plan.Project = &report.Project{Folder: read.Folder, Files: slices.Concat(read.Files, read.Instructions), Others: read.Others}
+	plan.AsOf, plan.Python = r.translated.AsOf(), r.translated.Python()
+}

@@ -162,8 +162,10 @@ func (t *Translation) ageOf(r *row, version string) []string {
 	if t.Era.IsZero() || r.request.Manager != pyenv.Pip || r.role != asked || len(admitted) == 0 || pyenv.MinorVersion(version) == pyenv.MinorVersion(admitted[0].Version) {
 		return nil
 	}
-	if then := sources.Admitted(admitted, "=="+version); len(then) == 0 || then[0].Uploaded.After(t.Era) {
+	if then := sources.Admitted(admitted, "=="+version); len(then) == 0 || then[0].Uploaded.IsZero() || slices.Contains(t.undated(), r.name) {
 		return nil
+	} else if then[0].Uploaded.After(t.Era) {
+		return []string{"This is the nearest to the project's own time that is built for this machine and fits the rest."}
 	}
 	return []string{"This version is of the project's own time; later ones may not work with the rest."}
 }
@@ -174,7 +176,9 @@ func (t *Translation) whyThisPython(r *row) string {
 		return "This is the release of that Python which MetalReady installs here."
 	case len(t.Frameworks) == 0:
 		return "The environment keeps its own Python."
-	case slices.ContainsFunc(stack.Pythons(), func(python string) bool { return admitsMinor(r.wanted, python) }):
+	case t.in.Python != "":
+		return "You chose this Python."
+	case hasPython(r.wanted):
 		return "The framework has no release that suits both that Python and this machine."
 	}
 	return fmt.Sprintf("MetalReady installs Python %s to %s, and this one suits the most lines.", stack.Pythons()[0], stack.Pythons()[len(stack.Pythons())-1])

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"metalready/installer/sources"
 	"metalready/installer/stack"
@@ -142,6 +143,9 @@ func (t *Translation) onlyBefore(name, version string) bool {
 	return len(admitted) > 0 && pep508.Meets(admitted[0].Version, "<"+version)
 }
 
+// keras3IsUsual is when TensorFlow first came with it.
+var keras3IsUsual = time.Date(2024, time.March, 8, 0, 0, 0, 0, time.UTC)
+
 // keras gives the major version of Keras that the project was written for, or 0.
 func (t *Translation) keras() int {
 	switch {
@@ -152,7 +156,7 @@ func (t *Translation) keras() int {
 		return 3
 	case cmp.Or(t.in.Project.Code.Keras2, t.in.Project.Code.TensorFlow1) != "", t.names(known.NeedsKeras2):
 		return 2
-	case !t.Era.IsZero() && t.Era.Year() < 2024:
+	case !t.Era.IsZero() && t.Era.Before(keras3IsUsual) && t.in.Project.Code.KerasBackend == "":
 		return 2
 	}
 	return 0
@@ -178,6 +182,9 @@ func (t *Translation) choose(needed need) (best Framework, lowest []int, err err
 		}
 		for _, release := range choice.Releases() {
 			for _, version := range t.available(release) {
+				if slices.Contains(t.in.Failed, Trial{pyenv.MinorVersion(t.Target.Python), version.Version}) {
+					continue
+				}
 				all = append(all, Framework{Framework: framework, Choice: choice, Release: release, Version: version, lock: lock})
 			}
 		}
@@ -194,6 +201,9 @@ func (t *Translation) choose(needed need) (best Framework, lowest []int, err err
 		if lowest == nil || slices.Compare(cost, lowest) < 0 {
 			best, lowest = candidate, cost
 		}
+	}
+	if lowest == nil && t.in.Python != "" {
+		return best, nil, report.BadRequest("No release of "+framework.Title+" suits both this machine and Python "+t.in.Python, "Choose another Python, or auto.")
 	}
 	if lowest == nil {
 		return best, nil, report.NewProblem(report.PackageNotFound, "No release of "+framework.Title+" that suits this machine was found",
@@ -233,7 +243,8 @@ func (t *Translation) trapIn(distribution, version string) *traps.Sprung {
 }
 
 // distance says how far a version is from the one to aim at: the author's, else the one
-// that is installed, that of the project's time, or the stack's own.
+// that is installed, that of the project's time, or the stack's own. A framework whose early
+// releases have faults does not go by the project's time.
 func (t *Translation) distance(f Framework, keras int) int {
 	own, _ := f.Release.Limits()
 	versionIn := func(lock *lockfile.Lock) string {
@@ -244,13 +255,11 @@ func (t *Translation) distance(f Framework, keras int) int {
 		}
 		return ""
 	}
-	aim := cmp.Or(versionIn(t.in.Current), versionIn(f.lock))
+	aim := cmp.Or(versionIn(t.in.toKeep()), versionIn(f.lock))
 	if offers := sources.Admitted(t.in.Offers(f.Module), f.wanted); !f.kept {
 		aim = sources.NamedIn(f.wanted)
-	} else if t.in.Current == nil && !t.Era.IsZero() && len(offers) > 0 {
-		if aim = sources.AsOf(offers, t.Era).Version; ordinal(aim) < ordinal(f.Release.AtBestFrom) {
-			aim = f.Release.AtBestFrom
-		}
+	} else if t.in.toKeep() == nil && !t.Era.IsZero() && len(offers) > 0 && f.Release.AtBestFrom == "" {
+		aim = sources.AsOf(offers, t.Era).Version
 	}
 	gap := ordinal(f.Version.Version) - ordinal(aim)
 	return 2*max(gap, -gap) + count(gap < 0) + 1e9*count(f.Release.Keras > 0 && f.Release.Keras != keras)

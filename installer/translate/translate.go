@@ -5,8 +5,8 @@ package translate
 
 import (
 	"cmp"
+	"errors"
 	"slices"
-	"strconv"
 	"time"
 
 	"metalready/installer/sources"
@@ -15,7 +15,6 @@ import (
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
-	"metalready/probes/pep508"
 	"metalready/probes/project"
 	"metalready/probes/pyenv"
 )
@@ -25,28 +24,46 @@ type Input struct {
 	Project *project.Project
 	Machine machine.Machine
 	Stacks  stack.Catalogue
-	Stack   string   // the user's choice, or ""
-	Also    []string // frameworks that its packages turned out to need
+	Stack   string // the user's choice, or ""
+	Python  string // the user's choice, such as 3.11, or ""
+	// FollowsPython says that the project's choice of Python is new, and outranks the environment's.
+	FollowsPython bool
+	Failed        []Trial  // what the resolver has found no versions for
+	Also          []string // frameworks that its packages turned out to need
 	// Offers gives a package's releases, the newest first. Names lists what it will be asked.
 	Offers  func(name string) []sources.Release
 	Current *lockfile.Lock // of the environment that is being brought up to date, or nil
+	Afresh  bool           // the user has given it another date, so its Python and framework are chosen anew
 	Now     time.Time
+	AsOf    spec.AsOf     // the project's own date, or the user's
 	Sources []spec.Source // its own indexes, with what the user has decided of them
 	Guesses []string      // the packages that the user has chosen among those guessed from imports
+}
+
+// toKeep gives the lock whose Python and framework should stay, or nil.
+func (in Input) toKeep() *lockfile.Lock {
+	if in.Afresh {
+		return nil
+	}
+	return in.Current
 }
 
 // Translation is a project as it can be had.
 type Translation struct {
 	Frameworks []Framework // the main one first; none where the environment has its own
 	Target     sources.Target
-	// Era is when a project that pins old versions was written. Packages that it leaves open
-	// get their versions of that time, since newer ones may not work with the rest.
+	// Era is when the project was written, or zero for today. Packages that it leaves open
+	// get their versions of that time, since newer ones may not work with it.
 	Era      time.Time
 	Findings []report.Finding // why it cannot work as a whole, if so
 	Notes    []string
 
 	in   Input
 	rows []*row
+	asOf spec.AsOf // what Era comes from
+
+	objections []objection // to its Python
+	whyPython  string
 }
 
 // Names lists the packages whose releases a translation asks for.
@@ -88,47 +105,47 @@ func Into(in Input) *Translation {
 }
 
 // Project translates a whole project, and chooses its frameworks and Python.
-func Project(in Input) (best *Translation, err error) {
-	var lowest []int
-	for _, python := range stack.Pythons() {
-		t, cost, failure := withPython(in, python)
+func Project(in Input) (*Translation, error) {
+	var all []*Translation
+	err := errNoneLeft
+	for _, python := range in.pythons() {
+		t, failure := withPython(in, python)
 		if failure != nil {
 			err = failure
-		} else if best == nil || slices.Compare(cost, lowest) < 0 {
-			best, lowest = t, cost
+		} else {
+			all = append(all, t)
 		}
 	}
-	if best != nil {
-		return best, nil
+	if len(all) == 0 {
+		return nil, err
 	}
-	return nil, err
+	best := slices.MinFunc(all, func(a, b *Translation) int {
+		return slices.CompareFunc(a.objections, b.objections, func(a, b objection) int { return a.weight - b.weight })
+	})
+	best.whyPython = best.explainPython(all)
+	return best, nil
 }
 
-// withPython also gives what that Python costs, with what matters most first.
-func withPython(in Input, python string) (t *Translation, cost []int, err error) {
+var errNoneLeft = errors.New("every Python has been tried")
+
+func withPython(in Input, python string) (*Translation, error) {
 	bare, err := stack.LoadLock(stack.PythonLockName(python, in.Machine.Platform()))
 	if err != nil {
 		_, err = in.Stacks.Choose("", in.Machine) // it says why this machine has none
-		return nil, nil, err
+		return nil, err
 	}
-	t = &Translation{in: in, Target: targetOn(in.Machine, bare)}
+	t := &Translation{in: in, Target: targetOn(in.Machine, bare)}
 	t.rows = readRows(in, t.Target)
-	t.Era = t.dateRows()
-	if cost, err = t.chooseFrameworks(); err != nil {
-		return nil, nil, err
+	t.settleEra()
+	cost, err := t.chooseFrameworks()
+	if err != nil {
+		return nil, err
 	}
-	usual := t.Frameworks[0].lock.Version("python")
-	if in.Current != nil {
-		usual = in.Current.Version("python")
+	for _, weight := range cost {
+		t.objections = append(t.objections, objection{weight, "the framework's release is built for it"})
 	}
-	distance := slices.Index(stack.Pythons(), python) - slices.Index(stack.Pythons(), pyenv.MinorVersion(usual))
-	exists := slices.ContainsFunc(stack.Pythons(), func(python string) bool { return admitsMinor(in.Project.Python, python) })
-	if (!exists || !t.Era.IsZero()) && in.Current == nil { // older code is likelier to run on an older Python
-		distance = slices.Index(stack.Pythons(), python) - slices.Index(stack.Pythons(), t.pythonOfItsTime())
-	}
-	stays := in.Current != nil && distance == 0
-	refused := exists && !admitsMinor(in.Project.Python, python)
-	return t, append(cost, count(refused && !in.Project.PythonIsHint), count(!stays), t.unavailable(), count(refused), max(distance, -distance)), nil
+	t.objections = append(t.objections, t.objectionsToPython()...)
+	return t, nil
 }
 
 func count(condition bool) int {
@@ -136,25 +153,6 @@ func count(condition bool) int {
 		return 1
 	}
 	return 0
-}
-
-// admitsMinor reports whether a specifier allows any release of a Python such as 3.10.
-func admitsMinor(specifier, python string) bool {
-	for patch := range 30 {
-		if pep508.Meets(python+"."+strconv.Itoa(patch), specifier) {
-			return true
-		}
-	}
-	return false
-}
-
-// pythonOfItsTime goes by Python's yearly releases: 3.9 came late in 2020, and took a year to be usual.
-func (t *Translation) pythonOfItsTime() string {
-	pythons := stack.Pythons()
-	if t.Era.IsZero() {
-		return pythons[0]
-	}
-	return pythons[min(max(t.Era.Year()-2022, 0), len(pythons)-1)]
 }
 
 // assumedMacOS stands in for a version that a recording lacks.
@@ -166,44 +164,4 @@ func targetOn(m machine.Machine, lock *lockfile.Lock) sources.Target {
 		target.System = pyenv.MinorVersion(cmp.Or(m.OSVersion, assumedMacOS))
 	}
 	return target
-}
-
-// unavailable counts the lines that would have to move for want of a wheel.
-func (t *Translation) unavailable() (n int) {
-	for _, r := range t.rows {
-		if r.role == asked && r.request.Manager == pyenv.Pip && !r.request.Direct {
-			usable := func(release sources.Release) bool {
-				return t.Target.Has(release) || release.SourceOnly() && t.Target.Allows(release)
-			}
-			n += count(!slices.ContainsFunc(sources.Admitted(t.in.Offers(r.name), r.wanted), usable))
-		}
-	}
-	return n
-}
-
-// An era needs this share of lines that the newest release no longer meets, and this age.
-const (
-	datedShare = 4
-	oldAfter   = 365 * 24 * time.Hour
-	eraSlack   = 180 * 24 * time.Hour // authors pin what they installed, and go on working
-)
-
-// dateRows gives the time by which every line could first be met, if that is long ago.
-func (t *Translation) dateRows() (era time.Time) {
-	lines, outdated := 0, 0
-	for _, r := range t.rows {
-		all := t.in.Offers(r.name)
-		admitted := sources.Admitted(all, r.wanted)
-		if r.role != asked && r.role != ofFramework || r.request.Manager != pyenv.Pip || r.request.Direct || len(admitted) == 0 {
-			continue
-		}
-		lines, outdated = lines+1, outdated+count(admitted[0].Version != sources.Admitted(all, "")[0].Version)
-		if first := admitted[len(admitted)-1].Uploaded; r.wanted != "" && first.After(era) {
-			era = first
-		}
-	}
-	if era.IsZero() || outdated*datedShare < lines || t.in.Now.Sub(era) < oldAfter {
-		return time.Time{}
-	}
-	return era.Add(eraSlack)
 }

@@ -34,7 +34,12 @@ type Project struct {
 	Stack  string   `json:"stack,omitempty"` // if the user chose one
 	Digest string   `json:"digest"`          // of what it needed
 	Asked  []string `json:"asked,omitempty"` // the lines of Asked that are the project's
-	Mends  []Mend   `json:"mends,omitempty"`
+	// AsOf is absent from a spec that was made before projects were dated.
+	AsOf   *AsOf  `json:"as_of,omitempty"`
+	Python string `json:"python,omitempty"` // if the user chose one
+	// OwnPython is what the project itself selected, as by .python-version, so that a change of it is followed.
+	OwnPython string `json:"own_python,omitempty"`
+	Mends     []Mend `json:"mends,omitempty"`
 	// Searched is the digest of the names in its code for which releases were last searched.
 	Searched string `json:"searched,omitempty"`
 	// Roots are the folders of its own packages, which the environment's Python searches.
