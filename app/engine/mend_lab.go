@@ -16,6 +16,7 @@ import (
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
+	"metalready/probes/pep508"
 	"metalready/probes/proof"
 	"metalready/probes/pycode"
 	"metalready/probes/pyenv"
@@ -136,7 +137,10 @@ func (l *lab) Freedom(name string) mend.Freedom {
 		return mend.Open
 	case wanted.Asked[at].Direct || !wanted.Project.AsksFor(wanted.Asked[at]) && wanted.Asked[at].Line != name:
 		return mend.Fixed
-	case strings.Contains(l.base.translated.LineFor(name), "=="):
+	}
+	// A pin that could not be kept says nothing for the version that took its place.
+	line, _ := pep508.Parse(l.base.translated.LineFor(name))
+	if strings.HasPrefix(line.Specifier, "==") && pep508.Meets(translate.VersionOf(name, l.base.plan.Lock), line.Specifier) {
 		return mend.Pinned
 	}
 	return mend.Open

@@ -228,6 +228,9 @@ func whyMoved(pkg *pyenv.Package, fault proof.Fault) string {
 	if pkg == fault.Holder {
 		return fmt.Sprintf("%s uses %s, which %s lacks.", userOf(fault), fault.Cause, pkg.Version)
 	}
+	if fault.Kind == proof.Lacking {
+		return fmt.Sprintf("%s needs %s, which is not there.", pkg.Version, fault.Cause)
+	}
 	return fmt.Sprintf("%s could not be imported: %s.", pkg.Version, fault.Error)
 }
 

@@ -52,8 +52,7 @@ func (p *Proof) Verdict() Verdict {
 	v.Sentence = p.tally()
 	v.Check.Detail = strings.TrimSpace(fmt.Sprintf("%s %d of %s from other packages can be had.", v.Sentence, len(p.Names)-failed, report.Count(len(p.Names), "name")))
 	if len(v.Findings) > 0 && len(p.Faults[0].Stops) == 0 {
-		title := v.Findings[0].Title
-		v.Sentence = strings.TrimSpace(v.Sentence + " But " + strings.ToLower(title[:1]) + title[1:] + ".")
+		v.Sentence = strings.TrimSpace(v.Sentence + " " + v.Findings[0].Title + ".")
 	}
 	return v
 }
@@ -66,7 +65,7 @@ func (p *Proof) tally() string {
 	case all == 1 && starting == 1:
 		return p.Programs[0].Name + " can start."
 	case all == 1:
-		return "But " + p.Programs[0].Name + " cannot start."
+		return p.Programs[0].Name + " cannot start."
 	case starting == all:
 		return fmt.Sprintf("All %d of the project's scripts can start.", all)
 	default:
