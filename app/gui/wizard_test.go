@@ -88,14 +88,16 @@ func TestWizardCancels(t *testing.T) {
 }
 
 func TestQuittingStopsTheJobFirst(t *testing.T) {
-	stopped, closed := false, false
+	stopped, closed, begun := false, false, make(chan struct{})
 	d := newDriver(t, scripted(func(ctx context.Context, sink progress.Sink) (*report.Report, error) {
 		defer func() { stopped = true }()
+		close(begun)
 		return untilCancelled(ctx, sink)
 	}))
 	d.window.SetOnClosed(func() { closed = true })
 	d.install()
 	d.see("Step 1 of")
+	<-begun
 	d.quit()
 	d.tap("Stop and Quit")
 	for !closed {
