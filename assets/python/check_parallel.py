@@ -31,6 +31,8 @@ def with_torch(torch: Any, points: Any, labels: Any) -> float:
 
 
 def with_sklearn(ensemble: Any, points: Any, labels: Any) -> float:
+    if not hasattr(ensemble, "HistGradientBoostingClassifier"):  # before 1.0
+        importlib.import_module("sklearn.experimental.enable_hist_gradient_boosting")
     model = ensemble.HistGradientBoostingClassifier(max_iter=10, early_stopping=False)
     return accuracy(model.fit(points, labels).predict(points), labels)
 
