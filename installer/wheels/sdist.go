@@ -36,7 +36,7 @@ func ReadSource(path string) (Source, error) {
 		case inside == "PKG-INFO":
 			source.Requires = pyenv.ParseMetadata(read()).Requires
 		case strings.HasSuffix(name, ".egg-info/requires.txt") && !notBuilt.MatchString(name):
-			fromEgg = eggRequirements(string(read()))
+			fromEgg = pyenv.ParseRequires(string(read()))
 		case inside == "setup.py", inside == "pyproject.toml", inside == "setup.cfg":
 			hasRecipe = hasRecipe || compiles.Match(read())
 		case compiledCode.MatchString(name) && !notBuilt.MatchString(name):
@@ -47,28 +47,6 @@ func ReadSource(path string) (Source, error) {
 		source.Requires = fromEgg // older setuptools leaves them out of PKG-INFO
 	}
 	return source, err
-}
-
-// eggRequirements turns the sections of a requires.txt, [extra:marker], into markers.
-func eggRequirements(text string) (lines []string) {
-	var markers []string
-	for line := range strings.Lines(text) {
-		switch line = strings.TrimSpace(line); {
-		case strings.HasPrefix(line, "["):
-			extra, marker, _ := strings.Cut(strings.Trim(line, "[]"), ":")
-			if markers = nil; marker != "" {
-				markers = append(markers, "("+marker+")")
-			}
-			if extra != "" {
-				markers = append(markers, `extra == "`+extra+`"`)
-			}
-		case line != "" && markers == nil:
-			lines = append(lines, line)
-		case line != "":
-			lines = append(lines, line+"; "+strings.Join(markers, " and "))
-		}
-	}
-	return lines
 }
 
 func eachFile(path string, visit func(name string, read func() []byte)) error {

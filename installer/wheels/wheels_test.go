@@ -44,7 +44,7 @@ func TestASourceIsReadWithoutBeingRun(t *testing.T) {
 		{map[string]string{"setup.py": "", "x/template.c": ""}, Source{}},
 		{
 			map[string]string{"PKG-INFO": "Name: x\n", "x.egg-info/requires.txt": "six\n\n[:os_name == 'nt']\nwin\n[test:os_name != 'nt']\npytest\n"},
-			Source{Requires: []string{"six", "win; (os_name == 'nt')", `pytest; (os_name != 'nt') and extra == "test"`}},
+			Source{Requires: []string{"six", "win ; (os_name == 'nt')", `pytest ; (os_name != 'nt') and extra == "test"`}},
 		},
 	} {
 		path := filepath.Join(t.TempDir(), "x-1.tar.gz")

@@ -27,13 +27,13 @@ func readEggInfo(full string) (Package, error) {
 	}
 	pkg, err := readMetadata(filepath.Join(full, "PKG-INFO"))
 	if err == nil && pkg.Requires == nil {
-		pkg.Requires = parseRequires(readText(filepath.Join(full, "requires.txt")))
+		pkg.Requires = ParseRequires(readText(filepath.Join(full, "requires.txt")))
 	}
 	return pkg, err
 }
 
-// parseRequires words requires.txt as METADATA would. Its sections are [extra:marker].
-func parseRequires(text string) (requires []string) {
+// ParseRequires words requires.txt as METADATA would. Its sections are [extra:marker].
+func ParseRequires(text string) (requires []string) {
 	var conditions []string
 	for line := range strings.Lines(text) {
 		switch line = strings.TrimSpace(line); {
