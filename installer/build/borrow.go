@@ -65,7 +65,7 @@ func (d *Donor) copy(ctx context.Context, packages []pyenv.Package, prefix strin
 		records, paths = append(records, pkg.Metadata+"/METADATA", pkg.Metadata+"/RECORD"), append(paths, pkg.Paths()...)
 	}
 	for _, batch := range [][]string{records, paths} {
-		if _, err := tree.Copy(ctx, d.Prefix, prefix, batch); err != nil {
+		if err := tree.Copy(ctx, d.Prefix, prefix, batch); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"metalready/probes/pyenv"
 )
@@ -41,35 +40,27 @@ func Remove(root string) error {
 }
 
 // Copy copies files, links and empty folders, named relative to from, with their modes and
-// times. It never overwrites and never writes through a link: it returns the paths that
-// had no room or may not be read. The copies share nothing that a later write could reach.
-func Copy(ctx context.Context, from, to string, paths []string) (blocked []string, err error) {
+// times. It never overwrites and never writes through a link: it passes over the paths that
+// have no room or may not be read. The copies share nothing that a later write could reach.
+func Copy(ctx context.Context, from, to string, paths []string) error {
 	folders := folderMaker{from: from, to: to, made: map[string]error{".": nil}}
 	var ready []string
 	for _, path := range paths {
-		switch err := folders.make(filepath.Dir(path)); {
-		case errors.Is(err, fs.ErrExist):
-			blocked = append(blocked, path)
-		case err != nil:
-			return nil, err
-		default:
+		err := folders.make(filepath.Dir(path))
+		if err == nil {
 			ready = append(ready, path)
+		} else if !errors.Is(err, fs.ErrExist) {
+			return err
 		}
 	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	var mu sync.Mutex
-	err = pyenv.InParallel(ctx, len(ready), func(i int) {
-		switch err := copyEntry(filepath.Join(from, ready[i]), filepath.Join(to, ready[i])); {
-		case errors.Is(err, fs.ErrExist), errors.Is(err, fs.ErrPermission):
-			mu.Lock()
-			defer mu.Unlock()
-			blocked = append(blocked, ready[i])
-		case err != nil:
+	return pyenv.InParallel(ctx, len(ready), func(i int) {
+		err := copyEntry(filepath.Join(from, ready[i]), filepath.Join(to, ready[i]))
+		if err != nil && !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrPermission) {
 			fail(err)
 		}
 	})
-	return blocked, err
 }
 
 type folderMaker struct {

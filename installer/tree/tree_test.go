@@ -3,7 +3,6 @@ package tree
 import (
 	"errors"
 	"os"
-	"slices"
 	"testing"
 )
 
@@ -14,10 +13,11 @@ func TestLinksAreNeverFollowed(t *testing.T) {
 		os.Mkdir(from+"/trap", 0o755), os.WriteFile(from+"/trap/new", nil, 0o644),
 		os.WriteFile(from+"/taken", []byte("theirs"), 0o644), os.WriteFile(to+"/taken", nil, 0o644),
 	)
-	blocked, copyErr := Copy(t.Context(), from, to, []string{"link", "trap/new", "taken"})
+	copyErr := Copy(t.Context(), from, to, []string{"link", "trap/new", "taken"})
 	target, _ := os.Readlink(to + "/link")
-	if slices.Sort(blocked); !slices.Equal(blocked, []string{"taken", "trap/new"}) || target != outside || Size(to) != 0 {
-		t.Errorf("blocked %q, linked %q, size %d", blocked, target, Size(to))
+	_, trapErr := os.Lstat(to + "/trap/new")
+	if trapErr == nil || target != outside || Size(to) != 0 {
+		t.Errorf("through the link: %v, linked %q, size %d", trapErr, target, Size(to))
 	}
 	if err := errors.Join(err, copyErr, Remove(from+"/link"), Remove(to)); err != nil {
 		t.Fatal(err)
