@@ -4,14 +4,12 @@ package pyenv
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"metalready/probes/pep508"
 )
@@ -128,15 +126,9 @@ func Read(prefix string) *Env {
 
 func (e *Env) readAll(paths []string, read func(prefix, path string) (Package, error)) {
 	packages, errs := make([]Package, len(paths)), make([]error, len(paths))
-	var group errgroup.Group
-	group.SetLimit(runtime.NumCPU())
-	for i, path := range paths {
-		group.Go(func() error {
-			packages[i], errs[i] = read(e.Prefix, path)
-			return nil
-		})
-	}
-	_ = group.Wait()
+	_ = InParallel(context.Background(), len(paths), func(i int) {
+		packages[i], errs[i] = read(e.Prefix, paths[i])
+	})
 	for i, path := range paths {
 		if errs[i] != nil {
 			e.Unreadable = append(e.Unreadable, Unreadable{path, strings.ReplaceAll(errs[i].Error(), e.Prefix+"/", "")})
