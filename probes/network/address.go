@@ -22,24 +22,18 @@ func parseAddress(text string) (*url.URL, error) {
 	if !strings.Contains(text, "://") && !strings.HasPrefix(text, "file:") {
 		return &url.URL{Scheme: "file", Path: absolute(text)}, nil
 	}
-	address, err := url.Parse(loginInAddress.ReplaceAllString(text, "$1"))
-	if err != nil || address.Scheme != "file" && address.Hostname() == "" {
+	parsed, err := url.Parse(loginInAddress.ReplaceAllString(text, "$1"))
+	if err != nil || parsed.Scheme != "file" && parsed.Hostname() == "" {
 		return nil, errors.New("the address is malformed. In a password, write / as %2F, # as %23 and ? as %3F")
 	}
 	if match := loginInAddress.FindStringSubmatch(text); match != nil {
 		name, password, hasPassword := strings.Cut(match[2], ":")
-		if address.User = url.User(unescaped(name)); hasPassword {
-			address.User = url.UserPassword(unescaped(name), unescaped(password))
+		parsed.User = url.User(address.Unescaped(name))
+		if hasPassword {
+			parsed.User = url.UserPassword(address.Unescaped(name), address.Unescaped(password))
 		}
 	}
-	return address, nil
-}
-
-func unescaped(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
-	}
-	return text
+	return parsed, nil
 }
 
 func absolute(path string) string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"metalready/probes/base/address"
 	"metalready/probes/sharedtest/nettest"
 )
 
@@ -45,13 +46,13 @@ func TestWhichLoginIsSent(t *testing.T) {
 		sources: Route{}.Reaching("https://a:1@one.test/a/simple", "https://b:2@one.test/b/simple", "http://c:3@two.test", "https://token@three.test").sources,
 		netrc:   parseNetrc("# machine two.test\nmachine one.test login n password 4\nmacdef x\nmachine three.test login no\n\nmachine Four.test\n user m\n password \"a \\\"b#\"\n"),
 	}
-	for address, want := range map[string]string{
+	for place, want := range map[string]string{
 		"https://one.test/b/files/x": "b:2", "https://one.test:443/a/x": "a:1", "http://one.test/a/x": "n:4", "https://two.test/x": "c:3",
 		"http://two.test:81/x": "", "https://three.test/x": "token", "https://four.test": `m:a "b#`, "https://five.test": "",
 	} {
-		parsed, _ := url.Parse(address)
-		if got := unescaped(logins.loginFor(parsed).String()); got != want {
-			t.Errorf("%s got %q", address, got)
+		parsed, _ := url.Parse(place)
+		if got := address.Unescaped(logins.loginFor(parsed).String()); got != want {
+			t.Errorf("%s got %q", place, got)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"metalready/probes/base/address"
 	"metalready/probes/pep508"
 )
 
@@ -35,7 +36,7 @@ func ParseConda(text string) (Requirement, error) {
 
 func condaParts(text string) Requirement {
 	if match := condaFile().FindStringSubmatch(text); match != nil {
-		return Requirement{Place: match[1], Name: match[2], CondaVersions: unescaped(match[3]), Build: match[4]}
+		return Requirement{Place: match[1], Name: match[2], CondaVersions: address.Unescaped(match[3]), Build: match[4]}
 	}
 	match := matchSpec().FindStringSubmatch(text)
 	if match == nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -87,7 +86,7 @@ func At(place, dir string) Requirement {
 		file, _, _ = strings.Cut(file, "#")
 		file, _, _ = strings.Cut(file, "?")
 	}
-	match := wheelName().FindStringSubmatch(unescaped(path.Base(file)))
+	match := wheelName().FindStringSubmatch(address.Unescaped(path.Base(file)))
 	if match != nil && pep508.IsSpecifier("=="+match[2]) {
 		r.Name, r.Specifier = pep508.Normalize(match[1]), "=="+match[2]
 	}
@@ -98,7 +97,7 @@ func At(place, dir string) Requirement {
 func PlaceOf(text, dir string) string {
 	if scheme := fileScheme().FindString(text); scheme != "" {
 		text, _, _ = strings.Cut(text[len(scheme):], "#")
-		text = unescaped(text)
+		text = address.Unescaped(text)
 	} else if IsAddress(text) {
 		return text
 	}
@@ -111,13 +110,6 @@ func PlaceOf(text, dir string) string {
 		dir, text = cmp.Or(home, "/"), rest
 	}
 	return filepath.Join(dir, text)
-}
-
-func unescaped(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
-	}
-	return text
 }
 
 // ErrMissing is the Obstacle of a path that is not there.

@@ -4,6 +4,7 @@
 package address
 
 import (
+	"net/url"
 	"regexp"
 	"strings"
 )
@@ -64,4 +65,12 @@ func WithoutLogin(text string) string {
 // Same reports whether two addresses are of one place, whoever logs in there.
 func Same(a, b string) bool {
 	return strings.TrimRight(WithoutLogin(a), "/") == strings.TrimRight(WithoutLogin(b), "/")
+}
+
+// Unescaped undoes the %-escapes in a part of an address. A stray % leaves the text as it is.
+func Unescaped(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
 }
