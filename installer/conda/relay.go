@@ -1,6 +1,7 @@
 package conda
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -68,9 +69,7 @@ func (r indexRelay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 			http.NotFound(w, request)
 			return
 		}
-		if first == nil {
-			first = err
-		}
+		first = cmp.Or(first, err)
 	}
 	r.fail(store.Describe(request.Context(), "conda-forge's index", first))
 	panic(http.ErrAbortHandler) // any answer might be cached

@@ -141,15 +141,10 @@ func transient(err error) bool {
 		!is[*fs.PathError](err) && !is[*tls.CertificateVerificationError](err) && !is[*report.Problem](err)
 }
 
-// Describe words the failure to fetch something that is no item of the store.
+// Describe turns a failed download into what the user should know and do.
 func Describe(ctx context.Context, name string, err error) error {
-	return describe(ctx, Item{Name: name}, err)
-}
-
-// describe turns a failed download into what the user should know and do.
-func describe(ctx context.Context, item Item, err error) error {
 	const kept = " Finished downloads are kept."
-	evidence := item.Name + ": " + err.Error()
+	evidence := name + ": " + err.Error()
 	connection, _ := errors.AsType[*net.OpError](err)
 	switch {
 	case ctx.Err() != nil:

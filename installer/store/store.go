@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -67,29 +68,19 @@ func (s Store) Ensure(ctx context.Context, item Item, onSize func(int64)) error 
 		return err
 	})
 	if err != nil {
-		return describe(ctx, item, err)
+		return Describe(ctx, item.Name, err)
 	}
-	var first error
+	first, stall := ErrNotOffered, cmp.Or(s.Stall, 45*time.Second)
 	for _, address := range location.URLs {
-		transfer := download{item: item, client: location.Client, address: address, path: path, stall: s.stall(), onSize: onSize}
+		transfer := download{item: item, client: location.Client, address: address, path: path, stall: stall, onSize: onSize}
 		if err = transfer.run(ctx); err == nil {
 			return nil
 		}
-		if first == nil || errors.Is(first, ErrNotOffered) { // any other cause says more
+		if errors.Is(first, ErrNotOffered) { // any other cause says more
 			first = err
 		}
 	}
-	if first == nil {
-		first = ErrNotOffered
-	}
-	return describe(ctx, item, first)
-}
-
-func (s Store) stall() time.Duration {
-	if s.Stall == 0 {
-		return 45 * time.Second
-	}
-	return s.Stall
+	return Describe(ctx, item.Name, first)
 }
 
 // LinkInto gives a stored file its real name inside dir, for a client to install from.
