@@ -64,7 +64,7 @@ func (r Runner) run(ctx context.Context, c Command, stdout io.Writer) error {
 		stdout = lines
 	}
 	end, err := r.supervised(limited, c, stdout, lines)
-	lines.flush()
+	lines.Close()
 	switch {
 	case err == nil && end == (ending{}):
 		return nil

@@ -47,10 +47,11 @@ func (w *lineWriter) endLine() {
 	}
 }
 
-func (w *lineWriter) flush() {
+func (w *lineWriter) Close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.endLine()
+	return nil
 }
 
 func (w *lineWriter) tail() string {
@@ -61,8 +62,3 @@ func (w *lineWriter) tail() string {
 
 // Lines gives a writer that calls emit with each line. Closing it gives the last.
 func Lines(emit func(line string)) io.WriteCloser { return &lineWriter{emit: emit} }
-
-func (w *lineWriter) Close() error {
-	w.flush()
-	return nil
-}
