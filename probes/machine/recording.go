@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/base/plainfile"
 	"metalready/probes/plaintext"
 )
 
@@ -60,10 +61,7 @@ func Load(dir string) (Recording, error) {
 
 // readText gives "" for anything unreadable: a failed probe leaves its facts unknown.
 func readText(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(path)
+	file, err := plainfile.Open(path)
 	if err != nil {
 		return ""
 	}
