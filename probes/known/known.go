@@ -6,9 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
-	"metalready/assets"
+	"metalready/probes/base/lazy"
 	"metalready/probes/pep508"
 )
 
@@ -68,13 +67,7 @@ type contents struct {
 	Packages           map[string]Package `toml:"package"`
 }
 
-var table = sync.OnceValue(func() *contents {
-	var all contents
-	if err := assets.DecodeTOML("packages.toml", &all); err != nil {
-		panic(err) // it is built in, and a test reads it
-	}
-	return &all
-})
+var table = lazy.Table[contents]("packages.toml")
 
 // All gives every package's entry by name.
 func All() map[string]Package { return table().Packages }

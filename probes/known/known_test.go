@@ -62,7 +62,7 @@ func TestAnImportNameHasOneMeaning(t *testing.T) {
 }
 
 func TestMovedNamesHaveLimits(t *testing.T) {
-	for _, entry := range moved() {
+	for _, entry := range moved().Moved {
 		if needs, err := pep508.Parse(entry.Needs); err != nil || needs.Specifier == "" || MovedName(entry.Names[0]).Needs != entry.Needs {
 			t.Errorf("%+v: %v", entry, err)
 		}

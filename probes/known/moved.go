@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"metalready/assets"
+	"metalready/probes/base/lazy"
 )
 
 // Moved is an entry of assets/moved-names.toml, whose header describes the fields.
@@ -14,19 +14,13 @@ type Moved struct {
 	Needs, Instead string
 }
 
-var moved = sync.OnceValue(func() []Moved {
-	var file struct{ Moved []Moved }
-	if err := assets.DecodeTOML("moved-names.toml", &file); err != nil {
-		panic(err) // it is built in, and a test reads it
-	}
-	return file.Moved
-})
+var moved = lazy.Table[struct{ Moved []Moved }]("moved-names.toml")
 
 // MovedName gives the entry for a name, or nil.
 func MovedName(dotted string) *Moved {
-	for i, entry := range moved() {
+	for i, entry := range moved().Moved {
 		if entry.Names.Has(dotted) {
-			return &moved()[i]
+			return &moved().Moved[i]
 		}
 	}
 	return nil

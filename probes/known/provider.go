@@ -7,22 +7,19 @@ import (
 	"strings"
 	"sync"
 
-	"metalready/assets"
+	"metalready/probes/base/lazy"
 	"metalready/probes/pep508"
 )
 
-var importNames = sync.OnceValue(func() (names struct {
+type importTable struct {
 	Vague   Names
 	Same    []string
 	Aliases map[string]string
 	Modules map[string]string
 	Likely  map[string]string
-}) {
-	if err := assets.DecodeTOML("import-names.toml", &names); err != nil {
-		panic(err) // it is built in, and a test reads it
-	}
-	return names
-})
+}
+
+var importNames = lazy.Table[importTable]("import-names.toml")
 
 var providers = sync.OnceValue(func() map[string]bool {
 	names := map[string]bool{}

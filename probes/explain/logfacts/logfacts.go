@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"metalready/probes/base/lazy"
 	"metalready/probes/model/report"
 )
 
@@ -92,9 +92,7 @@ type expression func() *regexp.Regexp
 
 // pattern makes an expression in which a space stands for any white space.
 func pattern(text string) expression {
-	return sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(strings.NewReplacer(" ?", `\s*`, " ", `\s+`).Replace(text))
-	})
+	return lazy.Regexp(strings.NewReplacer(" ?", `\s*`, " ", `\s+`).Replace(text))
 }
 
 // hit is one match of a pattern.
