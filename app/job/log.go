@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"metalready/assets"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/progress"
 )
 
@@ -27,14 +28,10 @@ type jobLog struct {
 var logName = regexp.MustCompile(`^\d{8}-\d{6}\.\d{3}-[a-z-]+\.log$`)
 
 // LogsIn lists the app's logs, the oldest first. The folder may hold the user's files too.
-func LogsIn(dir string) (paths []string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if entry.Type().IsRegular() && logName.MatchString(entry.Name()) {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
-		}
-	}
-	return paths
+func LogsIn(dir string) []string {
+	return plainfile.List(dir, func(entry os.DirEntry) bool {
+		return entry.Type().IsRegular() && logName.MatchString(entry.Name())
+	})
 }
 
 // RunOperation begins the operation of a job that runs the user's program, and so ends its log's name.

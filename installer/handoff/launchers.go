@@ -4,15 +4,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"metalready/probes/base/plainfile"
 )
 
 // LaunchersIn lists the files in a Launcher's folder that it wrote.
-func LaunchersIn(dir string) (paths []string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if slices.Contains([]string{"bashrc", ".zshenv", ".zshrc", "terminal.command", "jupyter.command"}, entry.Name()) || filepath.Ext(entry.Name()) == ".code-workspace" {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
-		}
-	}
-	return paths
+func LaunchersIn(dir string) []string {
+	names := []string{"bashrc", ".zshenv", ".zshrc", "terminal.command", "jupyter.command"}
+	return plainfile.List(dir, func(entry os.DirEntry) bool {
+		return slices.Contains(names, entry.Name()) || filepath.Ext(entry.Name()) == ".code-workspace"
+	})
 }

@@ -2,8 +2,9 @@ package store
 
 import (
 	"os"
-	"path/filepath"
 	"regexp"
+
+	"metalready/probes/base/plainfile"
 )
 
 // ownName matches a hash, a part of that file, the uv from it, and the hidden draft of that uv.
@@ -12,14 +13,7 @@ var ownName = regexp.MustCompile(`^([0-9a-f]{64}(\.part|\.uv|\.metalready-moving
 // Contents lists the store's files, and the folders in which tools keep their caches. It
 // leaves out anything else, since the user may have had a folder of that name.
 func (s Store) Contents() (files, caches []string) {
-	entries, _ := os.ReadDir(s.Dir)
-	for _, entry := range entries {
-		switch path := filepath.Join(s.Dir, entry.Name()); {
-		case entry.IsDir() && entry.Name() == "conda-index":
-			caches = append(caches, path)
-		case entry.Type().IsRegular() && ownName.MatchString(entry.Name()):
-			files = append(files, path)
-		}
-	}
-	return files, caches
+	isFile := func(entry os.DirEntry) bool { return entry.Type().IsRegular() && ownName.MatchString(entry.Name()) }
+	isCache := func(entry os.DirEntry) bool { return entry.IsDir() && entry.Name() == "conda-index" }
+	return plainfile.List(s.Dir, isFile), plainfile.List(s.Dir, isCache)
 }

@@ -82,15 +82,11 @@ func (t *Txn) beside(name string) string {
 }
 
 // KeptFrom lists the folders that were set aside from target, whether or not a record has them.
-func KeptFrom(target string) (paths []string) {
-	folder := filepath.Join(filepath.Dir(target), keptFolder)
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if id, ok := strings.CutPrefix(entry.Name(), filepath.Base(target)+"-"); ok && idPattern.MatchString(id) {
-			paths = append(paths, filepath.Join(folder, entry.Name()))
-		}
-	}
-	return paths
+func KeptFrom(target string) []string {
+	return plainfile.List(filepath.Join(filepath.Dir(target), keptFolder), func(entry os.DirEntry) bool {
+		id, isOfTarget := strings.CutPrefix(entry.Name(), filepath.Base(target)+"-")
+		return isOfTarget && idPattern.MatchString(id)
+	})
 }
 
 var idPattern = regexp.MustCompile(`^[a-z2-7]{10}$`)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/base/plainfile"
 	"metalready/probes/dyld"
 	"metalready/probes/machine"
 	"metalready/probes/model/report"
@@ -15,18 +16,14 @@ import (
 )
 
 // Plugins lists the libraries that a framework would load from its plug-in folder.
-func Plugins(env *pyenv.Env, framework *workload.Framework) (paths []string) {
+func Plugins(env *pyenv.Env, framework *workload.Framework) []string {
 	if framework.Plugin == nil {
 		return nil
 	}
 	folder := filepath.Join(env.Prefix, env.SitePackages, framework.Plugin.Folder)
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), ".dylib") && !strings.HasPrefix(entry.Name(), "._") {
-			paths = append(paths, filepath.Join(folder, entry.Name()))
-		}
-	}
-	return paths
+	return plainfile.List(folder, func(entry os.DirEntry) bool {
+		return strings.HasSuffix(entry.Name(), ".dylib") && !strings.HasPrefix(entry.Name(), "._")
+	})
 }
 
 // Predict resolves a plug-in against the installed framework, as dyld would. It gives nil

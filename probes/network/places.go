@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"metalready/probes/base/plainfile"
 )
 
 // condarcsIn lists the files that conda and mamba look for in folders, the weakest first.
@@ -19,14 +21,10 @@ func condarcsIn(folders ...string) (files []string) {
 	return files
 }
 
-func yamlFiles(folder string) (files []string) {
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if ext := filepath.Ext(entry.Name()); ext == ".yml" || ext == ".yaml" {
-			files = append(files, filepath.Join(folder, entry.Name()))
-		}
-	}
-	return files
+func yamlFiles(folder string) []string {
+	return plainfile.List(folder, func(entry os.DirEntry) bool {
+		return strings.HasSuffix(entry.Name(), ".yml") || strings.HasSuffix(entry.Name(), ".yaml")
+	})
 }
 
 // sharedCondarcs are those that conda reads whatever the home folder is.

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"metalready/probes/base/plainfile"
 )
 
 var homebrewPrefixes = []string{"/opt/homebrew", "/usr/local"}
@@ -43,14 +45,7 @@ func ReadCondaPackage(prefix, name string) *Package {
 }
 
 func children(dir string) []string {
-	var paths []string
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), ".") {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
-		}
-	}
-	return paths
+	return plainfile.List(dir, func(entry os.DirEntry) bool { return !strings.HasPrefix(entry.Name(), ".") })
 }
 
 // Fingerprint changes when a package is added, removed or replaced. It reads only names,

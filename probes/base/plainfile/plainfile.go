@@ -6,7 +6,9 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
 
 	"github.com/dustin/go-humanize"
@@ -61,4 +63,15 @@ func take(file io.Reader, size int64) ([]byte, error) {
 	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	_, err := data.ReadFrom(io.LimitReader(file, size))
 	return data.Bytes(), err
+}
+
+// List gives the paths of the wanted entries of a folder, by name. One that cannot be read has none.
+func List(folder string, wanted func(fs.DirEntry) bool) (paths []string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if wanted(entry) {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
+		}
+	}
+	return paths
 }
