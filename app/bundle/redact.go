@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"metalready/probes/base/lists"
 )
 
 const removed = "<removed>"
@@ -34,9 +36,8 @@ func NewRedactor(id Identity) *Redactor {
 			finders = append(finders, literal(secret), literal(url.QueryEscape(secret)))
 		}
 	}
-	for _, server := range slices.Compact(slices.Sorted(slices.Values(id.Servers))) {
-		finders = append(finders, pathsAt(server))
-	}
+	servers := slices.Compact(slices.Sorted(slices.Values(id.Servers)))
+	finders = append(finders, lists.Map(servers, pathsAt)...)
 	for _, home := range id.Homes {
 		if len(home) > 1 {
 			finders = append(finders, inPlace(`^|[^\w.-]|/private|/Data`, home, `[^\w-]|$`, "~"))

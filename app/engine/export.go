@@ -12,6 +12,7 @@ import (
 	"metalready/app/job"
 	"metalready/installer/exported"
 	"metalready/installer/handoff"
+	"metalready/probes/base/lists"
 	"metalready/probes/base/stored"
 	"metalready/probes/drift"
 	"metalready/probes/model/report"
@@ -132,9 +133,7 @@ func tellOfDrift(result *report.Report, d *drift.Drift) {
 	for _, pkg := range d.Added {
 		differences = append(differences, pkg.String()+" was installed by hand")
 	}
-	for _, move := range d.ByHand {
-		differences = append(differences, move.String())
-	}
+	differences = append(differences, lists.Map(d.ByHand, drift.Move.String)...)
 	for _, edit := range d.Edits {
 		differences = append(differences, edit.Path+" was edited")
 	}

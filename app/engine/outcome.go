@@ -7,6 +7,7 @@ import (
 	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/installer/resolve"
+	"metalready/probes/base/lists"
 	"metalready/probes/model/report"
 )
 
@@ -53,11 +54,8 @@ func (e *Engine) conclusion(r *revision, plan *report.Plan, checkErr error) (*re
 	return result, checkErr
 }
 
-func findingsOf(conflicts resolve.Conflicts) (findings []report.Finding) {
-	for _, conflict := range conflicts {
-		findings = append(findings, conflict.Finding())
-	}
-	return findings
+func findingsOf(conflicts resolve.Conflicts) []report.Finding {
+	return lists.Map(conflicts, resolve.Conflict.Finding)
 }
 
 func (e *Engine) refuse(record *state.Record, obstacles ...report.Finding) *Change {

@@ -8,6 +8,7 @@ import (
 
 	"metalready/app/job"
 	"metalready/installer/resolve"
+	"metalready/probes/base/lists"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
@@ -88,9 +89,5 @@ func describeSearch(input resolve.Input) string {
 }
 
 func wordRequests(requests []spec.Request) string {
-	var words []string
-	for _, request := range requests {
-		words = append(words, request.String())
-	}
-	return report.Few(words)
+	return report.Few(lists.Map(requests, spec.Request.String))
 }

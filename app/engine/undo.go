@@ -12,6 +12,7 @@ import (
 	"metalready/app/state"
 	"metalready/installer/reconcile"
 	"metalready/installer/txn"
+	"metalready/probes/base/lists"
 	"metalready/probes/base/progress"
 	"metalready/probes/drift"
 	"metalready/probes/model/manifest"
@@ -98,13 +99,8 @@ func (e *Engine) planPatchBack(ctx context.Context, u *undoing, last report.Even
 		return err
 	}
 	u.then, u.plan.Packages = sealed, packagesOf(sealed.Lock)
-	for _, move := range last.Moves {
-		u.plan.Moves = append(u.plan.Moves, move.Reversed())
-	}
-	var yours []string
-	for _, pkg := range byHand {
-		yours = append(yours, pkg.String())
-	}
+	u.plan.Moves = lists.Map(last.Moves, report.Move.Reversed)
+	yours := lists.Map(byHand, pyenv.Package.String)
 	if yours != nil {
 		u.plan.Warnings = append(u.plan.Warnings, "Installed by hand, and set aside with it: "+report.Few(yours)+". A second Undo brings that back.")
 	}

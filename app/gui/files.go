@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/dialog"
 
 	"metalready/app/filepanel"
+	"metalready/probes/base/lists"
 	"metalready/probes/base/stored"
 	"metalready/probes/base/system"
 )
@@ -71,10 +72,7 @@ func (u *ui) pickFile(then func(path string)) {
 
 // askToReplace asks about files of one folder.
 func (u *ui) askToReplace(paths []string, replace func()) {
-	var names []string
-	for _, path := range paths {
-		names = append(names, filepath.Base(path))
-	}
+	names := lists.Map(paths, filepath.Base)
 	text := "This folder already has " + strings.Join(names, " and ") + ", with other contents. What is replaced cannot be brought back."
 	u.open(dialog.NewCustomConfirm("Replace what is there?", "Replace", "Cancel", sized(paragraph(text), 440, 70), func(yes bool) {
 		if yes {

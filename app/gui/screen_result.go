@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/job"
+	"metalready/probes/base/lists"
 	"metalready/probes/model/report"
 )
 
@@ -44,9 +45,7 @@ func (u *ui) showResult(result *report.Report, f flow, lead ...fyne.CanvasObject
 	if result.Env != nil && result.Env.Activate != "" && result.Verdict != report.Fail && lead == nil && result.Run == nil {
 		body = append(body, u.useCard(*result.Env))
 	}
-	for _, check := range result.Checks {
-		body = append(body, u.checkCard(check))
-	}
+	body = append(body, lists.Map(result.Checks, u.checkCard)...)
 	for _, note := range result.Notes {
 		body = append(body, notice("note", note))
 	}

@@ -7,17 +7,14 @@ import (
 	"strings"
 
 	"metalready/app/home"
+	"metalready/probes/base/lists"
 	"metalready/probes/model/report"
 	"metalready/probes/workload"
 )
 
 // summarise gives each framework a sentence.
 func summarise(trials []*trial) string {
-	var sentences []string
-	for _, t := range trials {
-		sentences = append(sentences, t.summary())
-	}
-	return strings.Join(sentences, " ")
+	return strings.Join(lists.Map(trials, (*trial).summary), " ")
 }
 
 func (t *trial) summary() string {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"metalready/installer/conda"
+	"metalready/probes/base/lists"
 	"metalready/probes/model/spec"
 )
 
@@ -16,9 +17,7 @@ func withPins(old []byte, earlier, pins []spec.Limit) []byte {
 	for _, limit := range slices.Concat(earlier, pins) {
 		lines = slices.DeleteFunc(lines, func(line string) bool { return line == conda.MatchSpec(limit) })
 	}
-	for _, limit := range pins {
-		lines = append(lines, conda.MatchSpec(limit))
-	}
+	lines = append(lines, lists.Map(pins, conda.MatchSpec)...)
 	return []byte(strings.Join(lines, "\n") + "\n")
 }
 

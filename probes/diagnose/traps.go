@@ -1,12 +1,13 @@
 package diagnose
 
 import (
+	"metalready/probes/base/lists"
 	"metalready/probes/machine"
 	"metalready/probes/model/report"
 	"metalready/probes/traps"
 )
 
-func versionTraps(f *facts) (findings []report.Finding) {
+func versionTraps(f *facts) []report.Finding {
 	setting := traps.Setting{Versions: f.Env.Distributions(), Python: f.Env.Python, Platform: f.platform, Guard: f.GuardEdition}
 	if setting.Platform == "" {
 		setting.Platform = f.Machine.Platform()
@@ -19,8 +20,5 @@ func versionTraps(f *facts) (findings []report.Finding) {
 			setting.FromConda = append(setting.FromConda, pkg.Name)
 		}
 	}
-	for _, trap := range setting.Sprung() {
-		findings = append(findings, trap.Finding())
-	}
-	return findings
+	return lists.Map(setting.Sprung(), traps.Sprung.Finding)
 }

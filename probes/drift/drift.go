@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/base/lists"
 	"metalready/probes/model/manifest"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
@@ -90,7 +91,7 @@ func Of(ctx context.Context, env *pyenv.Env, sealed *manifest.Manifest, deep boo
 			d.Sound = append(d.Sound, pkg)
 		}
 	}
-	if d.digest = digestOf(append(d.faults(), words(d.Edits, describeDamage)...)); err == nil && sealed.Spec != nil {
+	if d.digest = digestOf(append(d.faults(), lists.Map(d.Edits, describeDamage)...)); err == nil && sealed.Spec != nil {
 		err = d.allowByHand(ctx, env, sealed, deep)
 	}
 	if err != nil {

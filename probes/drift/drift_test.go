@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"metalready/probes/base/lists"
 	"metalready/probes/base/stored"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/manifest"
@@ -145,7 +146,7 @@ func TestACompanysCertificateIsNoFaultAndIsNamedBeforeItGoes(t *testing.T) {
 		f.write("ssl/cacert.pem", certificate+certificate)
 		change(f)
 		d, err := Of(t.Context(), pyenv.Read(f.prefix), sealed, true)
-		got := strings.Join(words(d.Findings(), func(f report.Finding) string { return string(f.Severity) + " " + f.ID }), ", ")
+		got := strings.Join(lists.Map(d.Findings(), func(f report.Finding) string { return string(f.Severity) + " " + f.ID }), ", ")
 		if got != want || err != nil || d.Healthy() != strings.HasPrefix(want, "pass") {
 			t.Errorf("got %q, healthy %v, %v; want %q", got, d.Healthy(), err, want)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/base/lists"
 	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
 )
@@ -23,9 +24,9 @@ func (d *Drift) Findings() []report.Finding {
 			findings = append(findings, report.Broken(id, title, report.Few(evidence), repair))
 		}
 	}
-	add(report.DistributionsOverlap, "A package was installed over a pinned one", words(d.Overlaid, pyenv.Package.String))
-	add(report.LockDrift, "Packages have moved off their pins", words(d.Moved, Move.String))
-	add(report.MetadataCorrupt, "Package records are damaged", words(d.Corrupt, pyenv.Unreadable.String))
+	add(report.DistributionsOverlap, "A package was installed over a pinned one", lists.Map(d.Overlaid, pyenv.Package.String))
+	add(report.LockDrift, "Packages have moved off their pins", lists.Map(d.Moved, Move.String))
+	add(report.MetadataCorrupt, "Package records are damaged", lists.Map(d.Corrupt, pyenv.Unreadable.String))
 	if len(d.Overlaid) == 0 { // else they are its symptom
 		findings = append(findings, DamageFindings(d.Damage, repair)...)
 	}
@@ -57,7 +58,7 @@ func EditFindings(edits []pyenv.Damage, fix string) []report.Finding {
 	}
 	return []report.Finding{{
 		ID: report.FilesEdited, Kind: report.Harmless, Severity: report.Pass, Title: "Certificates or settings have been edited",
-		Evidence: report.Few(words(edits, func(edit pyenv.Damage) string { return edit.Path })), Fix: fix,
+		Evidence: report.Few(lists.Map(edits, func(edit pyenv.Damage) string { return edit.Path })), Fix: fix,
 	}}
 }
 
@@ -98,9 +99,9 @@ func (m Move) String() string {
 
 // Lines lists the whole difference.
 func (d *Drift) Lines() []string {
-	return slices.Concat(d.faults(), words(d.ByHand, func(m Move) string { return "changed by hand: " + m.String() }),
-		words(d.Edits, func(edit pyenv.Damage) string { return "edited: " + edit.Path }),
-		words(d.Added, func(p pyenv.Package) string { return "added by " + p.Manager + ": " + p.String() }))
+	return slices.Concat(d.faults(), lists.Map(d.ByHand, func(m Move) string { return "changed by hand: " + m.String() }),
+		lists.Map(d.Edits, func(edit pyenv.Damage) string { return "edited: " + edit.Path }),
+		lists.Map(d.Added, func(p pyenv.Package) string { return "added by " + p.Manager + ": " + p.String() }))
 }
 
 func (d *Drift) faults() []string {
@@ -108,10 +109,10 @@ func (d *Drift) faults() []string {
 		return []string{"the folder is gone"}
 	}
 	return slices.Concat(
-		words(d.Moved, Move.String),
-		words(d.Overlaid, func(p pyenv.Package) string { return "installed over pinned files: " + p.String() }),
-		words(d.Corrupt, func(u pyenv.Unreadable) string { return "unreadable: " + u.Path }),
-		words(d.Damage, describeDamage),
+		lists.Map(d.Moved, Move.String),
+		lists.Map(d.Overlaid, func(p pyenv.Package) string { return "installed over pinned files: " + p.String() }),
+		lists.Map(d.Corrupt, func(u pyenv.Unreadable) string { return "unreadable: " + u.Path }),
+		lists.Map(d.Damage, describeDamage),
 	)
 }
 
@@ -123,12 +124,4 @@ func (d *Drift) Digest() string { return d.digest }
 
 func digestOf(lines []string) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(slices.Sorted(slices.Values(lines)), "\n"))))
-}
-
-func words[T any](items []T, word func(T) string) []string {
-	list := make([]string, len(items))
-	for i, item := range items {
-		list[i] = word(item)
-	}
-	return list
 }

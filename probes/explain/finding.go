@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/base/lists"
 	"metalready/probes/explain/logfacts"
 	"metalready/probes/model/report"
 )
@@ -41,9 +42,7 @@ func (r *reading) finding(m match) report.Finding {
 		Title: fill(words.Title), Cause: fill(words.Cause), Fix: fill(words.Fix), Evidence: r.evidence(m, particulars),
 	}
 	if finding.Certainty == report.Likely {
-		for _, other := range words.Maybe {
-			finding.Maybe = append(finding.Maybe, fill(other))
-		}
+		finding.Maybe = lists.Map(words.Maybe, fill)
 	}
 	if !m.late && !m.calm {
 		finding.Certainty, finding.Cause = report.Likely, finding.Cause+" Another error follows this one in the log, so the program may have got past it."

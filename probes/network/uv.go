@@ -9,9 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"metalready/probes/base/address"
-
 	"github.com/pelletier/go-toml/v2"
+
+	"metalready/probes/base/address"
+	"metalready/probes/base/lists"
 )
 
 // takeFromUV follows uv's settings where pip's main index is still the public one: uv's default
@@ -75,9 +76,7 @@ func readUV() (mirror setting, further []setting, err error) {
 			}
 		}
 		mirror = firstSet(mirror, placed(config.Pip.Main), placed(config.Main))
-		for _, text := range slices.Concat(config.Pip.Extra, config.Extra) {
-			further = append(further, placed(text))
-		}
+		further = slices.Concat(further, lists.Map(config.Pip.Extra, placed), lists.Map(config.Extra, placed))
 	}
 	return mirror, further, nil
 }

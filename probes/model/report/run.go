@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"metalready/probes/base/lists"
 )
 
 // Run is what the user's own program did.
@@ -71,10 +73,7 @@ func (r Run) Facts() [][2]string {
 
 func listDetours(detours []Detour) string {
 	const shown = 30
-	var lines []string
-	for _, detour := range detours[:min(len(detours), shown)] {
-		lines = append(lines, detour.String())
-	}
+	lines := lists.Map(detours[:min(len(detours), shown)], Detour.String)
 	if len(detours) > shown {
 		lines = append(lines, "and "+strconv.Itoa(len(detours)-shown)+" more, which the report in JSON lists")
 	}

@@ -2,9 +2,9 @@ package spec
 
 import (
 	"encoding/json"
-	"slices"
 
 	"metalready/probes/base/address"
+	"metalready/probes/base/lists"
 )
 
 // A login is in a spec only between being read and being used: these stored forms lack it.
@@ -26,9 +26,6 @@ func (s Source) MarshalJSON() ([]byte, error) {
 // MarshalJSON leaves every secret out, since these lines are only compared.
 func (p Project) MarshalJSON() ([]byte, error) {
 	type fields Project
-	p.Asked = slices.Clone(p.Asked)
-	for i, line := range p.Asked {
-		p.Asked[i] = address.Public(line)
-	}
+	p.Asked = lists.Map(p.Asked, address.Public)
 	return json.Marshal(fields(p))
 }
