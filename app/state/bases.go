@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"metalready/installer/txn"
+	"metalready/probes/base/lists"
 	"metalready/probes/base/stored"
 )
 
@@ -64,12 +65,9 @@ func (d Dir) markedBases() *Bases {
 
 // Ours gives the record of the folder at path, if that is still the one that the app made.
 func (b *Bases) Ours(path string) *Base {
-	for i, base := range b.Made {
-		if base.Path == path && filepath.IsAbs(path) && base.ID != "" && txn.MadeBy(path) == base.ID {
-			return &b.Made[i]
-		}
-	}
-	return nil
+	return lists.Find(b.Made, func(base Base) bool {
+		return base.Path == path && filepath.IsAbs(path) && base.ID != "" && txn.MadeBy(path) == base.ID
+	})
 }
 
 // Put adds or replaces the record of a path.

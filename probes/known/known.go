@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"metalready/probes/base/lazy"
+	"metalready/probes/base/lists"
 	"metalready/probes/pep508"
 )
 
@@ -74,22 +75,12 @@ func All() map[string]Package { return table().Packages }
 
 // ForeignAs gives the group of a package that is only for other machines, or nil.
 func ForeignAs(name string, conda bool) *Foreign {
-	for i, group := range table().Foreign {
-		if (conda || !group.Conda) && group.Names.Has(name) {
-			return &table().Foreign[i]
-		}
-	}
-	return nil
+	return lists.Find(table().Foreign, func(f Foreign) bool { return (conda || !f.Conda) && f.Names.Has(name) })
 }
 
 // CounterpartOf gives what takes a package's place, or nil.
 func CounterpartOf(name string, conda bool) *Counterpart {
-	for i, group := range table().Counterparts {
-		if (conda || !group.Conda) && group.Names.Has(name) {
-			return &table().Counterparts[i]
-		}
-	}
-	return nil
+	return lists.Find(table().Counterparts, func(c Counterpart) bool { return (conda || !c.Conda) && c.Names.Has(name) })
 }
 
 // RestsOn reports whether a package cannot be used without that framework.

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"metalready/probes/base/lazy"
+	"metalready/probes/base/lists"
 )
 
 // Moved is an entry of assets/moved-names.toml, whose header describes the fields.
@@ -18,12 +19,7 @@ var moved = lazy.Table[struct{ Moved []Moved }]("moved-names.toml")
 
 // MovedName gives the entry for a name, or nil.
 func MovedName(dotted string) *Moved {
-	for i, entry := range moved().Moved {
-		if entry.Names.Has(dotted) {
-			return &moved().Moved[i]
-		}
-	}
-	return nil
+	return lists.Find(moved().Moved, func(entry Moved) bool { return entry.Names.Has(dotted) })
 }
 
 //go:embed removed.txt

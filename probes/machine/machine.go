@@ -5,9 +5,10 @@ package machine
 import (
 	"strings"
 
-	"metalready/probes/base/system"
-
 	"github.com/Masterminds/semver/v3"
+
+	"metalready/probes/base/lists"
+	"metalready/probes/base/system"
 )
 
 // Operating systems, architectures and conda's names for their pairs.
@@ -99,12 +100,7 @@ func PlatformName(platform string) string {
 
 // GPU gives the first GPU of a vendor, or nil.
 func (m Machine) GPU(vendor string) *GPU {
-	for i := range m.GPUs {
-		if m.GPUs[i].Vendor == vendor {
-			return &m.GPUs[i]
-		}
-	}
-	return nil
+	return lists.Find(m.GPUs, func(gpu GPU) bool { return gpu.Vendor == vendor })
 }
 
 // OlderThan reports whether this is a Mac whose system is known to be older than version.

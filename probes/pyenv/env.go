@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/base/lists"
 	"metalready/probes/pep508"
 )
 
@@ -158,12 +159,7 @@ func (e *Env) Find(manager, name string) *Package {
 	if manager == Pip {
 		name = pep508.Normalize(name)
 	}
-	for i, pkg := range e.Packages {
-		if pkg.Manager == manager && pkg.Name == name {
-			return &e.Packages[i]
-		}
-	}
-	return nil
+	return lists.Find(e.Packages, func(pkg Package) bool { return pkg.Manager == manager && pkg.Name == name })
 }
 
 // Version gives a Python distribution's version, or "" if it is not installed.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"metalready/probes/base/lists"
 	"metalready/probes/base/stored"
 	"metalready/probes/pyenv"
 )
@@ -60,10 +61,7 @@ func (l *Lock) Find(manager, name string) *File {
 	if manager == pyenv.Conda {
 		files = l.Conda
 	}
-	if at := slices.IndexFunc(files, func(f File) bool { return f.Name == name }); at >= 0 {
-		return &files[at]
-	}
-	return nil
+	return lists.Find(files, func(f File) bool { return f.Name == name })
 }
 
 // Clone gives a lock whose lists can be changed.
