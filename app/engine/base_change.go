@@ -12,6 +12,7 @@ import (
 	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/installer/txn"
+	"metalready/probes/base/lists"
 	"metalready/probes/base/plainfile"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/stored"
@@ -45,8 +46,8 @@ func yoursInBase(ctx context.Context, base string) (rest *belongings.Found, carr
 	rest.Files = slices.DeleteFunc(rest.Files, func(name string) bool {
 		top, _, _ := strings.Cut(name, "/")
 		movable := !belongings.IsPackageFolder(top)
-		if movable && !slices.Contains(carried, top) {
-			carried = append(carried, top)
+		if movable {
+			carried = lists.AppendNew(carried, top)
 		}
 		return movable
 	})

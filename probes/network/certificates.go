@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"metalready/probes/base/lists"
 )
 
 // trusting adds a CA file or folder. Settings that name none, such as "false", are
@@ -20,12 +22,8 @@ func (r Route) trusting(path string) Route {
 	for _, entry := range entries {
 		files = append(files, filepath.Join(files[0], entry.Name()))
 	}
-	r.CAFiles = slices.Clone(r.CAFiles)
-	for _, file := range files {
-		if isFile(file) && !slices.Contains(r.CAFiles, file) {
-			r.CAFiles = append(r.CAFiles, file)
-		}
-	}
+	files = slices.DeleteFunc(files, func(file string) bool { return !isFile(file) })
+	r.CAFiles = lists.AppendNew(slices.Clone(r.CAFiles), files...)
 	return r
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"metalready/probes/base/child"
+	"metalready/probes/base/lists"
 )
 
 const askDeadline = time.Minute
@@ -104,11 +105,7 @@ func (rc condarc) mirrors(public string) (mirrors, others []setting) {
 			others = append(others, channel)
 		}
 	}
-	for _, channel := range rc.locate([]setting{{text: Channel}}, isPublic) {
-		if !slices.Contains(mirrors, channel) {
-			mirrors = append(mirrors, channel)
-		}
-	}
+	mirrors = lists.AppendNew(mirrors, rc.locate([]setting{{text: Channel}}, isPublic)...)
 	// Miniforge itself lists the public hosts under mirrored_channels, so any other way wins.
 	if len(mirrors) == 0 {
 		mirrors = rc["mirrored_channels "+Channel]

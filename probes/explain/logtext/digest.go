@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"metalready/probes/base/lists"
 	"metalready/probes/model/report"
 	"metalready/probes/plaintext"
 )
@@ -104,11 +105,7 @@ func (d *digest) add(block []byte) {
 	d.folded = fold(d.folded[:0], d.squashed)
 	d.phrases.search(d.folded, d.done, func(int, int) { d.forGood[number-1], d.forGood[number], d.forGood[number+1] = true, true, true })
 	d.trouble.search(d.folded, make([]bool, len(d.trouble.all)), func(int, int) {
-		for near := number - 1; near <= number+1; near++ {
-			if !slices.Contains(d.troubled, near) {
-				d.troubled = append(d.troubled, near)
-			}
-		}
+		d.troubled = lists.AppendNew(d.troubled, number-1, number, number+1)
 	})
 	for ; len(d.troubled) > troubledBlocks; d.troubled = slices.Delete(d.troubled, 0, 1) {
 		if oldest := d.troubled[0]; oldest <= number-endBlocks {
