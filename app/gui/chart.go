@@ -35,27 +35,17 @@ func (c *lossChart) add(loss float64, steps int) {
 
 func (c *lossChart) reset() { c.losses = nil }
 
-func (c *lossChart) CreateRenderer() fyne.WidgetRenderer { return &chartRenderer{chart: c} }
-
-type chartRenderer struct {
-	chart *lossChart
-	drawing
+func (c *lossChart) CreateRenderer() fyne.WidgetRenderer {
+	return &drawing{of: c, least: fyne.NewSize(240, 96), draw: c.draw}
 }
 
-func (r *chartRenderer) MinSize() fyne.Size { return fyne.NewSize(240, 96) }
-
-func (r *chartRenderer) Refresh() {
-	r.Layout(r.chart.Size())
-	canvas.Refresh(r.chart)
-}
-
-func (r *chartRenderer) Layout(size fyne.Size) {
+func (c *lossChart) draw(r *drawing, size fyne.Size) {
 	const left, margin, mostPoints = 34, 10, 200
 	// A long run is drawn as the means of equal groups of steps.
-	group := max(1, r.chart.steps/mostPoints)
+	group := max(1, c.steps/mostPoints)
 	var means []float64
 	top := 8.0
-	for losses := range slices.Chunk(r.chart.losses, group) {
+	for losses := range slices.Chunk(c.losses, group) {
 		sum := 0.0
 		for _, loss := range losses {
 			sum += loss
@@ -66,13 +56,12 @@ func (r *chartRenderer) Layout(size fyne.Size) {
 	at := func(share, loss float64) fyne.Position {
 		return fyne.NewPos(left+float32(share)*(size.Width-left-margin), margin+float32(1-loss/top)*(size.Height-2*margin))
 	}
-	r.objects = nil
 	for _, loss := range []float64{0, workload.ChanceLoss, top} {
 		r.line(at(0, loss), at(1, loss), theme.ColorNameSeparator, 1)
 		r.label(strconv.FormatFloat(loss, 'g', 3, 64), at(0, loss).SubtractXY(left-6, 8))
 	}
 	r.label("guessing", at(1, workload.ChanceLoss).SubtractXY(52, 17))
-	share := func(i int) float64 { return min(1, float64(i*group)/float64(max(1, r.chart.steps-1))) }
+	share := func(i int) float64 { return min(1, float64(i*group)/float64(max(1, c.steps-1))) }
 	for i, mean := range means {
 		if i > 0 {
 			r.line(at(share(i-1), means[i-1]), at(share(i), mean), theme.ColorNamePrimary, 2.5)
@@ -86,9 +75,25 @@ func (r *chartRenderer) Layout(size fyne.Size) {
 	}
 }
 
-// drawing is the part of a renderer that draws its objects afresh at each layout.
-type drawing struct{ objects []fyne.CanvasObject }
+// drawing is a renderer that draws its objects afresh at each layout.
+type drawing struct {
+	of      fyne.Widget
+	least   fyne.Size
+	draw    func(*drawing, fyne.Size)
+	objects []fyne.CanvasObject
+}
 
+func (r *drawing) Layout(size fyne.Size) {
+	r.objects = nil
+	r.draw(r, size)
+}
+
+func (r *drawing) Refresh() {
+	r.Layout(r.of.Size())
+	canvas.Refresh(r.of)
+}
+
+func (r *drawing) MinSize() fyne.Size           { return r.least }
 func (r *drawing) Objects() []fyne.CanvasObject { return r.objects }
 func (r *drawing) Destroy()                     {}
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 )
@@ -48,29 +47,18 @@ type courseLine struct {
 	floor  float64
 }
 
-func (c *courseLine) CreateRenderer() fyne.WidgetRenderer { return &courseRenderer{course: c} }
-
-type courseRenderer struct {
-	course *courseLine
-	drawing
+func (c *courseLine) CreateRenderer() fyne.WidgetRenderer {
+	return &drawing{of: c, least: fyne.NewSize(80, 48), draw: c.draw}
 }
 
-func (r *courseRenderer) MinSize() fyne.Size { return fyne.NewSize(80, 48) }
-
-func (r *courseRenderer) Refresh() {
-	r.Layout(r.course.Size())
-	canvas.Refresh(r.course)
-}
-
-func (r *courseRenderer) Layout(size fyne.Size) {
+func (c *courseLine) draw(r *drawing, size fyne.Size) {
 	const margin, fewestSeconds = 6, 20
-	values := r.course.values
-	top := slices.Max(append([]float64{r.course.floor}, values...))
+	values := c.values
+	top := slices.Max(append([]float64{c.floor}, values...))
 	at := func(second int, value float64) fyne.Position {
 		share := float32(second) / float32(max(fewestSeconds, len(values)-1))
 		return fyne.NewPos(margin+share*(size.Width-2*margin), float32(1-value/top)*(size.Height-margin)+margin/2)
 	}
-	r.objects = nil
 	r.line(at(0, 0), fyne.NewPos(size.Width-margin, at(0, 0).Y), theme.ColorNameSeparator, 1)
 	for i := 1; i < len(values); i++ {
 		r.line(at(i-1, values[i-1]), at(i, values[i]), theme.ColorNamePrimary, 2)
