@@ -62,7 +62,6 @@ const (
 	PackageNotFound             = "package-not-found"
 	PackageProtected            = "package-protected"
 	PackagesConflict            = "packages-conflict"
-	PathTooLong                 = "path-too-long"
 	PipReplacedConda            = "pip-replaced-conda"
 	PlanOutOfDate               = "plan-out-of-date"
 	ProgramMissing              = "program-missing"
