@@ -12,18 +12,15 @@ import (
 // takes seconds on a Mac. With a recorded machine in from, there is nothing to wait for.
 func (h *Home) AwaitMachine(ctx context.Context, from string) (err error) {
 	if from == "" {
-		_, err = job.Await(ctx, "looking at this machine", h.Machine)
+		_, err = h.MachineFrom(ctx, "")
 	}
 	return err
 }
 
 // MachineFrom describes the machine recorded in a folder, or this one if from is "".
 func (h *Home) MachineFrom(ctx context.Context, from string) (machine.Machine, error) {
-	if err := h.AwaitMachine(ctx, from); err != nil {
-		return machine.Machine{}, err
-	}
 	if from == "" {
-		return h.Machine(), nil
+		return job.Await(ctx, "looking at this machine", h.Machine)
 	}
 	recording, err := LoadRecording(from)
 	if err != nil {
