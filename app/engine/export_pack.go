@@ -15,7 +15,6 @@ import (
 	"metalready/app/job"
 	"metalready/installer/exported"
 	"metalready/installer/miniforge"
-	"metalready/installer/pack"
 	"metalready/installer/resolve"
 	"metalready/installer/sources"
 	"metalready/probes/base/plainfile"
@@ -42,7 +41,7 @@ func (e *Engine) planPack(ctx context.Context, seen *home.Examined, options Expo
 	}
 	plan := &report.Plan{
 		Title: "A pack of " + r.Name + " for " + machine.PlatformName(r.Machine.Platform()), Why: r.Why, Stack: r.plan.Lock.Stack,
-		Packages: packagesOf(r.plan.Lock), DiskBytes: pack.Size(files), DownloadBytes: sources.MissingBytes(e.Store(), files), Warnings: e.buildWarnings(r),
+		Packages: packagesOf(r.plan.Lock), DiskBytes: lockfile.Size(files), DownloadBytes: sources.MissingBytes(e.Store(), files), Warnings: e.buildWarnings(r),
 	}
 	result.Findings = append(result.Findings, r.caveats(plan)...)
 	result.Form, result.Plan, result.Verdict = report.Proposal, plan, report.Judge(nil, result.Findings)

@@ -153,10 +153,7 @@ func (e *Engine) measure(r *revision, plan *report.Plan) error {
 	}
 	stored := r.Base.downloadBytes + sources.MissingBytes(e.Store(), archives)
 	if r.Elsewhere { // nothing is known of its store
-		stored = 0
-		for _, file := range archives {
-			stored += file.Size
-		}
+		stored = lockfile.Size(archives)
 	}
 	plan.DownloadBytes = stored
 	if r.Pack != nil {

@@ -11,6 +11,7 @@ import (
 	"metalready/installer/pack"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/transient"
+	"metalready/probes/model/lockfile"
 )
 
 // writePack puts the pack in its place only once it is whole.
@@ -23,7 +24,7 @@ func (e *Engine) writePack(ctx context.Context, j *job.Job, supply Supply, env *
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return err
 	}
-	if err := requireRoom(folder, pack.Size(files)); err != nil {
+	if err := requireRoom(folder, lockfile.Size(files)); err != nil {
 		return err
 	}
 	j.Sink(progress.Stage{ID: progress.StageDownload, Title: "Download and check the packages"})

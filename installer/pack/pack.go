@@ -47,7 +47,7 @@ func Write(ctx context.Context, to io.Writer, env *exported.Env, files []lockfil
 		return err
 	}
 	files = Distinct(files)
-	meter := &meter{ctx: ctx, sink: sink, Transfer: progress.Transfer{Total: Size(files)}}
+	meter := &meter{ctx: ctx, sink: sink, Transfer: progress.Transfer{Total: lockfile.Size(files)}}
 	for _, file := range files {
 		if err := begin(archive, file.SHA256, file.Size); err != nil {
 			return err
@@ -77,14 +77,6 @@ func Distinct(files []lockfile.File) (distinct []lockfile.File) {
 		}
 	}
 	return distinct
-}
-
-// Size adds up the files' sizes.
-func Size(files []lockfile.File) (total int64) {
-	for _, file := range files {
-		total += file.Size
-	}
-	return total
 }
 
 // meter is a writer that counts, and that stops a copy which is cancelled.

@@ -118,7 +118,7 @@ func (p *Pack) Unload(ctx context.Context, files []lockfile.File, into store.Sto
 	}
 	defer source.Close()
 	files = slices.DeleteFunc(Distinct(files), func(f lockfile.File) bool { return !p.Has(f) })
-	meter := &meter{ctx: ctx, sink: sink, Transfer: progress.Transfer{Total: Size(files)}}
+	meter := &meter{ctx: ctx, sink: sink, Transfer: progress.Transfer{Total: lockfile.Size(files)}}
 	delivery := into.Deliver()
 	defer delivery.Abandon()
 	for _, file := range files {

@@ -156,9 +156,6 @@ func (p Plan) Archives() []lockfile.File {
 }
 
 // DiskBytes estimates the room that unpacking takes.
-func (p Plan) DiskBytes() (total int64) {
-	for _, file := range p.Archives() {
-		total += 4 * file.Size
-	}
-	return total
+func (p Plan) DiskBytes() int64 {
+	return 4 * lockfile.Size(p.Archives())
 }

@@ -55,6 +55,14 @@ func (f File) Manager() string {
 	return pyenv.Pip
 }
 
+// Size adds up the files' sizes.
+func Size(files []File) (total int64) {
+	for _, file := range files {
+		total += file.Size
+	}
+	return total
+}
+
 // Find gives a manager's locked package, or nil. conda's graphviz and PyPI's are unrelated.
 func (l *Lock) Find(manager, name string) *File {
 	files := l.Wheels
