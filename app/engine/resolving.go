@@ -9,6 +9,7 @@ import (
 	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/installer/resolve"
+	"metalready/probes/base/lists"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
@@ -110,9 +111,5 @@ func describeSearch(input resolve.Input) string {
 }
 
 func wordRequests(requests []spec.Request) string {
-	var words []string
-	for _, request := range requests {
-		words = append(words, request.String())
-	}
-	return report.Few(words)
+	return report.Few(lists.Map(requests, spec.Request.String))
 }

@@ -6,9 +6,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
-	"metalready/assets"
+	"metalready/probes/base/lazy"
+	"metalready/probes/base/lists"
 	"metalready/probes/pep508"
 )
 
@@ -68,35 +68,19 @@ type contents struct {
 	Packages           map[string]Package `toml:"package"`
 }
 
-var table = sync.OnceValue(func() *contents {
-	var all contents
-	if err := assets.DecodeTOML("packages.toml", &all); err != nil {
-		panic(err) // it is built in, and a test reads it
-	}
-	return &all
-})
+var table = lazy.Table[contents]("packages.toml")
 
 // All gives every package's entry by name.
 func All() map[string]Package { return table().Packages }
 
 // ForeignAs gives the group of a package that is only for other machines, or nil.
 func ForeignAs(name string, conda bool) *Foreign {
-	for i, group := range table().Foreign {
-		if (conda || !group.Conda) && group.Names.Has(name) {
-			return &table().Foreign[i]
-		}
-	}
-	return nil
+	return lists.Find(table().Foreign, func(f Foreign) bool { return (conda || !f.Conda) && f.Names.Has(name) })
 }
 
 // CounterpartOf gives what takes a package's place, or nil.
 func CounterpartOf(name string, conda bool) *Counterpart {
-	for i, group := range table().Counterparts {
-		if (conda || !group.Conda) && group.Names.Has(name) {
-			return &table().Counterparts[i]
-		}
-	}
-	return nil
+	return lists.Find(table().Counterparts, func(c Counterpart) bool { return (conda || !c.Conda) && c.Names.Has(name) })
 }
 
 // RestsOn reports whether a package cannot be used without that framework.

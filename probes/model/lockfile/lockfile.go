@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"metalready/probes/base/lists"
 	"metalready/probes/base/stored"
 	"metalready/probes/pyenv"
 )
@@ -54,16 +55,21 @@ func (f File) Manager() string {
 	return pyenv.Pip
 }
 
+// Size adds up the files' sizes.
+func Size(files []File) (total int64) {
+	for _, file := range files {
+		total += file.Size
+	}
+	return total
+}
+
 // Find gives a manager's locked package, or nil. conda's graphviz and PyPI's are unrelated.
 func (l *Lock) Find(manager, name string) *File {
 	files := l.Wheels
 	if manager == pyenv.Conda {
 		files = l.Conda
 	}
-	if at := slices.IndexFunc(files, func(f File) bool { return f.Name == name }); at >= 0 {
-		return &files[at]
-	}
-	return nil
+	return lists.Find(files, func(f File) bool { return f.Name == name })
 }
 
 // Clone gives a lock whose lists can be changed.
