@@ -104,6 +104,7 @@ func (a *app) setupCommand() *cobra.Command {
 	fromFlag(command, &options.From)
 	guessFlag(command, &guesses)
 	projectFlags(command, &choices)
+	command.Flags().StringVar(&choices.Part, "part", "", "build it for this `SUBFOLDER` of a project with several parts, or with . for the whole")
 	myIndexFlag(command, &options.IndexChoices)
 	_ = command.RegisterFlagCompletionFunc("stack", completion(func(e *engine.Engine) (ids []string) {
 		for _, stack := range e.Inspect.Stacks {

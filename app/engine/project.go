@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -31,6 +30,9 @@ type ProjectOptions struct {
 // projectSetup is a project whose lines are to be met.
 type projectSetup struct {
 	ProjectOptions
+	paths  []string // absolute, and those of the part if one is chosen
+	top    string   // the folder that the user gave
+	parts  []string // of that
 	read   *project.Project
 	seen   *home.Examined // the project's environment, if it has one already
 	asOf   *spec.AsOf     // nil for one that is not dated
@@ -45,13 +47,7 @@ type projectSetup struct {
 // has one, the plan brings that up to date.
 func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Change, err error) {
 	p := &projectSetup{ProjectOptions: options}
-	p.Paths = slices.Clone(p.Paths)
-	for i, path := range p.Paths {
-		if p.Paths[i], err = filepath.Abs(path); err != nil {
-			return nil, err
-		}
-	}
-	if p.read, err = project.Read(p.Paths...); err != nil {
+	if err := p.readProject(); err != nil {
 		return nil, err
 	}
 	goal, err := e.newGoal(ctx, p.SetupOptions)
@@ -63,6 +59,9 @@ func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Ch
 	}
 	if err := p.findEnvironment(ctx, e); err != nil {
 		return nil, err
+	}
+	if question := p.askWhichPart(); question != nil {
+		return question, nil
 	}
 	if err := p.settleChoices(time.Now()); err != nil {
 		return nil, err
@@ -120,9 +119,9 @@ func (p *projectSetup) findEnvironment(ctx context.Context, e *Engine) (err erro
 		if p.From != "" || record.Replaced() {
 			continue
 		}
-		own := record.Project != nil && slices.EqualFunc(record.Project.Paths, p.Paths, home.SameFolder)
+		own := record.Project != nil && slices.EqualFunc(record.Project.Paths, p.paths, home.SameFolder)
 		// By its name, an environment can be given other files of its project, or the project's new place.
-		free := record.Project != nil && (home.SameFolder(record.Project.Folder, p.read.Folder) || !plainfile.Present(record.Project.Folder))
+		free := record.Project != nil && (p.isAround(record.Project.Folder) || !plainfile.Present(record.Project.Folder))
 		switch named := record.Name == p.Name; {
 		case named && !free:
 			return nameTaken(p.Name, "it is MetalReady's environment for something else; `metalready add -r` adds a project's packages to it")

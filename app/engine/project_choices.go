@@ -17,6 +17,7 @@ import (
 type ProjectChoices struct {
 	AsOf   string // a date, Now or Auto
 	Python string // such as 3.11, or Auto
+	Part   string // a subfolder, or WholeProject
 }
 
 // Words that stand in place of a value among ProjectChoices.
@@ -96,7 +97,7 @@ func (p *projectSetup) redates() bool {
 
 func (p *projectSetup) toRemember(chosenStack string) *spec.Project {
 	return &spec.Project{
-		Folder: p.read.Folder, Paths: p.Paths, Files: p.filesToRemember(), Digest: p.read.Digest(), Stack: chosenStack,
-		AsOf: p.asOf, Python: p.python, OwnPython: p.ownPython(),
+		Folder: p.read.Folder, Paths: p.paths, Files: p.filesToRemember(), Digest: p.read.Digest(), Stack: chosenStack,
+		AsOf: p.asOf, Part: p.part(), Python: p.python, OwnPython: p.ownPython(),
 	}
 }

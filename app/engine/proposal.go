@@ -32,6 +32,9 @@ func (e *Engine) proposal(ctx context.Context, r *revision) (*Change, error) {
 		result.Machine = &r.Machine
 		r.describeStacks(plan)
 	}
+	if r.Project != nil {
+		result.Parts = r.Project.parts
+	}
 	if err := e.measure(r, plan); err != nil {
 		return nil, err
 	}

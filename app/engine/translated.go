@@ -111,6 +111,6 @@ func (r *revision) account(plan *report.Plan) []report.Finding {
 // describeProject says what was read, and what was made of it.
 func (r *revision) describeProject(plan *report.Plan) {
 	read := r.Project.read
-	plan.Project = &report.Project{Folder: read.Folder, Files: slices.Concat(read.Files, read.Instructions), Others: read.Others}
+	plan.Project = &report.Project{Folder: read.Folder, Files: slices.Concat(read.Files, read.Instructions), Others: read.Others, Part: r.Project.part()}
 	plan.AsOf, plan.Python = r.translated.AsOf(), r.translated.Python()
 }

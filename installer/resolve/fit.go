@@ -86,6 +86,9 @@ func (s *solver) fit(ctx context.Context) (files []lockfile.File, err error) {
 			again, err = s.refuseOtherPythons(files)
 		}
 		if err == nil && !again {
+			again, err = s.refusePreReleases(files)
+		}
+		if err == nil && !again {
 			again, err = s.addCompanions(ctx, files)
 		}
 		if err != nil {

@@ -124,10 +124,11 @@ func (r *reader) readChosen(path string) (source, error) {
 func (r *reader) choose(files []string) {
 	all := r.candidates(files)
 	// An export tells of an environment that was made from the project, so it does not speak for the project.
-	found := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return c.exported })
+	found := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return c.exported || r.isForAnOldPart(c, files) })
 	if len(found) == 0 && !slices.ContainsFunc(files, isCode) {
 		found = all
 	}
+	r.findParts(found, files)
 	if len(found) > 0 {
 		r.chooseAmong(found, files)
 	}

@@ -131,6 +131,9 @@ func (r *reader) takeScripts(scripts []*pycode.Script, own *pycode.OwnModules, g
 		}
 	}
 	r.Code = pycode.CodeOf(scripts, own)
+	if len(r.scripts) == 0 {
+		r.letTheTopSpeak(scripts, own)
+	}
 	if givesLines && !listed {
 		r.addImports()
 	}
@@ -175,6 +178,6 @@ func (r *reader) takeInstalls(s *pycode.Script) {
 	r.Lines = r.Lines[:start+len(slices.DeleteFunc(r.Lines[start:], func(line Line) bool {
 		repeated := r.asked[line.need()]
 		r.asked[line.need()] = true
-		return repeated && line.Kind != Unreadable
+		return r.isOutvoted(line, s) || repeated && line.Kind != Unreadable
 	}))]
 }

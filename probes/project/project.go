@@ -13,10 +13,12 @@ type Project struct {
 	// and Read has the folder or that file.
 	Files, Read []string
 	Others      []string // further files that could have been chosen
-	Why         string   // a sentence on the choice, if there was one to make
-	Python      string   // the versions that it asks for, as a PEP 440 specifier, or ""
-	PythonIs    Strength
-	PythonFrom  string // where it says so
+	// Parts lists the subfolders with code and a list of their own, if there are several and the top has no list.
+	Parts      []string
+	Why        string // a sentence on the choice, if there was one to make
+	Python     string // the versions that it asks for, as a PEP 440 specifier, or ""
+	PythonIs   Strength
+	PythonFrom string // where it says so
 	// Instructions lists the READMEs, setup scripts and Dockerfiles that have given lines.
 	Instructions []string
 	Lines        []Line

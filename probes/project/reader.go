@@ -31,13 +31,14 @@ type reader struct {
 	hasCode     bool
 	broken      int             // scripts that could not be read
 	asked       map[string]bool // what scripts have asked for
+	askedAtTop  map[string]bool // the packages that scripts at the top have asked for
 	lastRun     *pycode.Script  // the first notebook that says which Python ran it
 	gaps        []string        // sentences on the parts of the folder that were not looked at
 	linksOut    []string        // links that lead out of the project
 }
 
 func newReader(folder string) *reader {
-	return &reader{Project: Project{Folder: folder, Name: filepath.Base(folder)}, seen: map[string]bool{}, asked: map[string]bool{}}
+	return &reader{Project: Project{Folder: folder, Name: filepath.Base(folder)}, seen: map[string]bool{}, asked: map[string]bool{}, askedAtTop: map[string]bool{}}
 }
 
 func (l Line) isUnreadable() bool { return l.Kind == Unreadable }

@@ -28,6 +28,7 @@ const (
 	KeptStateDamaged            = "kept-state-damaged"
 	Keras3VsKeras2              = "keras3-vs-keras2"
 	ProjectIndexUnavailable     = "project-index-unavailable"
+	ProjectHasParts             = "project-has-parts"
 	ProjectUnread               = "project-unread"
 	HashMismatch                = "hash-mismatch"
 	LinesLeftOut                = "lines-left-out"

@@ -11,6 +11,7 @@ type Project struct {
 	Folder  string   `json:"folder"`
 	Files   []string `json:"files,omitempty"`       // that say what it needs
 	Others  []string `json:"other_files,omitempty"` // that could have been read instead
+	Part    string   `json:"part,omitempty"`        // of a larger project, if one was chosen
 	Changed bool     `json:"changed,omitempty"`     // what it needs, since the environment was built
 }
 

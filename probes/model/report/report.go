@@ -33,6 +33,7 @@ type Report struct {
 	Stacks    []Stack          `json:"stacks,omitempty"`
 	Plan      *Plan            `json:"plan,omitempty"`
 	Env       *Env             `json:"env,omitempty"`
+	Parts     []string         `json:"parts,omitempty"` // of a project, among which the user may choose
 	Envs      []Env            `json:"envs,omitzero"`
 	Packages  []Installed      `json:"packages,omitzero"`
 	History   []Event          `json:"history,omitzero"`

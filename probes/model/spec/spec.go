@@ -37,6 +37,7 @@ type Project struct {
 	// AsOf is absent from a spec that was made before projects were dated.
 	AsOf   *AsOf  `json:"as_of,omitempty"`
 	Python string `json:"python,omitempty"` // if the user chose one
+	Part   string `json:"part,omitempty"`   // if the user chose one: Folder, as named from the top of what they gave
 	// OwnPython is what the project itself selected, as by .python-version, so that a change of it is followed.
 	OwnPython string `json:"own_python,omitempty"`
 }
