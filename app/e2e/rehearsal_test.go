@@ -1,7 +1,8 @@
+//go:build long
+
 package e2e
 
 import (
-	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,17 +14,15 @@ import (
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
-	"metalready/probes/sharedtest"
 	"metalready/probes/workload"
 )
 
 // staged gives a user who finds a Mac stack rehearsed on the stand-in GPU.
 func staged(t *testing.T, macStack string, plugins ...rehearsal.Plugin) user {
 	t.Helper()
-	stage := rehearsal.Stage{StandIn: sharedtest.Path(t, "standin")}
 	u := newUser(t)
 	t.Cleanup(func() { _ = tree.Remove(u.home) })
-	stage.Dir = u.home + "/stage"
+	stage := rehearsal.Stage{Dir: u.home + "/stage"}
 	must(t, stage.Add(t.Context(), macStack, plugins...))
 	return u.with(stage.Environ()...)
 }
@@ -91,7 +90,7 @@ func TestTheDefaultStackRehearsed(t *testing.T) {
 	})
 
 	t.Run("float64 arithmetic that moves to the CPU is a limit", func(t *testing.T) {
-		skipUnlessRehearsing(t)
+		skipUnlessSlow(t)
 		framework, err := workload.LoadFramework("tensorflow")
 		must(t, err)
 		row := framework.Capabilities[slices.IndexFunc(framework.Capabilities, func(c workload.Capability) bool { return c.ID == "float64" })]
@@ -121,7 +120,7 @@ func TestTheDefaultStackRehearsed(t *testing.T) {
 	})
 
 	t.Run("a quirk that spares ordinary training is a warning", func(t *testing.T) {
-		skipUnlessRehearsing(t)
+		skipUnlessSlow(t)
 		i.inject(t, "small_model, nan_in_sort, lstm_raises")
 		result := i.run(t, 0, "check")
 		requireFindings(t, result, report.Warn, "python-error", "silent-sort")
@@ -130,25 +129,23 @@ func TestTheDefaultStackRehearsed(t *testing.T) {
 		}
 	})
 
-	t.Run("an environment with the first guard keeps it, and is offered the new one", func(t *testing.T) {
-		skipUnlessRehearsing(t)
+	t.Run("Repair replaces the first guard with the present one", func(t *testing.T) {
+		skipUnlessSlow(t)
 		i.inject(t, "small_model")
 		manifests, _ := filepath.Glob(i.home + "/.metalready/manifests/*.json")
 		i.exec(t, "sed", append([]string{"-i", `s/"guard_edition":2,//`}, manifests...)...)
-		must(t, os.Remove(i.site+"/metalready-guard.pth"))
-		result := i.run(t, 0, "repair", "--yes")
-		requireFindings(t, result, report.Warn, "silent-random-repeats")
-		if cure := i.exec(t, i.python, "-c", optimizerOptions); cure != "full" || nextIDs(result)[0] != report.ActionUpdateGuard {
-			t.Errorf("the cure is %s, and next is %+v", cure, result.Next)
+		if result := i.run(t, 0, "doctor"); !slices.Contains(nextIDs(result), report.ActionUpdateGuard) {
+			t.Errorf("next is %+v", result.Next)
 		}
-		requireFindings(t, i.offline().run(t, 0, "guard", "update", "--yes"), report.Pass)
-		i.run(t, 0, "undo", "--yes")
-		requireFindings(t, i.run(t, 0, "doctor"), report.Warn, "silent-random-repeats")
-		i.run(t, 0, "undo", "--yes")
+		must(t, os.Remove(i.site+"/metalready-guard.pth"))
+		requireFindings(t, i.offline().run(t, 0, "repair", "--yes"), report.Pass)
+		if cure := i.exec(t, i.python, "-c", optimizerOptions); cure != "narrow" {
+			t.Errorf("the cure is %s", cure)
+		}
 	})
 
 	t.Run("the check moves to the full cure where it must, and remembers", func(t *testing.T) {
-		skipUnlessRehearsing(t)
+		skipUnlessSlow(t)
 		i.inject(t, "small_model, relu_always_skipped")
 		if result := i.run(t, 1, "check"); !strings.Contains(result.Findings[0].Fix, "even with the guard") || result.Env.GuardCure != "" {
 			t.Errorf("got %+v with the cure %q", result.Findings[0], result.Env.GuardCure)
@@ -171,16 +168,8 @@ func TestTheDefaultStackRehearsed(t *testing.T) {
 	})
 }
 
-var rehearseAll = flag.Bool("rehearse", false, "also rehearse the rarer paths, and the whole capability matrix of every TensorFlow stack")
-
-func skipUnlessRehearsing(t *testing.T) {
-	if !*rehearseAll {
-		t.Skip("run `make rehearse`")
-	}
-}
-
-func TestEveryMatrixRehearsed(t *testing.T) {
-	skipUnlessRehearsing(t)
+func TestEveryMatrixRehearsedSlowly(t *testing.T) {
+	skipUnlessSlow(t)
 	radeon := []string{"--plugin", "0.8.0", "--intel"}
 	for _, c := range []struct {
 		stack, python string
