@@ -3,6 +3,7 @@ package resolve
 import (
 	"context"
 	"errors"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -251,4 +252,17 @@ func (s *solver) tryBeside(ctx context.Context, held, matches []string) ([]strin
 		return nil, err
 	}
 	return s.tryBeside(ctx, held, matches[half:])
+}
+
+// keepPinByConda lets a pinned package stay where all that it lacks is a wheel of something that
+// it needs, and conda-forge has built that. Moving it would change what the project's code imports.
+func (s *solver) keepPinByConda(ctx context.Context, involved []*loose, failure wheels.NoSolution) (taken bool, err error) {
+	if len(involved) != 1 || involved[0].slack != asAsked || !involved[0].bounded || slices.Contains(withoutWheels(failure), involved[0].Name) {
+		return false, nil
+	}
+	tried := maps.Clone(s.triedToMove)
+	if taken, err = s.takeFromConda(ctx, nil, failure); !taken {
+		s.triedToMove = tried // another version of it may yet be asked for
+	}
+	return taken, err
 }

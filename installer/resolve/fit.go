@@ -41,6 +41,7 @@ type loose struct {
 	requirement pep508.Requirement // what uv is told while it is asAsked
 	anchor      sources.Release    // the version that it should have
 	written     time.Time          // when the version that was asked for came out, if that is known
+	displaced   bool               // the version that was asked for cannot be had, so it is the first to give way
 	bounded     bool               // it refuses later releases
 	slack       slack
 }
@@ -139,7 +140,13 @@ func (s *solver) giveWay(ctx context.Context) ([]lockfile.File, error) {
 			return nil, err
 		}
 		involved := s.involvedIn(failure)
-		if s.letGo(involved, failure) {
+		if taken, err := s.keepPinByConda(ctx, involved, failure); err != nil {
+			return nil, err
+		} else if taken {
+			continue
+		}
+		displaced := slices.DeleteFunc(slices.Clone(involved), func(l *loose) bool { return !l.displaced })
+		if s.letGo(displaced, failure) || s.letGo(involved, failure) {
 			continue
 		}
 		if taken, err := s.takeFromConda(ctx, slices.Concat(lines, s.lowest), failure); err != nil {

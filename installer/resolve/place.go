@@ -69,7 +69,7 @@ func (s *solver) placeOne(l *loose, releases []sources.Release, present string) 
 			s.later[l.Name] = monthsLater
 		}
 	case len(anyVersion) > 0:
-		l.anchor, l.bounded = sources.Nearest(anyVersion, specifier), true
+		l.anchor, l.bounded, l.displaced = sources.Nearest(anyVersion, specifier), true, true
 		l.requirement.Specifier = "==" + l.anchor.Version
 		s.result.Why[l.Name] = "That version is not built for this machine and Python " + pyenv.MinorVersion(s.target.Version("python")) + "."
 		if len(listed) == 0 {

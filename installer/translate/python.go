@@ -109,7 +109,11 @@ func (t *Translation) usualPython() string {
 	if t.Era.IsZero() {
 		return own
 	}
-	return all[min(max(t.Era.Year()-2022, 0), slices.Index(all, own))]
+	when := t.Era
+	if pinned := t.timeOfPins(); !pinned.IsZero() && pinned.Add(-eraSlack).Before(when) && !t.asOf.Chosen {
+		when = pinned.Add(-eraSlack) // what those need in turn has no wheels for later Pythons
+	}
+	return all[min(max(when.Year()-2022, 0), slices.Index(all, own))]
 }
 
 func (t *Translation) stepsFrom(python string) int {
