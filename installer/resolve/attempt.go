@@ -38,6 +38,10 @@ func (s *solver) attempt(ctx context.Context, lines []string, frozen bool, freed
 			delete(request.Prefer, l.Name)
 		}
 	}
+	onIndex, err := s.describedByIndex(provided)
+	if err != nil {
+		return nil, err
+	}
 	held := map[string]pyenv.Package{}
 	for name, version := range present {
 		limit, _ := s.Spec.Limit(name)
@@ -59,7 +63,7 @@ func (s *solver) attempt(ctx context.Context, lines []string, frozen bool, freed
 		limit, _ := s.Spec.Limit(name)
 		switch {
 		case slices.Contains(freed, name):
-		case s.Installed.Prefix == "" && !limit.Exact() && s.Previous.Find(pyenv.Conda, distribution.owner) != nil:
+		case !limit.Exact() && slices.Contains(onIndex, name):
 			request.Constraints = append(request.Constraints, name+"=="+distribution.Version) // only an index knows its extras
 		default:
 			held[name] = distribution.Package

@@ -9,6 +9,7 @@ import (
 	pep440 "github.com/aquasecurity/go-pep440-version"
 
 	"metalready/installer/conda"
+	"metalready/installer/sources"
 	"metalready/installer/wheels"
 	"metalready/probes/known"
 	"metalready/probes/model/lockfile"
@@ -131,6 +132,32 @@ func (s *solver) fromConda() map[string]condaDistribution {
 		}
 	}
 	return distributions
+}
+
+// describedByIndex lists conda's Python packages that are not installed yet, and of which the index has
+// the same release as pure Python. Only its wheel can tell what an extra such as fsspec[http] needs.
+func (s *solver) describedByIndex(provided map[string]condaDistribution) (names []string, err error) {
+	var coming []string
+	for name, from := range provided {
+		_, protected := s.Spec.Limit(name)
+		switch {
+		case s.Installed.Prefix == "" && s.Previous.Find(pyenv.Conda, from.owner) != nil:
+			names = append(names, name) // Python's own tools
+		case s.Installed.Find(pyenv.Conda, from.owner) == nil && !protected:
+			coming = append(coming, name)
+		}
+	}
+	offers, err := s.index.all(coming)
+	for name, releases := range offers {
+		isSame := func(r sources.Release) bool {
+			isPure := slices.ContainsFunc(r.Wheels, func(wheel string) bool { return strings.HasSuffix(wheel, "-none-any.whl") })
+			return isPure && sameVersion(r.Version, provided[name].Version) && sources.TargetOf(s.target).Has(r)
+		}
+		if slices.ContainsFunc(releases, isSame) {
+			names = append(names, name)
+		}
+	}
+	return names, err
 }
 
 // movedConda reports whether this resolution has chosen another version than was there.
