@@ -44,6 +44,9 @@ func (e *Engine) PlanAdd(ctx context.Context, options AddOptions) (*Change, erro
 		return e.repairFirst(goal.Seen), nil
 	}
 	requests := goal.interpret(lines)
+	if move := moveIn(requests, goal.Seen); move != nil && listed == nil {
+		return e.planMove(ctx, *goal, move, options.PackageOptions)
+	}
 	goal.Edit.Typed = len(requests) > 0
 	for _, request := range requests {
 		if request.Direct {

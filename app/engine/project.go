@@ -24,7 +24,8 @@ type ProjectOptions struct {
 	Guesses []string // the packages to install among those that are guessed from its imports
 	ProjectChoices
 
-	syncs bool // the paths are the stored ones, and not the user's new choice
+	move  *frameworkMove // nil unless that is what the user asks for
+	syncs bool           // the paths are the stored ones, and not the user's new choice
 }
 
 // projectSetup is a project whose lines are to be met.
@@ -66,6 +67,10 @@ func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Ch
 	if err := p.settleChoices(time.Now()); err != nil {
 		return nil, err
 	}
+	return e.planFor(ctx, p, goal)
+}
+
+func (e *Engine) planFor(ctx context.Context, p *projectSetup, goal Goal) (*Change, error) {
 	goal.Name, goal.Seen, goal.Project, goal.Imports = p.Name, p.seen, p, importNothing // the check imports what the project does
 	goal.Words = Words{
 		Title: "Set up " + p.Name + " for its project", Why: p.read.Why, Details: describeVariables(p.read.Variables), Notes: p.read.Notes,
@@ -79,6 +84,9 @@ func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Ch
 		p.doubtFiles()
 		goal.Kind = state.Sync
 		goal.Title, goal.Done = "Bring "+p.Name+" up to date with its project", p.Name+" is up to date. It has not been checked since."
+	}
+	if p.move != nil {
+		p.move.word(&goal, p)
 	}
 	return e.plan(ctx, goal)
 }
@@ -151,6 +159,7 @@ func (p *projectSetup) keepWhatIsThere(input *resolve.Input) {
 		}
 	}
 	p.keepDoubtful(input)
+	p.addBesideMove(input)
 	framework := func(name string) bool { _, protected := input.Spec.Limit(name); return protected }
 	for _, wheel := range lock.Wheels {
 		if !framework(wheel.Name) && !p.redates() {

@@ -96,8 +96,11 @@ func (p *projectSetup) redates() bool {
 }
 
 func (p *projectSetup) toRemember(chosenStack string) *spec.Project {
+	if p.isBare() {
+		return nil
+	}
 	return &spec.Project{
 		Folder: p.read.Folder, Paths: p.paths, Files: p.filesToRemember(), Digest: p.read.Digest(), Stack: chosenStack,
-		AsOf: p.asOf, Part: p.part(), Python: p.python, OwnPython: p.ownPython(),
+		AsOf: p.asOf, Part: p.part(), Pins: p.pins(), Python: p.python, OwnPython: p.ownPython(),
 	}
 }

@@ -63,7 +63,7 @@ func (p *projectSetup) sourcesToKeep(earlier []spec.Source) []spec.Source {
 }
 
 func (p *projectSetup) keepFrameworks(in *translate.Input) {
-	if len(p.doubts) == 0 {
+	if len(p.doubts) == 0 && !p.isBare() {
 		return
 	}
 	in.Stack = cmp.Or(in.Stack, p.seen.Sealed.Lock.Stack)

@@ -28,7 +28,7 @@ func (p *projectSetup) resolve(ctx context.Context, e *Engine, j *job.Job, r *re
 	var firstFailure error // says the most, since it is about the best choice
 	for len(in.Failed) < maxTrials {
 		p.keepFrameworks(&in)
-		t, err := translate.Project(in)
+		t, err := p.translate(&in)
 		if err != nil {
 			return cmp.Or(firstFailure, err)
 		}
@@ -55,12 +55,25 @@ func (p *projectSetup) resolve(ctx context.Context, e *Engine, j *job.Job, r *re
 	return firstFailure
 }
 
+// translate lets a version that the user has chosen leave a stack that lacks it, as Keras 3 does the one for Keras 2.
+func (p *projectSetup) translate(in *translate.Input) (*translate.Translation, error) {
+	t, err := translate.Project(*in)
+	if err != nil {
+		return nil, err
+	}
+	if t.MeetsPins() != nil && in.Stack != "" && in.Stack != t.Frameworks[0].Choice.Framework {
+		in.Stack = t.Frameworks[0].Choice.Framework
+		return p.translate(in)
+	}
+	return t, t.MeetsPins()
+}
+
 func (p *projectSetup) toTranslate(e *Engine, r *revision) translate.Input {
 	in := translate.Input{
 		Project: p.read, Machine: r.Machine, Stacks: e.Stacks, Stack: cmp.Or(p.Stack, p.stored().Stack), Sources: r.sources,
-		Guesses: p.guesses(), Python: p.python, FollowsPython: p.followsPython(),
+		Guesses: p.guesses(), Python: p.python, FollowsPython: p.followsPython(), Pins: p.pins(),
 	}
-	if r.Export == nil { // which names every version, so that none is chosen by its date
+	if r.Export == nil && !p.isBare() { // which names every version, so that none is chosen by its date
 		in.Now = time.Now()
 	}
 	if p.asOf != nil {

@@ -96,7 +96,7 @@ func essenceOf(s spec.Spec) []byte {
 	s.Asked = slices.SortedFunc(slices.Values(s.Asked), func(a, b spec.Request) int { return strings.Compare(a.Manager+a.Line, b.Manager+b.Line) })
 	s.Stack, s.Hashes = nil, nil
 	if s.Project != nil {
-		s.Project = &spec.Project{Paths: s.Project.Paths, Digest: s.Project.Digest, AsOf: s.Project.AsOf, Python: s.Project.Python}
+		s.Project = &spec.Project{Paths: s.Project.Paths, Digest: s.Project.Digest, AsOf: s.Project.AsOf, Python: s.Project.Python, Pins: s.Project.Pins}
 	}
 	data, _ := json.Marshal(s)
 	return data

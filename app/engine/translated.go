@@ -71,12 +71,15 @@ func (r *revision) settle(input resolve.Input, result *resolve.Result) (spec.Spe
 	}
 	stored := result.Spec
 	if len(t.Frameworks) > 0 {
+		stored.Protected = t.Protect(result.Lock, stored.Protected)
+	}
+	if len(t.Frameworks) > 0 && stored.Project != nil {
 		from := *stored.Project
 		from.Asked = nil
 		for _, request := range input.Changed {
 			from.Asked = append(from.Asked, request.Line)
 		}
-		stored.Protected, stored.Project = t.Protect(result.Lock, stored.Protected), &from
+		stored.Project = &from
 	}
 	if r.Export != nil { // it was only read as a project, and asks for what the export did
 		stored.Project, stored.Asked = nil, r.Export.AskedAgain(stored.Asked, result.Lock)
@@ -110,6 +113,9 @@ func (r *revision) account(plan *report.Plan) []report.Finding {
 
 // describeProject says what was read, and what was made of it.
 func (r *revision) describeProject(plan *report.Plan) {
+	if r.Project.isBare() {
+		return
+	}
 	read := r.Project.read
 	plan.Project = &report.Project{Folder: read.Folder, Files: slices.Concat(read.Files, read.Instructions), Others: read.Others, Part: r.Project.part()}
 	plan.AsOf, plan.Python = r.translated.AsOf(), r.translated.Python()

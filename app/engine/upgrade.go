@@ -45,7 +45,7 @@ func (e *Engine) PlanUpgrade(ctx context.Context, options UpgradeOptions) (*Chan
 			switch limit, _ := goal.Edit.Spec.Limit(request.Name); {
 			case limit.Exact() && !options.Pins:
 				goal.Edit.Obstacles = append(goal.Edit.Obstacles, report.Broken(report.WouldMoveAPin, request.Name+" is held at the tested version "+limit.String(), "the framework was tested with it",
-					"`metalready upgrade --pins` moves it to the version that this MetalReady was tested with."))
+					"`metalready upgrade --pins` moves it to the version that this MetalReady was tested with, and `metalready add NAME==VERSION` moves the framework to another."))
 			case !limit.Exact():
 				if goal.Edit.Upgrade = append(goal.Edit.Upgrade, request); goal.Seen.Sealed.Lock.Find(owner.Manager, owner.Name) == nil {
 					goal.Edit.Spec = goal.Edit.Spec.With(request) // it was installed by hand
@@ -110,6 +110,10 @@ func (e *Engine) movePins(goal *Goal) error {
 	}
 	goal.Kind, goal.Manifest.Also = state.PinsUpgrade, was.Also
 	wanted := withStack(*was.Spec, e.Stacks.SpecOf(old, framework), *goal.Manifest.Spec)
+	if wanted.Project != nil { // or the next sync would go back to the version that the user once chose
+		wanted.Project = new(*wanted.Project)
+		wanted.Project.Pins = nil
+	}
 	samePython := pyenv.MinorVersion(old.Version("python")) == pyenv.MinorVersion(lock.Version("python"))
 	goal.Edit.Input = resolve.Input{Spec: wanted, Previous: lock, Changed: asked, Upgrade: goal.Edit.Upgrade, Prefer: map[string]string{}}
 	for _, wheel := range old.Wheels {

@@ -99,12 +99,18 @@ func (s *solver) hasConda(request spec.Request) bool {
 	})
 }
 
+// isOffItsLimit reports whether conda's package is there in a version that the spec no longer allows.
+func (s *solver) isOffItsLimit(name string) bool {
+	limit, protected := s.Spec.Limit(name)
+	return protected && slices.ContainsFunc(s.conda, func(r conda.Record) bool { return r.Name == name && !pep508.Meets(r.Version, limit.Specifier) })
+}
+
 // solveCondaRequests meets the requests for conda packages. If they do not fit together, it
 // finds each one that is in the way.
 func (s *solver) solveCondaRequests(ctx context.Context) error {
 	var lines, upgrades []string
 	for _, request := range s.Spec.Requests() {
-		if request.Manager == pyenv.Conda && !s.hasConda(request) {
+		if request.Manager == pyenv.Conda && (!s.hasConda(request) || s.isOffItsLimit(request.Name)) {
 			lines = append(lines, request.Line)
 		}
 	}

@@ -86,7 +86,7 @@ func (c Conflict) Finding() report.Finding {
 		id, title, fix = report.BuildFailed, "It could not be fetched and built", "The log has the whole output."
 	case Protected:
 		id, title = report.WouldMoveAPin, c.Request+" would move the pin "+c.Culprit
-		fix = "The stack's proof rests on that pin. Ask for a version that suits it, or use an environment with another stack."
+		fix = "The stack's proof rests on that pin. Ask for a version that suits it, or move the framework first with `metalready add NAME==VERSION`."
 	}
 	return report.Broken(id, title, strings.Join(c.Facts, "; "), fix)
 }

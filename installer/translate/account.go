@@ -193,6 +193,9 @@ func (t *Translation) accountForFramework(r *row, line *report.Requirement, lock
 	if pep508.Meets(line.Version, r.wanted) {
 		return reasons
 	}
+	if slices.ContainsFunc(t.in.Pins, func(pin spec.Limit) bool { return frameworkNaming(pin.Name) == framework }) {
+		return append(reasons, "You chose this version.")
+	}
 	for _, f := range t.Frameworks {
 		if own, _ := f.Release.Limits(); slices.Contains(framework.Distributions, own.Name) {
 			return append([]string{t.whyNotKept(f)}, reasons...)

@@ -13,6 +13,7 @@ import (
 	"metalready/probes/machine"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
 	"metalready/probes/pep508"
 	"metalready/probes/pycode"
 	"metalready/probes/pyenv"
@@ -30,6 +31,7 @@ type Framework struct {
 	lock   *lockfile.Lock // the choice's own
 	wanted string         // the author's versions
 	kept   bool           // Version is among them
+	others []Framework    // all that it was chosen from
 }
 
 // chooseFrameworks gives what the choice costs, with what matters most first.
@@ -123,8 +125,11 @@ func (t *Translation) chosenStack() need {
 	return need{Framework: framework}
 }
 
-// wants joins the versions that the lines ask of some packages.
+// wants joins the versions that the lines ask of some packages, unless the user has chosen others.
 func (t *Translation) wants(names ...string) string {
+	if at := slices.IndexFunc(t.in.Pins, func(pin spec.Limit) bool { return slices.Contains(names, pin.Name) }); at >= 0 {
+		return t.in.Pins[at].Specifier
+	}
 	var specifiers []string
 	for _, r := range t.rows {
 		if r.role != settled && r.wanted != "" && slices.Contains(names, r.name) && r.request.Manager != pyenv.Conda && !slices.Contains(specifiers, r.wanted) {
@@ -209,6 +214,7 @@ func (t *Translation) choose(needed need) (best Framework, lowest []int, err err
 		return best, nil, report.NewProblem(report.PackageNotFound, "No release of "+framework.Title+" that suits this machine was found",
 			"none of pip's indexes has one", "Check the index in pip's settings.")
 	}
+	best.others = all
 	if best.kept { // then any of the author's versions will do, and the other lines decide on Python
 		lowest[3] = 0
 	}

@@ -28,8 +28,9 @@ type Input struct {
 	Python  string // the user's choice, such as 3.11, or ""
 	// FollowsPython says that the project's choice of Python is new, and outranks the environment's.
 	FollowsPython bool
-	Failed        []Trial  // what the resolver has found no versions for
-	Also          []string // frameworks that its packages turned out to need
+	Pins          []spec.Limit // the versions of its frameworks that the user has chosen over the project's
+	Failed        []Trial      // what the resolver has found no versions for
+	Also          []string     // frameworks that its packages turned out to need
 	// Offers gives a package's releases, the newest first. Names lists what it will be asked.
 	Offers  func(name string) []sources.Release
 	Current *lockfile.Lock // of the environment that is being brought up to date, or nil

@@ -35,9 +35,10 @@ type Project struct {
 	Digest string   `json:"digest"`          // of what it needed
 	Asked  []string `json:"asked,omitempty"` // the lines of Asked that are the project's
 	// AsOf is absent from a spec that was made before projects were dated.
-	AsOf   *AsOf  `json:"as_of,omitempty"`
-	Python string `json:"python,omitempty"` // if the user chose one
-	Part   string `json:"part,omitempty"`   // if the user chose one: Folder, as named from the top of what they gave
+	AsOf   *AsOf   `json:"as_of,omitempty"`
+	Python string  `json:"python,omitempty"` // if the user chose one
+	Part   string  `json:"part,omitempty"`   // if the user chose one: Folder, as named from the top of what they gave
+	Pins   []Limit `json:"pins,omitempty"`   // the versions of its frameworks that the user chose over its own
 	// OwnPython is what the project itself selected, as by .python-version, so that a change of it is followed.
 	OwnPython string `json:"own_python,omitempty"`
 }
