@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"metalready/probes/model/report"
@@ -22,7 +23,7 @@ func (p *printer) project(project *report.Project) {
 		return strings.Join(names, ", ")
 	}
 	p.field("Project", project.Folder)
-	p.field("Read", short(project.Files))
+	p.field("Read", short(slices.Concat(project.Files, project.Instructions)))
 	if len(project.Others) > 0 {
 		p.field("Not read", short(project.Others)+". To use one, give it to --project.")
 	}

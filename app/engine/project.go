@@ -20,7 +20,7 @@ import (
 // ProjectOptions says which project to build an environment for.
 type ProjectOptions struct {
 	SetupOptions
-	Paths   []string // its folder, or its files
+	Paths   []string // its folder, its files, its zip or its git address
 	Guesses []string // the packages to install among those that are guessed from its imports
 	ProjectChoices
 
@@ -47,6 +47,12 @@ type projectSetup struct {
 // PlanProject plans an environment in which a project runs on this machine. If the project
 // has one, the plan brings that up to date.
 func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Change, err error) {
+	if slices.ContainsFunc(options.Paths, IsElsewhere) {
+		return e.planFromElsewhere(ctx, options)
+	}
+	if options.Into != "" {
+		return nil, report.BadRequest("Only a zip or a git address is put into a folder", "Leave --into out.")
+	}
 	p := &projectSetup{ProjectOptions: options}
 	if err := p.readProject(); err != nil {
 		return nil, err

@@ -18,6 +18,7 @@ type ProjectChoices struct {
 	AsOf   string // a date, Now or Auto
 	Python string // such as 3.11, or Auto
 	Part   string // a subfolder, or WholeProject
+	Into   string // the folder in which a zip or a repository gets its own; "" is the current one
 }
 
 // Words that stand in place of a value among ProjectChoices.

@@ -74,3 +74,11 @@ func (p *projectSetup) askWhichPart() *Change {
 	result.Findings, result.Parts = []report.Finding{finding}, p.parts
 	return &Change{Report: result}
 }
+
+// noteOnParts keeps the choice among a few parts from being a silent one.
+func (p *projectSetup) noteOnParts() []string {
+	if len(p.parts) == 0 || p.part() != "" {
+		return nil
+	}
+	return []string{"This plan is for the whole project, though these parts have lists of their own: " + strings.Join(p.parts, ", ") + ". --part builds for one."}
+}

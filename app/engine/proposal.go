@@ -34,6 +34,7 @@ func (e *Engine) proposal(ctx context.Context, r *revision) (*Change, error) {
 	}
 	if r.Project != nil {
 		result.Parts = r.Project.parts
+		r.note(r.Project.noteOnParts()...)
 	}
 	if err := e.measure(r, plan); err != nil {
 		return nil, err

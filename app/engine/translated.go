@@ -117,6 +117,6 @@ func (r *revision) describeProject(plan *report.Plan) {
 		return
 	}
 	read := r.Project.read
-	plan.Project = &report.Project{Folder: read.Folder, Files: slices.Concat(read.Files, read.Instructions), Others: read.Others, Part: r.Project.part()}
+	plan.Project = &report.Project{Folder: read.Folder, Files: read.Files, Instructions: read.Instructions, Others: read.Others, Part: r.Project.part()}
 	plan.AsOf, plan.Python = r.translated.AsOf(), r.translated.Python()
 }

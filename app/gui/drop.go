@@ -96,7 +96,7 @@ func (d drop) uses(ctx context.Context) []use {
 			uses = append(uses, explain)
 		}
 		return uses
-	case slices.Contains([]string{".toml", ".yml", ".yaml", ".lock"}, kind):
+	case slices.Contains([]string{".toml", ".yml", ".yaml", ".lock", ".zip"}, kind):
 		return []use{build}
 	}
 	// A log is a .txt too, so the content has to tell.

@@ -46,7 +46,9 @@ func (u *ui) saveAs(name string, write func(io.Writer) error, saved func()) {
 	u.ask(filepanel.Request{Kind: filepanel.SaveFile, Prompt: "Save as", Name: name}, drawn, saveTo)
 }
 
-func (u *ui) pickFolder(then func(path string)) {
+func (u *ui) pickFolder(then func(path string)) { u.pickFolderFor("Choose a folder", then) }
+
+func (u *ui) pickFolderFor(prompt string, then func(path string)) {
 	drawn := func() {
 		u.showLarge(dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
 			if u.showError(err); folder != nil {
@@ -54,7 +56,7 @@ func (u *ui) pickFolder(then func(path string)) {
 			}
 		}, u.window))
 	}
-	u.ask(filepanel.Request{Kind: filepanel.OpenFolder, Prompt: "Choose a folder"}, drawn, then)
+	u.ask(filepanel.Request{Kind: filepanel.OpenFolder, Prompt: prompt}, drawn, then)
 }
 
 func (u *ui) pickFile(then func(path string)) {

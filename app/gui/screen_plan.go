@@ -17,7 +17,7 @@ import (
 
 // planForm is what can be edited above a plan.
 type planForm struct {
-	name    *field
+	fields  []*field
 	content fyne.CanvasObject
 }
 
@@ -49,7 +49,9 @@ func (u *ui) consentPage(f flow, change *engine.Change, agree func()) page {
 		p.primary = ahead
 	}
 	if form != nil {
-		replanOnEdit(ahead, form.name)
+		for _, typed := range form.fields {
+			replanOnEdit(ahead, typed)
+		}
 	}
 	return p
 }
@@ -93,7 +95,7 @@ func (u *ui) planPage(f flow, proposal *report.Report, above ...fyne.CanvasObjec
 }
 
 func planCard(plan *report.Plan, env *report.Env) fyne.CanvasObject {
-	pairs := [][2]string{{"Why", plan.Why}, {"Versions", report.List(plan.Pins)}, {"Size", plan.Size()}}
+	pairs := [][2]string{{"As of", plan.AsOf.String()}, {"Python", plan.Python.String()}, {"Why", plan.Why}, {"Versions", report.List(plan.Pins)}, {"Size", plan.Size()}}
 	if env != nil {
 		pairs = append(pairs, [2]string{"Location", env.Path})
 	}
@@ -119,7 +121,7 @@ func (u *ui) planSetup(options engine.SetupOptions) {
 		}
 		form := u.setupForm(options.Stack, options.Name, f.stacks)
 		p := u.pageOf(f, "Plan", form.content, u.errorCard(err))
-		p.primary = primary("Try Again", func() { form.name.OnSubmitted(form.name.Text) })
+		p.primary = primary("Try Again", func() { form.fields[0].OnSubmitted(form.fields[0].Text) })
 		u.show(p)
 	}
 	u.drive(f, func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
@@ -135,7 +137,7 @@ func (u *ui) setupForm(stack, name string, stacks []report.Stack) *planForm {
 	entry := u.newField(name, "")
 	entry.OnSubmitted = func(text string) { u.planSetup(engine.SetupOptions{Stack: stack, Name: strings.TrimSpace(text)}) }
 	picker := stackSelect(stacks, stack, func(id string) { u.planSetup(engine.SetupOptions{Stack: id}) })
-	return &planForm{entry, container.NewGridWithColumns(2, labelled("Framework", picker), labelled("Name", entry))}
+	return &planForm{[]*field{entry}, container.NewGridWithColumns(2, labelled("Framework", picker), labelled("Name", entry))}
 }
 
 // stackSelect lists the stacks that suit this machine. chosen is one's id, or a framework.

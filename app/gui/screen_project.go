@@ -19,17 +19,28 @@ import (
 func (u *ui) projectCard() fyne.CanvasObject {
 	bring := func(path string) { u.planProject(path) }
 	buttons := container.NewHBox(widget.NewButton("Choose a Folder…", func() { u.pickFolder(bring) }), widget.NewButton("A File…", func() { u.pickFile(bring) }))
-	words := tight(strong("Have a project?"), muted("Drop a course, a repository or a notebook here, and get an environment in which it runs."))
-	return card(container.NewBorder(nil, nil, nil, container.NewCenter(buttons), words))
+	words := tight(strong("Have a project?"), muted("Drop a course, a repository, a zip or a notebook here, and get an environment in which it runs."))
+	return card(container.NewBorder(nil, nil, nil, container.NewCenter(buttons), words), u.addressRow())
 }
 
 func (u *ui) planProject(paths ...string) {
+	if len(paths) == 1 && engine.IsElsewhere(paths[0]) {
+		u.obtainProject(paths[0])
+		return
+	}
 	f := flow{guided: true, verb: "Install", title: "Installing", takesIndex: true, takesGuesses: true}
 	u.driveProject(f, engine.ProjectOptions{Paths: paths})
 }
 
 func (u *ui) driveProject(f flow, options engine.ProjectOptions) {
 	f.form = func(f flow, proposal *report.Report) *planForm { return u.projectForm(f, options, proposal) }
+	f.end = func(f flow, result *report.Report, err error) {
+		if result != nil && result.Plan == nil && len(result.Parts) > 0 {
+			u.showParts(f, options, result)
+		} else {
+			u.showOutcome(f, result, err)
+		}
+	}
 	u.drive(f, func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
 		chosen := options
 		chosen.NoCheck, chosen.IndexChoices, chosen.Guesses = choices.NoCheck, choices.IndexChoices, choices.Guesses
@@ -37,7 +48,7 @@ func (u *ui) driveProject(f flow, options engine.ProjectOptions) {
 	})
 }
 
-// projectForm lets the user choose another of the project's files, another name or another framework.
+// projectForm lets the user choose another of the project's files, and its name, framework, Python, date and part.
 func (u *ui) projectForm(f flow, options engine.ProjectOptions, proposal *report.Report) *planForm {
 	read := proposal.Plan.Project
 	if read == nil {
@@ -53,7 +64,7 @@ func (u *ui) projectForm(f flow, options engine.ProjectOptions, proposal *report
 		picker.Selected = short(read.Files[0])
 	}
 	picker.OnChanged = func(string) {
-		options.Paths = []string{choices[picker.SelectedIndex()]}
+		options.Paths, options.Part = []string{choices[picker.SelectedIndex()]}, ""
 		f.choices = engine.Choices{} // they were about the other file
 		u.driveProject(f, options)
 	}
@@ -69,7 +80,18 @@ func (u *ui) projectForm(f flow, options engine.ProjectOptions, proposal *report
 		options.Stack = id
 		u.driveProject(f, options)
 	})
-	return &planForm{name, container.NewGridWithColumns(2, labelled("Read", picker), labelled("Name", name), labelled("With", framework))}
+	grid := container.NewGridWithColumns(2, labelled("Read", picker), labelled("Name", name), labelled("With", framework))
+	form := &planForm{fields: []*field{name}, content: grid}
+	grid.Add(u.pythonSelect(f, options, proposal.Plan.Python))
+	if proposal.Plan.AsOf != nil {
+		date := u.dateField(f, options, proposal.Plan.AsOf)
+		form.fields = append(form.fields, date)
+		grid.Add(labelled("As of", date))
+	}
+	if len(proposal.Parts) > 0 {
+		grid.Add(u.partSelect(f, options, proposal.Parts))
+	}
+	return form
 }
 
 // requirementsCard is the table of a project's lines, changes first.

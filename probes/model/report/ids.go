@@ -29,6 +29,7 @@ const (
 	Keras3VsKeras2              = "keras3-vs-keras2"
 	ProjectIndexUnavailable     = "project-index-unavailable"
 	ProjectHasParts             = "project-has-parts"
+	ProjectUnobtained           = "project-unobtained"
 	ProjectUnread               = "project-unread"
 	HashMismatch                = "hash-mismatch"
 	LinesLeftOut                = "lines-left-out"

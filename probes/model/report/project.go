@@ -8,11 +8,13 @@ import (
 
 // Project is the folder that an environment was built for.
 type Project struct {
-	Folder  string   `json:"folder"`
-	Files   []string `json:"files,omitempty"`       // that say what it needs
-	Others  []string `json:"other_files,omitempty"` // that could have been read instead
-	Part    string   `json:"part,omitempty"`        // of a larger project, if one was chosen
-	Changed bool     `json:"changed,omitempty"`     // what it needs, since the environment was built
+	Folder string   `json:"folder"`
+	Files  []string `json:"files,omitempty"` // that say what it needs
+	// Instructions lists the READMEs, setup scripts and Dockerfiles that have given lines.
+	Instructions []string `json:"instructions,omitempty"`
+	Others       []string `json:"other_files,omitempty"` // that could have been read instead
+	Part         string   `json:"part,omitempty"`        // of a larger project, if one was chosen
+	Changed      bool     `json:"changed,omitempty"`     // what it needs, since the environment was built
 }
 
 // AsOf is the day whose versions a project gets where it leaves them open.
