@@ -2,9 +2,11 @@ package translate
 
 import (
 	"cmp"
+	"slices"
 
 	"metalready/probes/model/report"
 	"metalready/probes/pycode"
+	"metalready/probes/workload"
 )
 
 // judgeAge says so where the project's own generation of TensorFlow or Keras cannot be had.
@@ -42,4 +44,21 @@ func (t *Translation) Pitfalls() []report.Finding {
 
 func (t *Translation) bringsKeras2() bool {
 	return t.names(func(name string) bool { return name == "tf-keras" })
+}
+
+// dropOptionalFrameworks does without a second framework that the code imports only in some cases,
+// as models do to convert a checkpoint. It would cost gigabytes, and hold the other packages to its limits.
+func (t *Translation) dropOptionalFrameworks() {
+	var needed []*workload.Framework
+	for _, r := range t.rows {
+		if r.role == ofFramework && !r.Optional {
+			needed = append(needed, frameworkNaming(r.name))
+		}
+	}
+	for _, r := range t.rows {
+		isThere := t.in.Current != nil && t.in.Current.Version(r.name) != ""
+		if r.role == ofFramework && len(needed) > 0 && !slices.Contains(needed, frameworkNaming(r.name)) && !isThere {
+			r.settle(report.Dropped, "The code imports it only in some cases, beside its main framework. `metalready add %s` brings it.", r.name)
+		}
+	}
 }

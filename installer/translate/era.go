@@ -7,6 +7,7 @@ import (
 	"metalready/installer/sources"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
+	"metalready/probes/pep508"
 	"metalready/probes/project"
 	"metalready/probes/pyenv"
 )
@@ -27,7 +28,7 @@ func (t *Translation) settleEra() {
 	t.Era = t.asOf.End()
 }
 
-// timeOfPins gives the time by which every line could first be met, if that is long ago.
+// timeOfPins gives the time of the latest release that a line pins or needs, if that is long ago.
 func (t *Translation) timeOfPins() (era time.Time) {
 	lines, outdated := 0, 0
 	for _, r := range t.rows {
@@ -36,11 +37,17 @@ func (t *Translation) timeOfPins() (era time.Time) {
 		if r.role != asked && r.role != ofFramework || r.request.Manager != pyenv.Pip || r.request.Direct || len(admitted) == 0 {
 			continue
 		}
-		if r.Kind != project.Import { // an import cannot pin, so it says nothing against the pins
-			lines, outdated = lines+1, outdated+count(admitted[0].Version != sources.Admitted(all, "")[0].Version)
+		// Neither an import nor a bare ceiling, such as numpy<2, tells when it was written.
+		if r.Kind == project.Import || r.wanted != "" && pep508.Meets("0", r.wanted) {
+			continue
 		}
-		if first := admitted[len(admitted)-1].Uploaded; r.wanted != "" && first.After(era) {
-			era = first
+		telling := admitted[len(admitted)-1]
+		lines++
+		if admitted[0].Version != sources.Admitted(all, "")[0].Version {
+			outdated, telling = outdated+1, admitted[0]
+		}
+		if r.wanted != "" && telling.Uploaded.After(era) {
+			era = telling.Uploaded
 		}
 	}
 	if era.IsZero() || outdated == 0 || outdated*datedShare < lines || t.in.Now.Sub(era) < year {

@@ -82,6 +82,7 @@ func TestTheDateAndItsSource(t *testing.T) {
 	}{
 		{"pandas", spec.AsOf{Date: "2023-05-01", From: "a commit"}, "2023-05-01: a commit"},
 		{"pandas", spec.AsOf{From: "it is new"}, "2026-12-01: today, since it is new"},
+		{"pandas<2", spec.AsOf{From: "it is new"}, "2026-12-01: today, since it is new"},
 		{"pandas==1.5.0", spec.AsOf{Date: "2023-05-01", From: "a commit"}, "2023-05-01: a commit"},
 		{"pandas==1.5.0", spec.AsOf{Date: "2026-05-01", From: "a commit"}, "2022-06-30: the time of the versions that it pins"},
 		{"pandas==1.5.0", spec.AsOf{From: "you chose that", Chosen: true}, "2026-12-01: today, since you chose that"},
@@ -113,5 +114,13 @@ func TestANumberInProseThatIsNoVersionCostsNoPackage(t *testing.T) {
 	input, _ := mustTranslate(t, inputFor(t, map[string]string{"a.py": "import pandas", "README.md": "| pandas | 85.3 |"})).Start()
 	if len(input.Changed) != 1 || input.Changed[0].Line != "pandas" {
 		t.Errorf("got %+v", input.Changed)
+	}
+}
+
+func TestASecondFrameworkComesOnlyIfTheCodeAlwaysImportsIt(t *testing.T) {
+	for code, want := range map[string]int{"import torch\ndef convert():\n    import tensorflow": 1, "import torch, tensorflow": 2} {
+		if got := mustTranslate(t, inputFor(t, map[string]string{"a.py": code})).Frameworks; len(got) != want {
+			t.Errorf("%q gave %d", code, len(got))
+		}
 	}
 }

@@ -137,6 +137,7 @@ func withPython(in Input, python string) (*Translation, error) {
 	}
 	t := &Translation{in: in, Target: targetOn(in.Machine, bare)}
 	t.rows = readRows(in, t.Target)
+	t.dropOptionalFrameworks()
 	t.settleEra()
 	cost, err := t.chooseFrameworks()
 	if err != nil {
