@@ -50,6 +50,12 @@ func (s *solver) solveConda(ctx context.Context, specs []string, update bool) er
 	if err != nil {
 		return err
 	}
+	for _, request := range s.Spec.Requests() {
+		isLost := !slices.ContainsFunc(records, func(r conda.Record) bool { return r.Name == request.Name })
+		if request.Manager == pyenv.Conda && isLost && s.hasConda(request) {
+			return conda.Unsolvable("it would remove " + request.Name)
+		}
+	}
 	// Where conda brings its own copy of a wheel, that takes the wheel's place, at best in the same version.
 	same := task
 	for _, record := range records {
@@ -133,6 +139,10 @@ func (s *solver) solveCondaRequests(ctx context.Context) error {
 	err := s.solveConda(ctx, lines, false)
 	if _, unsolvable := errors.AsType[conda.Unsolvable](err); !unsolvable {
 		return err
+	}
+	isConda := func(r spec.Request) bool { return r.Manager == pyenv.Conda }
+	if s.Loose && !slices.ContainsFunc(s.Changed, isConda) {
+		lines = lines[:1] // only the stack's are asked for, and none of those can give way
 	}
 	var conflicts Conflicts
 	for _, line := range lines {
@@ -236,7 +246,16 @@ func (s *solver) takeFromConda(ctx context.Context, lines []string, failure whee
 
 // tryMostOfConda meets all of the match specs, or else as many as it can in their order.
 func (s *solver) tryMostOfConda(ctx context.Context, matches []string) error {
-	_, err := s.tryBeside(ctx, nil, matches)
+	var held []string // or the solver may meet the others by removing these
+	for _, record := range s.conda {
+		_, protected := s.Spec.Limit(record.Name)
+		if slices.Contains(s.Undated, record.Name) {
+			held = append(held, record.Name+"=="+record.Version)
+		} else if protected && record.Name != "python" {
+			held = append(held, record.Name)
+		}
+	}
+	_, err := s.tryBeside(ctx, held, matches)
 	return err
 }
 

@@ -149,7 +149,7 @@ func (t *Translation) ageOf(r *row, version string) []string {
 	if t.Era.IsZero() || r.request.Manager != pyenv.Pip || r.role != asked || len(admitted) == 0 || pyenv.MinorVersion(version) == pyenv.MinorVersion(admitted[0].Version) {
 		return nil
 	}
-	if then := sources.Admitted(admitted, "=="+version); len(then) == 0 || then[0].Uploaded.IsZero() || slices.Contains(t.undated(), r.name) {
+	if then := sources.Admitted(admitted, "=="+version); len(then) == 0 || then[0].Uploaded.IsZero() || slices.Contains(t.in.undated(), r.name) {
 		return nil
 	} else if then[0].Uploaded.After(t.Era) {
 		return []string{"This is the nearest to the project's own time that is built for this machine and fits the rest."}

@@ -76,9 +76,9 @@ func (t *Translation) indexHasDates() bool {
 
 // undated lists the packages that do not go by the project's date: those that are built for one
 // release of a framework, and the kernel, which has to suit today's Jupyter.
-func (t *Translation) undated() []string {
+func (in Input) undated() []string {
 	names := []string{"ipykernel"}
-	for _, choice := range t.in.Stacks.Choices() {
+	for _, choice := range in.Stacks.Choices() {
 		for _, release := range choice.Releases() {
 			names = append(names, release.Companions...)
 		}

@@ -133,7 +133,7 @@ func (t *Translation) lacking(pick func(admitted []sources.Release) []sources.Re
 		return t.Target.Has(release) || release.SourceOnly() && t.Target.Allows(release)
 	}
 	for _, r := range t.rows {
-		if r.role != asked || r.request.Manager != pyenv.Pip || r.request.Direct || slices.Contains(t.undated(), r.name) {
+		if r.role != asked || r.request.Manager != pyenv.Pip || r.request.Direct || slices.Contains(t.in.undated(), r.name) {
 			continue
 		}
 		admitted := sources.Admitted(t.in.Offers(r.name), t.wants(r.name))

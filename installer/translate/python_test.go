@@ -124,3 +124,10 @@ func TestASecondFrameworkComesOnlyIfTheCodeAlwaysImportsIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAPyTorchThatProseMentionsIsOnlyAFloor(t *testing.T) {
+	in := inputFor(t, map[string]string{"a.py": "import torch", "README.md": "It is fast, thanks to PyTorch 2.2."})
+	if got := mustTranslate(t, in).Trial().Framework; got != "2.16.0" {
+		t.Errorf("got %s", got)
+	}
+}

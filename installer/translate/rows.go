@@ -64,6 +64,11 @@ func readRows(in Input, target sources.Target) (rows []*row) {
 		if line.FromProse && len(sources.Admitted(in.Offers(line.Name), line.Specifier)) == 0 {
 			continue // that number was no version of it, and its import has a line too
 		}
+		if line.FromProse && strings.HasPrefix(line.Specifier, "==") && (FrameworkOf(line.Name) == usualFramework || slices.Contains(in.undated(), line.Name)) {
+			// "Thanks to PyTorch 2.0" is no reason for a release that computes wrongly on a Mac's GPU.
+			line.Specifier = ">=" + sources.NamedIn(line.Specifier)
+			line.Text = line.Name + line.Specifier
+		}
 		r := &row{Line: line, role: asked, name: line.Name, wanted: line.Specifier, fate: report.Kept}
 		rows = append(rows, r)
 		switch applies, err := markers.Applies(line.Marker, ""); {

@@ -25,7 +25,7 @@ func (t *Translation) Start() (input resolve.Input, err error) {
 			input.Previous.MinOS = main.lock.MinOS
 		}
 	}
-	input.Prefer, input.Era, input.Undated = map[string]string{}, t.Era, t.undated()
+	input.Prefer, input.Era, input.Undated = map[string]string{}, t.Era, t.in.undated()
 	input.Spec.Protected = []spec.Limit{{Name: "python", Specifier: "==" + t.Target.Python}}
 	for _, f := range t.Frameworks {
 		t.addFramework(&input, f)

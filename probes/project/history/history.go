@@ -16,7 +16,9 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/plumbing/storer"
 	"github.com/go-git/go-git/v5/storage/filesystem"
+	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 )
 
 // maxCommits bounds the walk. Beyond it, the oldest commit that was seen stands for the change.
@@ -34,7 +36,7 @@ type Change struct {
 
 // Last looks at the repository whose working folder is top. Files are named from there, with slashes.
 func Last(top string, files []string) (Change, error) {
-	repository, err := open(top)
+	repository, err := git.PlainOpenWithOptions(top, &git.PlainOpenOptions{EnableDotGitCommonDir: true})
 	if err != nil {
 		return Change{}, err
 	}
@@ -42,7 +44,7 @@ func Last(top string, files []string) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	commit, err := repository.CommitObject(head.Hash())
+	commit, err := object.GetCommit(objectsOf(repository), head.Hash())
 	if err != nil {
 		return Change{}, err
 	}
@@ -57,14 +59,30 @@ func Last(top string, files []string) (Change, error) {
 	return Change{When: last.Committer.When, Commit: last.Hash.String()[:7], Edited: firstEdited(top, files, present)}, nil
 }
 
-func open(top string) (*git.Repository, error) {
-	repository, err := git.PlainOpenWithOptions(top, &git.PlainOpenOptions{EnableDotGitCommonDir: true})
-	if err != nil {
-		return nil, err
-	}
-	// A clone made with --shared or --reference has its objects in another's folder.
+// objects finds git's objects in a repository, and in those that a clone made with --shared or --reference
+// borrows from. The library would read the index of those anew for every object.
+type objects struct {
+	storer.EncodedObjectStorer
+	borrowed []*filesystem.ObjectStorage
+}
+
+func objectsOf(repository *git.Repository) objects {
 	files := repository.Storer.(*filesystem.Storage).Filesystem()
-	return git.Open(filesystem.NewStorageWithOptions(files, cache.NewObjectLRUDefault(), filesystem.Options{AlternatesFS: osfs.New("/")}), nil)
+	found := objects{EncodedObjectStorer: repository.Storer}
+	lenders, _ := dotgit.NewWithOptions(files, dotgit.Options{AlternatesFS: osfs.New("/")}).Alternates() // most have none
+	for _, lender := range lenders {
+		found.borrowed = append(found.borrowed, filesystem.NewObjectStorage(lender, cache.NewObjectLRUDefault()))
+	}
+	return found
+}
+
+func (o objects) EncodedObject(kind plumbing.ObjectType, hash plumbing.Hash) (plumbing.EncodedObject, error) {
+	for _, lender := range o.borrowed {
+		if found, err := lender.EncodedObject(kind, hash); err == nil {
+			return found, nil
+		}
+	}
+	return o.EncodedObjectStorer.EncodedObject(kind, hash)
 }
 
 // blobs names the content of each file.
