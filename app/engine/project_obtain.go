@@ -59,7 +59,7 @@ func (a *arrival) path() string {
 
 func (a *arrival) words(folder string) string {
 	if a.repository != nil {
-		return "Clone " + address.Public(a.repository.Address) + " into " + folder
+		return "Clone " + a.repository.Address + " into " + folder
 	}
 	return "Unpack " + filepath.Base(a.zip.Path) + " into " + folder
 }
