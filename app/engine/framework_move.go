@@ -61,6 +61,9 @@ func (e *Engine) planMove(ctx context.Context, edit Goal, move *frameworkMove, o
 	if err != nil {
 		return nil, err
 	}
+	if _, err := e.Stacks.Choose(edit.Seen.Record.Stack, goal.Machine); err != nil { // it is no longer offered
+		chosen.Stack = edit.Seen.Sealed.Framework
+	}
 	nothing := &project.Project{Variables: edit.Seen.Sealed.Spec.Variables}
 	return e.planFor(ctx, &projectSetup{ProjectOptions: chosen, read: nothing, seen: edit.Seen}, goal)
 }

@@ -47,7 +47,7 @@ type projectSetup struct {
 // PlanProject plans an environment in which a project runs on this machine. If the project
 // has one, the plan brings that up to date.
 func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Change, err error) {
-	if slices.ContainsFunc(options.Paths, IsElsewhere) {
+	if slices.ContainsFunc(options.Paths, isElsewhere) {
 		return e.planFromElsewhere(ctx, options)
 	}
 	if options.Into != "" {

@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 	"time"
 
+	"metalready/installer/stack"
 	"metalready/probes/base/plainfile"
 	"metalready/probes/model/report"
 )
@@ -96,4 +97,19 @@ func TestAZipIsUnpackedOnlyOnceTheUserAgrees(t *testing.T) {
 		t.Errorf("it is in %s", folder)
 	}
 	w.fails(report.WrongUsage)(w.PlanProject(t.Context(), options))
+}
+
+func TestTheFrameworkMovesWithoutAProjectToo(t *testing.T) {
+	w := newWorld(t)
+	w.pass(w.setup())
+	w.pass(w.add("pandas<3"))
+	var err error
+	w.Inspect.Stacks, err = stack.Load()
+	w.must(err)
+	w.pass(w.add("tensorflow==2.19.0"))
+	w.asked("pandas 2.3.0")
+	state := w.stateOf("work")
+	if limit, _ := state.Spec.Limit("tensorflow"); limit.Specifier != "==2.19.0" || state.Spec.Project != nil {
+		t.Errorf("got %+v", state.Spec)
+	}
 }

@@ -18,8 +18,8 @@ import (
 	"metalready/probes/plaintext"
 )
 
-// IsElsewhere reports whether a project is a zip or a git address, and so needs a folder first.
-func IsElsewhere(source string) bool {
+// isElsewhere reports whether a project is a zip or a git address, and so needs a folder first.
+func isElsewhere(source string) bool {
 	return obtain.IsZip(source) || obtain.ParseAddress(source) != nil
 }
 
@@ -95,6 +95,9 @@ func (a *arrival) write(ctx context.Context, j *job.Job) error {
 
 // PlanObtain plans to put a zip or a repository in a new folder under into. The outcome's Files has what to read.
 func (e *Engine) PlanObtain(source, into string) (*Change, error) {
+	if !isElsewhere(source) {
+		return nil, report.BadRequest(address.Public(source)+" is neither a git address nor a zip", "Give an address such as https://git.example/lab/paper.")
+	}
 	a, err := arrivalOf(source, into)
 	if err != nil {
 		return nil, err

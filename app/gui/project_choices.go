@@ -38,8 +38,10 @@ func (u *ui) addressRow() fyne.CanvasObject {
 	clone := widget.NewButton("Clone Into…", func() { entry.OnSubmitted(entry.Text) })
 	clone.Disable()
 	entry.OnChanged = func(text string) {
-		if clone.Disable(); engine.IsElsewhere(text) {
+		if strings.TrimSpace(text) != "" {
 			clone.Enable()
+		} else {
+			clone.Disable()
 		}
 	}
 	entry.OnSubmitted = func(text string) {
@@ -70,7 +72,8 @@ func (u *ui) partSelect(f flow, options engine.ProjectOptions, parts []string) f
 		picker.Selected = options.Part
 	}
 	picker.OnChanged = func(part string) {
-		if options.Part = part; part == wholeProject {
+		options.Part = part
+		if part == wholeProject {
 			options.Part = engine.WholeProject
 		}
 		f.choices = engine.Choices{} // they were about the other part

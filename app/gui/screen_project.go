@@ -24,7 +24,7 @@ func (u *ui) projectCard() fyne.CanvasObject {
 }
 
 func (u *ui) planProject(paths ...string) {
-	if len(paths) == 1 && engine.IsElsewhere(paths[0]) {
+	if len(paths) == 1 && strings.EqualFold(filepath.Ext(paths[0]), ".zip") {
 		u.obtainProject(paths[0])
 		return
 	}

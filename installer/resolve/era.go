@@ -10,6 +10,7 @@ import (
 
 	"metalready/installer/sources"
 	"metalready/probes/model/lockfile"
+	"metalready/probes/model/spec"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
 )
@@ -87,35 +88,63 @@ func (s *solver) preferLater(files []lockfile.File) (news bool) {
 	return news
 }
 
-// dateConda does for the Python packages that conda has just brought along what preferEra does for wheels.
-func (s *solver) dateConda(ctx context.Context) error {
+// dateConda does for the Python packages that conda has just brought along what preferEra does for
+// wheels. One that conda cannot give in the version that is asked for gets the nearest that it can.
+// Each question to conda takes seconds, so only the packages that matter to the project are looked at.
+func (s *solver) dateConda(ctx context.Context, matters func(name string) bool) (asked bool, err error) {
 	var names []string
 	provided := s.fromConda()
 	for name, from := range provided {
 		_, protected := s.Spec.Limit(name)
-		if !protected && s.Previous.Find(pyenv.Conda, from.owner) == nil && !s.triedToMove[name] && !s.eraOf(name).IsZero() {
+		isDated := !s.triedToMove[name] && !s.eraOf(name).IsZero()
+		if matters(name) && !protected && s.Previous.Find(pyenv.Conda, from.owner) == nil && (isDated || !pep508.Meets(from.Version, s.askedOf(name))) {
 			names = append(names, name)
 		}
 	}
 	offers, err := s.index.all(names)
 	if err != nil {
-		return err
+		return false, err
 	}
 	var matches []string
 	for _, name := range slices.Sorted(slices.Values(names)) {
 		from := provided[name]
-		possible := slices.DeleteFunc(s.usable(name, sources.Admitted(offers[name], s.askedOf(name))), func(r sources.Release) bool {
-			return s.condaRefuses(from.owner, r.Version)
-		})
-		if len(possible) == 0 {
-			continue
-		}
-		then := cmp.Or(s.Prefer[name], sources.AsOf(possible, s.eraOf(name)).Version)
-		if pep508.Meets(from.Version, ">"+then) {
-			matches = append(matches, from.owner+"<="+then)
+		aim := s.aimFor(from, offers[name])
+		if aim != "" && pep508.Meets(from.Version, ">"+aim) {
+			matches = append(matches, from.owner+"<="+aim)
 		}
 	}
-	return s.tryMostOfConda(ctx, matches)
+	return len(matches) > 0, s.tryMostOfConda(ctx, matches)
+}
+
+func (s *solver) isRequested(name string) bool {
+	return slices.ContainsFunc(s.Spec.Requests(), func(r spec.Request) bool { return r.Name == name })
+}
+
+// dateCondaUnder dates, once, conda's packages that the wheels have turned out to need.
+func (s *solver) dateCondaUnder(ctx context.Context, files []lockfile.File) (news bool, err error) {
+	if s.datedUnder {
+		return false, nil
+	}
+	s.datedUnder = true
+	return s.dateConda(ctx, func(name string) bool {
+		return !s.isRequested(name) && slices.ContainsFunc(files, func(file lockfile.File) bool { return file.Name == name })
+	})
+}
+
+// aimFor gives the version that one of conda's Python packages should have, or "".
+func (s *solver) aimFor(from condaDistribution, releases []sources.Release) string {
+	possible := slices.DeleteFunc(s.usable(from.Name, sources.Admitted(releases, "")), func(r sources.Release) bool {
+		return s.condaRefuses(from.owner, r.Version)
+	})
+	asked := s.askedOf(from.Name)
+	admitted := sources.Admitted(possible, asked)
+	switch {
+	case len(possible) == 0:
+		return ""
+	case len(admitted) == 0:
+		return sources.Nearest(possible, asked).Version
+	}
+	return cmp.Or(s.Prefer[from.Name], sources.AsOf(admitted, s.eraOf(from.Name)).Version)
 }
 
 // askedOf gives the versions of a package that the spec asks for.

@@ -73,7 +73,7 @@ func (s *solver) fit(ctx context.Context) (files []lockfile.File, err error) {
 	if err := s.fitConda(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.dateConda(ctx); err != nil {
+	if _, err := s.dateConda(ctx, s.isRequested); err != nil {
 		return nil, err
 	}
 	if err := s.place(ctx); err != nil {
@@ -83,7 +83,11 @@ func (s *solver) fit(ctx context.Context) (files []lockfile.File, err error) {
 		if files, err = s.giveWay(ctx); err != nil {
 			return nil, err
 		}
-		if again, err = s.preferEra(files); err == nil && !again {
+		again, err = s.preferEra(files)
+		if err == nil && !again {
+			again, err = s.dateCondaUnder(ctx, files)
+		}
+		if err == nil && !again {
 			again, err = s.refuseOtherPythons(files)
 		}
 		if err == nil && !again {

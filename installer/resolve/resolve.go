@@ -96,10 +96,11 @@ type solver struct {
 	triedToMove map[string]bool
 	loose       []*loose
 	later       map[string][]int // for each package that goes by the date, the months that it may still give way by
-	lowest      []string         // lines to meet by their lowest versions
-	refused     []string         // constraints that keep out releases for other Pythons
-	detours     []detour         // the ways round traps that the present attempt takes
-	taken       []detour         // those that have led to an answer
+	datedUnder  bool
+	lowest      []string // lines to meet by their lowest versions
+	refused     []string // constraints that keep out releases for other Pythons
+	detours     []detour // the ways round traps that the present attempt takes
+	taken       []detour // those that have led to an answer
 	deadEnds    map[wheels.NoSolution]traps.Sprung
 	result      Result
 }

@@ -72,7 +72,8 @@ func (r *reader) letTheTopSpeak(scripts []*pycode.Script, own *pycode.OwnModules
 	byPath := map[string]*pycode.Script{}
 	var main []*pycode.Script
 	for _, s := range scripts {
-		if byPath[s.Path] = s; filepath.Dir(s.Path) == r.Folder {
+		byPath[s.Path] = s
+		if filepath.Dir(s.Path) == r.Folder {
 			main = append(main, s)
 		}
 	}
