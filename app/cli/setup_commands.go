@@ -97,13 +97,15 @@ func (a *app) setupCommand() *cobra.Command {
 	command.Flags().StringVar(&options.Stack, "stack", "", "a framework, or an `ID` that 'metalready stacks' lists")
 	command.Flags().StringVar(&options.Name, "name", "", "the environment's `NAME` (default: the ID of what is installed, or the project's name)")
 	command.Flags().BoolVar(&options.NoCheck, "no-check", false, "install only")
-	command.Flags().StringArrayVar(&project, "project", nil, "build it for the folder, dependency file, notebook or script at `PATH`; repeat it for several files")
+	command.Flags().StringArrayVar(&project, "project", nil, "build it for the folder, dependency file, notebook, script, zip or git address at `PATH`; repeat it for several files")
 	command.Flags().StringVar(&lock, "lock", "", "rebuild the environment that was exported as `FILE`")
 	command.Flags().StringVar(&pack, "pack", "", "install from the pack in `FILE`, with no network")
 	command.MarkFlagsMutuallyExclusive("project", "lock", "pack")
 	fromFlag(command, &options.From)
 	guessFlag(command, &guesses)
 	projectFlags(command, &choices)
+	command.Flags().StringVar(&choices.Into, "into", "", "put a zip's or a repository's folder in `DIR` (default: the current one)")
+	command.Flags().StringVar(&choices.Part, "part", "", "build it for this `SUBFOLDER` of a project with several parts, or with . for the whole")
 	myIndexFlag(command, &options.IndexChoices)
 	_ = command.RegisterFlagCompletionFunc("stack", completion(func(e *engine.Engine) (ids []string) {
 		for _, stack := range e.Inspect.Stacks {

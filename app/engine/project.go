@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -22,16 +21,20 @@ import (
 // ProjectOptions says which project to build an environment for.
 type ProjectOptions struct {
 	SetupOptions
-	Paths   []string // its folder, or its files
+	Paths   []string // its folder, its files, its zip or its git address
 	Guesses []string // the packages to install among those that are guessed from its imports
 	ProjectChoices
 
-	syncs bool // the paths are the stored ones, and not the user's new choice
+	move  *frameworkMove // nil unless that is what the user asks for
+	syncs bool           // the paths are the stored ones, and not the user's new choice
 }
 
 // projectSetup is a project whose lines are to be met.
 type projectSetup struct {
 	ProjectOptions
+	paths  []string // absolute, and those of the part if one is chosen
+	top    string   // the folder that the user gave
+	parts  []string // of that
 	read   *project.Project
 	seen   *home.Examined // the project's environment, if it has one already
 	asOf   *spec.AsOf     // nil for one that is not dated
@@ -49,14 +52,14 @@ type projectSetup struct {
 // PlanProject plans an environment in which a project runs on this machine. If the project
 // has one, the plan brings that up to date.
 func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Change, err error) {
-	p := &projectSetup{ProjectOptions: options}
-	p.Paths = slices.Clone(p.Paths)
-	for i, path := range p.Paths {
-		if p.Paths[i], err = filepath.Abs(path); err != nil {
-			return nil, err
-		}
+	if slices.ContainsFunc(options.Paths, isElsewhere) {
+		return e.planFromElsewhere(ctx, options)
 	}
-	if p.read, err = project.Read(p.Paths...); err != nil {
+	if options.Into != "" {
+		return nil, report.BadRequest("Only a zip or a git address is put into a folder", "Leave --into out.")
+	}
+	p := &projectSetup{ProjectOptions: options}
+	if err := p.readProject(); err != nil {
 		return nil, err
 	}
 	goal, err := e.newGoal(ctx, p.SetupOptions)
@@ -69,9 +72,16 @@ func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Ch
 	if err := p.findEnvironment(ctx, e); err != nil {
 		return nil, err
 	}
+	if question := p.askWhichPart(); question != nil {
+		return question, nil
+	}
 	if err := p.settleChoices(time.Now()); err != nil {
 		return nil, err
 	}
+	return e.planFor(ctx, p, goal)
+}
+
+func (e *Engine) planFor(ctx context.Context, p *projectSetup, goal Goal) (*Change, error) {
 	p.needs = p.read.Code.Needs()
 	p.roots = p.read.Roots(p.needs)
 	goal.Name, goal.Seen, goal.Project, goal.Imports = p.Name, p.seen, p, importNothing // the check imports what the project does
@@ -87,6 +97,9 @@ func (e *Engine) PlanProject(ctx context.Context, options ProjectOptions) (_ *Ch
 		p.doubtFiles()
 		goal.Kind = state.Sync
 		goal.Title, goal.Done = "Bring "+p.Name+" up to date with its project", p.Name+" is up to date. It has not been checked since."
+	}
+	if p.move != nil {
+		p.move.word(&goal, p)
 	}
 	return e.plan(ctx, goal)
 }
@@ -127,9 +140,9 @@ func (p *projectSetup) findEnvironment(ctx context.Context, e *Engine) (err erro
 		if p.From != "" || record.Replaced() {
 			continue
 		}
-		own := record.Project != nil && slices.EqualFunc(record.Project.Paths, p.Paths, home.SameFolder)
+		own := record.Project != nil && slices.EqualFunc(record.Project.Paths, p.paths, home.SameFolder)
 		// By its name, an environment can be given other files of its project, or the project's new place.
-		free := record.Project != nil && (home.SameFolder(record.Project.Folder, p.read.Folder) || !plainfile.Present(record.Project.Folder))
+		free := record.Project != nil && (p.isAround(record.Project.Folder) || !plainfile.Present(record.Project.Folder))
 		switch named := record.Name == p.Name; {
 		case named && !free:
 			return nameTaken(p.Name, "it is MetalReady's environment for something else; `metalready add -r` adds a project's packages to it")
@@ -159,6 +172,7 @@ func (p *projectSetup) keepWhatIsThere(input *resolve.Input) {
 		}
 	}
 	p.keepDoubtful(input)
+	p.addBesideMove(input)
 	framework := func(name string) bool { _, protected := input.Spec.Limit(name); return protected }
 	for _, wheel := range lock.Wheels {
 		if !framework(wheel.Name) && !p.redates() {

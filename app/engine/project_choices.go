@@ -17,6 +17,8 @@ import (
 type ProjectChoices struct {
 	AsOf   string // a date, Now or Auto
 	Python string // such as 3.11, or Auto
+	Part   string // a subfolder, or WholeProject
+	Into   string // the folder in which a zip or a repository gets its own; "" is the current one
 }
 
 // Words that stand in place of a value among ProjectChoices.
@@ -95,8 +97,11 @@ func (p *projectSetup) redates() bool {
 }
 
 func (p *projectSetup) toRemember(chosenStack string) *spec.Project {
+	if p.isBare() {
+		return nil
+	}
 	return &spec.Project{
-		Folder: p.read.Folder, Paths: p.Paths, Files: p.filesToRemember(), Digest: p.read.Digest(), Stack: chosenStack,
-		AsOf: p.asOf, Python: p.python, OwnPython: p.ownPython(),
+		Folder: p.read.Folder, Paths: p.paths, Files: p.filesToRemember(), Digest: p.read.Digest(), Stack: chosenStack,
+		AsOf: p.asOf, Part: p.part(), Pins: p.pins(), Python: p.python, OwnPython: p.ownPython(),
 	}
 }

@@ -32,6 +32,10 @@ func (e *Engine) proposal(ctx context.Context, r *revision) (*Change, error) {
 		result.Machine = &r.Machine
 		r.describeStacks(plan)
 	}
+	if r.Project != nil {
+		result.Parts = r.Project.parts
+		r.note(r.Project.noteOnParts()...)
+	}
 	if err := e.measure(r, plan); err != nil {
 		return nil, err
 	}
@@ -93,7 +97,8 @@ func essenceOf(s spec.Spec) []byte {
 	s.Asked = slices.SortedFunc(slices.Values(s.Asked), func(a, b spec.Request) int { return strings.Compare(a.Manager+a.Line, b.Manager+b.Line) })
 	s.Stack, s.Hashes = nil, nil
 	if s.Project != nil {
-		s.Project = &spec.Project{Paths: s.Project.Paths, Digest: s.Project.Digest, AsOf: s.Project.AsOf, Python: s.Project.Python, Roots: s.Project.Roots}
+		from := s.Project
+		s.Project = &spec.Project{Paths: from.Paths, Digest: from.Digest, AsOf: from.AsOf, Python: from.Python, Pins: from.Pins, Roots: from.Roots}
 	}
 	data, _ := json.Marshal(s)
 	return data

@@ -3,6 +3,7 @@ package resolve
 import (
 	"context"
 	"errors"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -48,6 +49,12 @@ func (s *solver) solveConda(ctx context.Context, specs []string, update bool) er
 	records, err := solver.Solve(ctx, task)
 	if err != nil {
 		return err
+	}
+	for _, request := range s.Spec.Requests() {
+		isLost := !slices.ContainsFunc(records, func(r conda.Record) bool { return r.Name == request.Name })
+		if request.Manager == pyenv.Conda && isLost && s.hasConda(request) {
+			return conda.Unsolvable("it would remove " + request.Name)
+		}
 	}
 	// Where conda brings its own copy of a wheel, that takes the wheel's place, at best in the same version.
 	same := task
@@ -98,12 +105,18 @@ func (s *solver) hasConda(request spec.Request) bool {
 	})
 }
 
+// isOffItsLimit reports whether conda's package is there in a version that the spec no longer allows.
+func (s *solver) isOffItsLimit(name string) bool {
+	limit, protected := s.Spec.Limit(name)
+	return protected && slices.ContainsFunc(s.conda, func(r conda.Record) bool { return r.Name == name && !pep508.Meets(r.Version, limit.Specifier) })
+}
+
 // solveCondaRequests meets the requests for conda packages. If they do not fit together, it
 // finds each one that is in the way.
 func (s *solver) solveCondaRequests(ctx context.Context) error {
 	var lines, upgrades []string
 	for _, request := range s.Spec.Requests() {
-		if request.Manager == pyenv.Conda && !s.hasConda(request) {
+		if request.Manager == pyenv.Conda && (!s.hasConda(request) || s.isOffItsLimit(request.Name)) {
 			lines = append(lines, request.Line)
 		}
 	}
@@ -126,6 +139,10 @@ func (s *solver) solveCondaRequests(ctx context.Context) error {
 	err := s.solveConda(ctx, lines, false)
 	if _, unsolvable := errors.AsType[conda.Unsolvable](err); !unsolvable {
 		return err
+	}
+	isConda := func(r spec.Request) bool { return r.Manager == pyenv.Conda }
+	if s.Loose && !slices.ContainsFunc(s.Changed, isConda) {
+		lines = lines[:1] // only the stack's are asked for, and none of those can give way
 	}
 	var conflicts Conflicts
 	for _, line := range lines {
@@ -229,7 +246,16 @@ func (s *solver) takeFromConda(ctx context.Context, lines []string, failure whee
 
 // tryMostOfConda meets all of the match specs, or else as many as it can in their order.
 func (s *solver) tryMostOfConda(ctx context.Context, matches []string) error {
-	_, err := s.tryBeside(ctx, nil, matches)
+	var held []string // or the solver may meet the others by removing these
+	for _, record := range s.conda {
+		_, protected := s.Spec.Limit(record.Name)
+		if slices.Contains(s.Undated, record.Name) {
+			held = append(held, record.Name+"=="+record.Version)
+		} else if protected && record.Name != "python" {
+			held = append(held, record.Name)
+		}
+	}
+	_, err := s.tryBeside(ctx, held, matches)
 	return err
 }
 
@@ -251,4 +277,17 @@ func (s *solver) tryBeside(ctx context.Context, held, matches []string) ([]strin
 		return nil, err
 	}
 	return s.tryBeside(ctx, held, matches[half:])
+}
+
+// keepPinByConda lets a pinned package stay where all that it lacks is a wheel of something that
+// it needs, and conda-forge has built that. Moving it would change what the project's code imports.
+func (s *solver) keepPinByConda(ctx context.Context, involved []*loose, failure wheels.NoSolution) (taken bool, err error) {
+	if len(involved) != 1 || involved[0].slack != asAsked || !involved[0].bounded || slices.Contains(withoutWheels(failure), involved[0].Name) {
+		return false, nil
+	}
+	tried := maps.Clone(s.triedToMove)
+	if taken, err = s.takeFromConda(ctx, nil, failure); !taken {
+		s.triedToMove = tried // another version of it may yet be asked for
+	}
+	return taken, err
 }

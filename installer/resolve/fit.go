@@ -41,6 +41,7 @@ type loose struct {
 	requirement pep508.Requirement // what uv is told while it is asAsked
 	anchor      sources.Release    // the version that it should have
 	written     time.Time          // when the version that was asked for came out, if that is known
+	displaced   bool               // the version that was asked for cannot be had, so it is the first to give way
 	bounded     bool               // it refuses later releases
 	slack       slack
 }
@@ -72,7 +73,7 @@ func (s *solver) fit(ctx context.Context) (files []lockfile.File, err error) {
 	if err := s.fitConda(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.dateConda(ctx); err != nil {
+	if _, err := s.dateConda(ctx, s.isRequested); err != nil {
 		return nil, err
 	}
 	if err := s.place(ctx); err != nil {
@@ -82,8 +83,15 @@ func (s *solver) fit(ctx context.Context) (files []lockfile.File, err error) {
 		if files, err = s.giveWay(ctx); err != nil {
 			return nil, err
 		}
-		if again, err = s.preferEra(files); err == nil && !again {
+		again, err = s.preferEra(files)
+		if err == nil && !again {
+			again, err = s.dateCondaUnder(ctx, files)
+		}
+		if err == nil && !again {
 			again, err = s.refuseOtherPythons(files)
+		}
+		if err == nil && !again {
+			again, err = s.refusePreReleases(files)
 		}
 		if err == nil && !again {
 			again, err = s.addCompanions(ctx, files)
@@ -136,7 +144,13 @@ func (s *solver) giveWay(ctx context.Context) ([]lockfile.File, error) {
 			return nil, err
 		}
 		involved := s.involvedIn(failure)
-		if s.letGo(involved, failure) {
+		if taken, err := s.keepPinByConda(ctx, involved, failure); err != nil {
+			return nil, err
+		} else if taken {
+			continue
+		}
+		displaced := slices.DeleteFunc(slices.Clone(involved), func(l *loose) bool { return !l.displaced })
+		if s.letGo(displaced, failure) || s.letGo(involved, failure) {
 			continue
 		}
 		if taken, err := s.takeFromConda(ctx, slices.Concat(lines, s.lowest), failure); err != nil {
