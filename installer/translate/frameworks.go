@@ -88,7 +88,7 @@ func (t *Translation) needed() (needs []need) {
 		switch {
 		case chosen.Framework != nil && chosen.ID == f.ID:
 			needs = append(needs, chosen)
-		case named || t.imports(f.Module) || slices.Contains(t.in.Also, f.ID):
+		case named || t.imports(f.Module) || t.in.Project.Code.KerasBackend == f.Module || slices.Contains(t.in.Also, f.ID):
 			needs = append(needs, need{Framework: f})
 		}
 	}
