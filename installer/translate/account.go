@@ -183,7 +183,7 @@ func (t *Translation) accountForFramework(r *row, line *report.Requirement, lock
 			reasons = []string{"Apple names this build " + name + "."}
 		}
 	}
-	if line.Name == r.Name && line.Outcome == report.Replaced && !localPart.MatchString(r.Specifier) && r.Kind != project.Direct {
+	if line.Name == r.Name && line.Outcome == report.Replaced && len(r.Extras) == 0 && !localPart.MatchString(r.Specifier) && r.Kind != project.Direct {
 		line.Outcome, reasons = report.Kept, nil // it was that very build
 	}
 	if pep508.Meets(line.Version, r.wanted) {
