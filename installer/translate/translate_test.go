@@ -32,6 +32,7 @@ var offered = map[string][]string{
 	"tensorflow-metal": {"1.2.0 2025 9,10,11,12 arm", "1.1.0 2023 9,10,11 arm", "0.8.0 2023 9,10,11 both", "0.6.0 2022 9,10 both"},
 	"torch":            {"2.16.0 2026 10,11,12,13 arm", "2.6.0 2025 9,10,11,12 arm", "2.2.2 2024 9,10,11,12 both", "1.13.1 2022 9,10 both", "1.11.0 2022 9,10 both"},
 	"mlx":              {"0.32.5 2026 10,11,12,13 arm"},
+	"jax":              {"0.12.2 2026 any", "0.12.1 2026 any", "0.11.1 2026 any", "0.4.38 2024 any", "0.4.23 2023 any"},
 	"keras":            {"3.16.0 2026 any", "2.4.3 2020 any"},
 	"pandas":           {"3.0.0 2026 11,12,13 both", "1.5.0 2022 9,10 both"},
 	"tqdm":             {"4.67.0 2025 any"}, "rare": {"1.2.0 2025 any"},
@@ -139,7 +140,7 @@ func fates(t *testing.T, file, content string) (got []string) {
 		t.Fatal(err)
 	}
 	lock := input.Previous
-	lock.Wheels = []lockfile.File{{Name: "torch", Version: translation.Frameworks[0].Version.Version}}
+	lock.Wheels = []lockfile.File{{Name: "torch", Version: translation.Frameworks[0].Version.Version}, {Name: "jax", Version: "0.4.38"}}
 	for _, request := range input.Changed {
 		file := lockfile.File{Name: request.Name, Version: cmp.Or(sources.NamedIn(strings.TrimPrefix(request.Line, request.Name)), "9")}
 		if request.Manager == pyenv.Conda {
@@ -162,7 +163,7 @@ func TestEveryLineHasItsFate(t *testing.T) {
 			{"--extra-index-url https://index.test/whl/cu121", "dropped"}, {"--prefer-binary", "dropped"},
 			{"torch==2.2.2+cu121", "replaced torch 2.2.2"}, {"flash_attn", "dropped"}, {"nvidia-cudnn-cu12==9", "dropped"}, {"pywin32==306", "dropped"},
 			{"onnxruntime-gpu==1.19", "replaced onnxruntime 1.19"}, {"faiss-gpu", "replaced faiss-cpu 9"}, {"sklearn==0.0", "replaced scikit-learn 9"},
-			{"six @ file:///croot/six_1644875935023/work", "replaced six 9"}, {"jax[cuda12]==0.4", "replaced jax 0.4"},
+			{"six @ file:///croot/six_1644875935023/work", "replaced six 9"}, {"jax[cuda12]==0.4.38", "replaced jax 0.4.38"},
 			{"https://files.test/lmdb-1.4-cp310-cp310-linux_x86_64.whl", "replaced lmdb 1.4"}, {"https://files.test/en_model-3.7-py3-none-any.whl", "kept"},
 			{"colorama; sys_platform == 'win32'", "dropped"}, {"tqdm==4.67.0", "kept tqdm 4.67.0"}, {"-e ./absent", "manual"}, {"what is this", "manual"},
 			{"git+https://git.test/lib.git", "kept"}, {"ffmpeg", "replaced ffmpeg 9"},
