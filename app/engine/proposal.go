@@ -19,6 +19,7 @@ import (
 	"metalready/probes/model/spec"
 	"metalready/probes/procs"
 	"metalready/probes/pyenv"
+	"metalready/probes/workload"
 )
 
 // proposal words a revision whose lock is known, and gives it its steps.
@@ -121,7 +122,7 @@ func (r *revision) describeStacks(plan *report.Plan) {
 		plan.Project = &report.Project{Folder: read.Folder, Files: read.Files, Others: read.Others}
 	}
 	for _, choice := range r.Stacks {
-		for _, warning := range stackWarnings(choice, r.plan.Lock, r.Machine) {
+		for _, warning := range stackWarnings(choice, r.Stacks, r.plan.Lock, r.Machine) {
 			if !slices.Contains(plan.Warnings, warning) {
 				plan.Warnings = append(plan.Warnings, warning)
 			}
@@ -129,15 +130,17 @@ func (r *revision) describeStacks(plan *report.Plan) {
 	}
 }
 
-func stackWarnings(choice stack.Choice, lock *lockfile.Lock, m machine.Machine) []string {
+func stackWarnings(choice stack.Choice, all []stack.Choice, lock *lockfile.Lock, m machine.Machine) []string {
 	var warnings []string
-	if choice.Device == report.CPU {
+	if choice.Device == report.CPU && slices.ContainsFunc(all, func(other stack.Choice) bool { return other.Device == report.GPU }) {
+		warnings = append(warnings, workload.Named(choice.Framework).Title+" will use only the CPU here.")
+	} else if choice.Device == report.CPU {
 		warnings = append(warnings, "CPU only: this environment will not use a GPU.")
 	} else if machine.Is(m.Virtual) {
 		warnings = append(warnings, "A virtual machine's GPU is not dependable, so the check may fail.")
 	}
 	if choice.Experimental {
-		warnings = append(warnings, "Experimental: few people have reported on these versions, and their makers no longer update them.")
+		warnings = append(warnings, "Experimental: few people have reported on these versions.")
 	}
 	if m.OS == machine.MacOS && m.OSVersion == "" {
 		warnings = append(warnings, "The macOS version is unknown. These versions need "+lock.MinOS+" or later.")
