@@ -36,8 +36,6 @@ type Framework struct {
 	SettingPrefixes []string `toml:"setting_prefixes"`
 	// Inherits names the user's variables that change its results, and so reach the checks too.
 	Inherits []string
-	// WatchedOnly marks one that `run` and `explain` know, and that has no stack and no checks.
-	WatchedOnly bool `toml:"watched_only"`
 	// Replaces lists other packages that a stack of this framework takes the place of.
 	Replaces []string
 	// KeepMajor names a package whose major version the user's code depends on.
@@ -87,12 +85,9 @@ func LoadFramework(id string) (*Framework, error) {
 }
 
 // Frameworks gives all of them, in the order in which they are offered.
-func Frameworks() ([]*Framework, error) {
-	frameworks, err := allFrameworks()
-	return slices.DeleteFunc(slices.Clone(frameworks), func(f *Framework) bool { return f.WatchedOnly }), err
-}
+func Frameworks() ([]*Framework, error) { return allFrameworks() }
 
-// Described gives every description, for code that only words or recognises things.
+// Described is Frameworks for code that only words or recognises things.
 func Described() []*Framework {
 	frameworks, err := allFrameworks()
 	if err != nil {
