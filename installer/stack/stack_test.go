@@ -58,6 +58,10 @@ func TestSyntheticMachinesGetTheirStacks(t *testing.T) {
 		{"keras-pytorch", mac("arm64", "12.3"), "keras-pytorch.osx-arm64-12.json", "keras 3.15.1, torch 2.4.1"},
 		{"keras-pytorch", mac("x86_64", "14.0", "amd"), "keras-pytorch.osx-64.json", "keras 3.11.3, torch 2.2.2"},
 		{"keras-mlx", mac("arm64", "14.7"), "keras-mlx.osx-arm64-14.json", "keras-mlx 3.16.0, mlx 0.32.5"},
+		{"jax", mac("arm64", "26.1"), "jax.osx-arm64.json", "jax 0.12.1"},
+		{"jax", mac("x86_64", "14.0", "amd"), "jax.osx-64.json", "jax 0.4.38"},
+		{"jax-mps", mac("arm64", "14.0"), "jax-mps.osx-arm64.json", "jax 0.11.1, jaxlib 0.11.1, jax-mps 0.11.1"},
+		{"keras-jax", linux, "keras-jax.linux-64.json", "keras 3.16.0, jax 0.12.1"},
 		{"", linux, "tensorflow-cpu.linux-64.json", "tensorflow 2.18.1"},
 	} {
 		choice, err := catalogue(t).Choose(c.wanted, c.m)

@@ -22,10 +22,11 @@ def start(job: Job) -> None:
 
 def best_device() -> Any:
     """Other plug-ins make their device the default, but metaljax has to be asked for its own."""
+    default = jax.devices()[0]  # only the first call raises the error of a plug-in that cannot load
     try:
         return jax.devices("metal")[0]
     except RuntimeError:
-        return jax.devices()[0]
+        return default
 
 
 def kind(array: Any) -> str:

@@ -35,6 +35,7 @@ class Watch:
         self.seen.add((device, trained))
         events.emit("work", framework="jax", device=device, trained=trained)
         # Any earlier, this question would have started the devices.
-        if self.jax.default_backend() != "cpu":
-            gpu = self.jax.devices()[0].device_kind
-            events.emit("framework", framework="jax", version=self.jax.__version__, gpu=gpu)
+        for backend in sys.modules["jax._src.xla_bridge"].backends().values():
+            if backend.platform not in ("cpu", "interpreter"):
+                gpu = backend.devices()[0].device_kind
+                events.emit("framework", framework="jax", version=self.jax.__version__, gpu=gpu)
