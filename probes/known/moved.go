@@ -5,7 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"metalready/assets"
+	"metalready/probes/base/lazy"
+	"metalready/probes/base/lists"
 )
 
 // Moved is an entry of assets/moved-names.toml, whose header describes the fields.
@@ -14,22 +15,11 @@ type Moved struct {
 	Needs, Instead string
 }
 
-var moved = sync.OnceValue(func() []Moved {
-	var file struct{ Moved []Moved }
-	if err := assets.DecodeTOML("moved-names.toml", &file); err != nil {
-		panic(err) // it is built in, and a test reads it
-	}
-	return file.Moved
-})
+var moved = lazy.Table[struct{ Moved []Moved }]("moved-names.toml")
 
 // MovedName gives the entry for a name, or nil.
 func MovedName(dotted string) *Moved {
-	for i, entry := range moved() {
-		if entry.Names.Has(dotted) {
-			return &moved()[i]
-		}
-	}
-	return nil
+	return lists.Find(moved().Moved, func(entry Moved) bool { return entry.Names.Has(dotted) })
 }
 
 //go:embed removed.txt
