@@ -12,6 +12,7 @@ import (
 	"metalready/installer/sources"
 	"metalready/installer/wheels"
 	"metalready/probes/base/progress"
+	"metalready/probes/known"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
@@ -88,7 +89,7 @@ func (c Conflict) Finding() report.Finding {
 		id, title = report.WouldMoveAPin, c.Request+" would move the pin "+c.Culprit
 		fix = "The stack's proof rests on that pin. Ask for a version that suits it, or use an environment with another stack."
 	}
-	return report.Broken(id, title, strings.Join(c.Facts, "; "), fix)
+	return report.Broken(id, title, strings.Join(c.Facts, "; "), strings.TrimSpace(fix+" "+known.PortsOf(c.Name)))
 }
 
 // blame finds every changed request that is in the way, by adding them one at a time.

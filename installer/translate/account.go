@@ -48,6 +48,9 @@ func (t *Translation) Account(lock *lockfile.Lock, met spec.Spec, fitted resolve
 		if caveat := known.All()[r.name].Caveat; caveat != "" && line.Version != "" {
 			reasons = append(reasons, caveat)
 		}
+		if ports := known.PortsOf(r.name); ports != "" && line.Version == "" {
+			reasons = append(reasons, ports)
+		}
 		reasons = append(reasons, unheld(r, line.Version, lock, met)...)
 		line.Reason = cmp.Or(strings.Join(reasons, " "), report.AsAsked)
 		lines = append(lines, line)

@@ -18,7 +18,7 @@ type Package struct {
 	Program, OpenMP bool
 	Runs, For       string
 	Import          string
-	Caveat          string
+	Caveat, Ports   string
 	NotExtras       Names  `toml:"not_extras"`
 	Needs           []Need `toml:"need"`
 }
