@@ -136,8 +136,9 @@ func (r running) run(ctx context.Context, sink progress.Sink) (*report.Report, e
 
 // withLinesAhead gives the lines to a finding of their kind, or else lists them after all others.
 func withLinesAhead(findings, ahead []report.Finding) []report.Finding {
+	ofRun := len(findings)
 	for _, lines := range ahead {
-		if at := slices.IndexFunc(findings, func(f report.Finding) bool { return f.ID == lines.ID }); at >= 0 {
+		if at := slices.IndexFunc(findings[:ofRun], func(f report.Finding) bool { return f.ID == lines.ID }); at >= 0 {
 			findings[at].Evidence, findings[at].Details = findings[at].Evidence+"; "+lines.Evidence, lines.Details
 		} else {
 			findings = append(findings, lines)

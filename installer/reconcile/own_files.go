@@ -192,9 +192,15 @@ func (o *ownFiles) addLimits(before *manifest.Manifest) {
 	if before != nil {
 		earlier = before.Spec.Protected
 	}
-	o.addPackage(limitsPackage, o.sealed(manifest.Constraints, []byte(constraints)),
+	forNotebooks, err := handoff.NotebookPip(o.next.Lock.Version("python"), o.next.Spec.Protected)
+	o.err = cmp.Or(o.err, err)
+	var files []pyenv.File
+	for _, path := range slices.Sorted(maps.Keys(forNotebooks)) {
+		files = append(files, o.sealed(path, forNotebooks[path]))
+	}
+	o.addPackage(limitsPackage, append(files, o.sealed(manifest.Constraints, []byte(constraints)),
 		o.shared(manifest.PipSettings, withConstraint(o.live(manifest.PipSettings), filepath.Join(o.prefix, manifest.Constraints))),
-		o.shared(manifest.CondaPins, withPins(o.live(manifest.CondaPins), earlier, o.next.Spec.Protected)))
+		o.shared(manifest.CondaPins, withPins(o.live(manifest.CondaPins), earlier, o.next.Spec.Protected)))...)
 }
 
 // addHistory continues conda's history, with the user's own lines.

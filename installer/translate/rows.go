@@ -60,7 +60,7 @@ var (
 
 func readRows(in Input, target sources.Target) (rows []*row) {
 	markers := pep508.NewTarget(target.Platform, target.Python)
-	for _, line := range in.Project.Lines {
+	for _, line := range slices.Concat(in.Project.Lines, widgetLines(in.Project)) {
 		r := &row{Line: line, role: asked, name: line.Name, wanted: line.Specifier, fate: report.Kept}
 		rows = append(rows, r)
 		switch applies, err := markers.Applies(line.Marker, ""); {
@@ -98,6 +98,8 @@ func (r *row) read(in Input, target sources.Target) {
 		r.readDirect(in, target)
 	case project.Conda:
 		r.readConda(in)
+	case project.Apt:
+		r.readApt()
 	default:
 		r.readPackage(false)
 	}

@@ -61,6 +61,10 @@ type contents struct {
 		Programs, Plumbing, Same Names
 		Names                    map[string]string
 	}
+	Apt struct {
+		Needless Names
+		Names    map[string]string
+	}
 	AppleSiliconOnly   Names             `toml:"apple_silicon_only"`
 	LastIntel          map[string]string `toml:"last_intel"`
 	FirstAppleSilicon  map[string]string `toml:"first_apple_silicon"`

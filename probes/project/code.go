@@ -168,6 +168,7 @@ func (r *reader) takeInstalls(s *pycode.Script) {
 	dir := filepath.Dir(s.Path)
 	for _, c := range s.Commands {
 		dir = r.shell(c.Text, c.Where, dir)
+		r.takeAptInstalls(c)
 	}
 	r.Lines = r.Lines[:start+len(slices.DeleteFunc(r.Lines[start:], func(line Line) bool {
 		repeated := r.asked[line.need()]

@@ -33,7 +33,7 @@ func TestCodeBesideAListAddsNoLines(t *testing.T) {
 func TestInstallsInANotebook(t *testing.T) {
 	expect(t, files{"repo/list": "r", "n.ipynb": notebook(
 		"%pip install -qU a 'b[x]>=1' --target /t c>=2 > /dev/null 2>&1 # d",
-		"if colab:\n    !{sys.executable} -m pip -q install \\\n  e -i https://x.test/s && apt install no",
+		"if colab:\n    !{sys.executable} -m pip -q install \\\n  e -i https://x.test/s && apt install sox",
 		"%conda install -y -c forge f=1\n!uv pip install --system a g {h}",
 		"%%bash\npip3 install i\nimport no\npip uninstall no", "pip install j",
 		"%cd repo\n!pip install -qr list -e .\n# !pip install no\n!echo pip install no",
@@ -44,6 +44,7 @@ func TestInstallsInANotebook(t *testing.T) {
 		pip c>=2
 		pip e @https://x.test/s
 		index @https://x.test/s
+		apt sox
 		channel @forge
 		conda f==1.*
 		pip g

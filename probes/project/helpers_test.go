@@ -42,7 +42,7 @@ func mustRead(t testing.TB, paths ...string) *Project {
 
 // brief words each line with all that was made of it.
 func brief(p *Project) (lines []string) {
-	kinds := []string{"pip", "conda", "direct", "constraint", "index", "channel", "option", "import", "unreadable"}
+	kinds := []string{"pip", "conda", "direct", "constraint", "index", "channel", "option", "import", "unreadable", "apt"}
 	for _, l := range p.Lines {
 		text := kinds[l.Kind] + " " + l.Name
 		add := func(when bool, part string) {

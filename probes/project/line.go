@@ -23,6 +23,7 @@ const (
 	Option                 // any other of pip's options, and includes that were followed
 	Import                 // a module that its code imports, in a project with no list of packages
 	Unreadable             // Problem says why
+	Apt                    // one of Debian's packages, which a notebook installs
 )
 
 // Line is one entry of a dependency file, or one package of a `pip install` in a notebook.

@@ -14,6 +14,8 @@ type Code struct {
 	Keras2, TensorFlow1 string
 	// KerasBackend is the one that the code chooses by KERAS_BACKEND, if it does.
 	KerasBackend string
+	// Widgets gives a place that imports something which is drawn by ipywidgets.
+	Widgets string
 
 	pitfalls []pitfall
 	scripts  []*Script
@@ -34,6 +36,7 @@ func CodeOf(scripts []*Script, own *OwnModules) Code {
 	for _, s := range scripts {
 		code.Keras2, code.KerasBackend = cmp.Or(code.Keras2, s.code.Keras2), cmp.Or(code.KerasBackend, s.code.KerasBackend)
 	}
+	code.Widgets = widgetsIn(scripts)
 	return code
 }
 

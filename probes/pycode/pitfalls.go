@@ -19,7 +19,7 @@ type Host struct {
 
 // Pitfalls points at the lines that will not work on the host.
 func (c Code) Pitfalls(host Host) (findings []report.Finding) {
-	for _, finding := range host.findings() {
+	for _, finding := range slices.Concat(host.findings(), colabFindings) {
 		finding.Kind, finding.Severity = report.Code, report.Warn
 		for _, one := range c.pitfalls {
 			if slices.Contains(finding.of, one.trap) && host.springs(one.trap) {
@@ -49,11 +49,17 @@ const (
 	keras2Habit
 	legacyOptimizer
 	unguardedWorkers
+	colabModule
+	colabPath
+	needsApt
+	needsNvidiaSMI
 )
 
 func (h Host) springs(t trap) bool {
 	switch t {
-	case needsCUDA:
+	case colabModule, colabPath, needsApt:
+		return true
+	case needsCUDA, needsNvidiaSMI:
 		return !h.CUDA
 	case cudaOrCPU:
 		return !h.CUDA && slices.Contains(h.OnGPU, "pytorch")

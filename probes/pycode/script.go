@@ -114,6 +114,7 @@ func (s *Script) scanCode(text string, cell int) {
 		at := spot{cell, statement.Line}
 		if statement.Magic != "" {
 			s.scanMagic(statement.Magic, at)
+			s.judgeColabMagic(statement, at)
 			continue
 		}
 		imports := statement.Imports()
@@ -126,6 +127,7 @@ func (s *Script) scanCode(text string, cell int) {
 		if !s.isTest {
 			s.judgeAge(statement, imports, cell)
 			s.judgeFit(statement, cell)
+			s.judgeColab(statement, imports, cell)
 			s.bind(statement, imports)
 		}
 		s.scanSettings(statement.Tokens, at)

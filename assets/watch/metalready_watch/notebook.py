@@ -5,6 +5,7 @@ The cells run in this very process, so the watch sees them as it sees a script.
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 
@@ -24,6 +25,8 @@ def main() -> None:
     except notebook_file.Unusable as error:
         print(error, file=sys.stderr)
         sys.exit(2)
+    with contextlib.suppress(ImportError):  # only MetalReady's own environments have it
+        __import__("_metalready_pip").protect()
     runner = notebook_cells.Runner(notebook)
     os.chdir(os.path.dirname(os.path.abspath(source)))
     os.environ["PWD"] = os.getcwd()

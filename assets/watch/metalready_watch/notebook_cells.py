@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import contextlib
 import linecache
 import os
 import re
@@ -13,6 +14,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
+from . import notebook_widgets
 from .notebook_file import Notebook, Unusable, code_of
 from .notebook_output import Outputs, Tee
 
@@ -28,6 +30,7 @@ class Runner:
             self.execute = Plain(self.outputs).execute
         else:
             self.execute = start(self.outputs)
+        notebook_widgets.show_progress_as_text()
 
     def run(self) -> None:
         """An error is raised again, so that Python ends as it would for a script."""
@@ -47,6 +50,8 @@ class Runner:
                 self.save()
 
     def save(self) -> None:
+        with contextlib.suppress(Exception):  # a widget of any package's may refuse
+            notebook_widgets.keep_state(self.notebook.content["metadata"])
         try:
             self.notebook.save()
         except Unusable as error:  # hours of training are worth more than the copy

@@ -8,6 +8,7 @@ const (
 	BuildFailed                 = "build-failed"
 	Busy                        = "busy"
 	BytecodeCorrupt             = "bytecode-corrupt"
+	ColabOnly                   = "colab-only"
 	CommandBufferError          = "command-buffer-error"
 	CouldNotRun                 = "could-not-run"
 	DeviceUnknown               = "device-unknown"
