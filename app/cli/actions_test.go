@@ -16,6 +16,7 @@ func TestTheTerminalPerformsEveryAction(t *testing.T) {
 		report.ActionSetup:     report.Action{ID: report.ActionSetup, Stack: "mlx"}.In(""),
 		report.ActionAdd:       report.Action{ID: report.ActionAdd, Packages: []string{"numpy>=2"}, Conda: true}.In("my env"),
 		report.ActionCUDAAsMPS: report.Action{ID: report.ActionCUDAAsMPS}.In("my env", "-m", "train"),
+		report.ActionTF1:       report.Action{ID: report.ActionTF1}.In("my env", "train.py"),
 	}
 	for id, row := range report.Actions {
 		if id == report.ActionCommand || id == report.ActionMyIndex { // another program's command, and a flag

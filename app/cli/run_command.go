@@ -41,6 +41,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.BoolVarP(&options.Module, "module", "m", false, "SCRIPT is a module's name")
 	flags.StringVar(&options.Device, "device", "", "`cpu` keeps the frameworks off the GPU; with gpu, the report fails if they do not use it")
 	flags.BoolVar(&options.CUDAAsMPS, "cuda-as-mps", false, "for this run, send what PyTorch code asks of CUDA to the Mac's GPU")
+	flags.BoolVar(&options.TF1, "tf1", false, "run code for TensorFlow 1 on compat.v1")
 	flags.StringVar(&reportPath, "report", "", "write the report to `FILE`, as JSON if it ends in .json; only an earlier report is replaced")
 	return command
 }

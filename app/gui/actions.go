@@ -28,6 +28,7 @@ func (u *ui) perform(action report.Action, env string, from flow) func() {
 		report.ActionJupyter:   func() { u.openIn(engine.OpenOptions{Env: env, Program: engine.Jupyter}) },
 		report.ActionRun:       func() { u.chooseProgram(env) },
 		report.ActionCUDAAsMPS: u.runAgainOnMPS,
+		report.ActionTF1:       u.runAgainAsTF1,
 		report.ActionCommand:   func() { u.app.Clipboard().SetContent(action.Command) },
 		report.ActionMyIndex:   u.withMyIndex(from, action.Host),
 	}[action.ID]

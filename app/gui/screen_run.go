@@ -35,6 +35,7 @@ func (u *ui) showRunForm(options runs.Options) {
 	program, arguments := u.newField(options.Program, ""), u.newField(shellquote.Join(options.Args...), "--epochs 3")
 	module := &widget.Check{Text: "It is a module's name, as after python -m", Checked: options.Module}
 	redirect := &widget.Check{Text: "Send code for NVIDIA GPUs (CUDA) to the Mac's GPU", Checked: options.CUDAAsMPS}
+	asTF1 := &widget.Check{Text: "It was written for TensorFlow 1", Checked: options.TF1}
 	devices := map[string]string{"Whichever the code chooses": "", "The CPU only": report.CPU, "The GPU, and fail if it goes unused": report.GPU}
 	device := &widget.Select{Options: []string{"Whichever the code chooses", "The CPU only", "The GPU, and fail if it goes unused"}}
 	for label, value := range devices {
@@ -49,12 +50,14 @@ func (u *ui) showRunForm(options runs.Options) {
 			return
 		}
 		options.Program, options.Module, options.CUDAAsMPS, options.Device = program.Text, module.Checked, redirect.Checked, devices[device.Selected]
+		options.TF1 = asTF1.Checked
 		u.run(options)
 	})
 	program.OnSubmitted, arguments.OnSubmitted = func(string) { press(start) }, func(string) { press(start) }
 	form := widget.NewForm(
 		widget.NewFormItem("Program", program), widget.NewFormItem("", module), widget.NewFormItem("Arguments", arguments),
 		widget.NewFormItem("Environment", picker), widget.NewFormItem("Device", device), widget.NewFormItem("", redirect),
+		widget.NewFormItem("", asTF1),
 	)
 	about := muted("It runs in its own folder, as Python would run it. A notebook is run into a copy. Afterwards you learn whether it used the GPU, and what held it back.")
 	u.show(page{title: "Run your code", body: scrolling(about, card(form)), back: widget.NewButton("Cancel", u.showHome), primary: start})
@@ -94,6 +97,11 @@ func (u *ui) runCard(result *report.Report) fyne.CanvasObject {
 
 func (u *ui) runAgainOnMPS() {
 	u.lastRun.CUDAAsMPS = true
+	u.run(u.lastRun)
+}
+
+func (u *ui) runAgainAsTF1() {
+	u.lastRun.TF1 = true
 	u.run(u.lastRun)
 }
 

@@ -60,6 +60,9 @@ func (r running) account(ctx context.Context, seen *watch.Observed, cancelled bo
 			"Without it your results may differ. Repair builds an environment that always has it.")
 	}
 	r.offerRedirect(result, a)
+	if failed {
+		r.judgeTensorFlow1(result)
+	}
 	return result
 }
 
@@ -99,10 +102,6 @@ func (r running) offerRedirect(result *report.Report, a watch.Account) {
 	if at < 0 || o.CUDAAsMPS || a.Framework != "pytorch" {
 		return
 	}
-	arguments := append([]string{o.Program}, o.Args...)
-	if o.Module {
-		arguments = slices.Insert(arguments, 0, "-m")
-	}
-	action := report.Action{ID: report.ActionCUDAAsMPS}.In(r.target.Argument(), arguments...)
+	action := r.again(report.ActionCUDAAsMPS)
 	result.Findings[at].Cures, result.Next = slices.Insert(result.Findings[at].Cures, 0, action), slices.Insert(result.Next, 0, action)
 }

@@ -38,6 +38,7 @@ type Options struct {
 	Dir       string // "" is the current folder
 	Device    string
 	CUDAAsMPS bool
+	TF1       bool
 	In        io.Reader
 	Out, Err  io.Writer
 	// Ahead hears of the lines that will not work here, before the program starts. It may be nil.
@@ -96,7 +97,7 @@ func (r running) run(ctx context.Context, sink progress.Sink) (*report.Report, e
 	}
 	request := watch.Request{
 		Runner: r.job.Run, System: r.System, Prefix: r.target.Path, Dir: o.Dir, Device: o.Device, CUDAAsMPS: o.CUDAAsMPS,
-		Guard: r.guardForOneRun(), In: o.In, Out: o.Out, Err: o.Err, Sink: sink,
+		TF1: o.TF1, Guard: r.guardForOneRun(), In: o.In, Out: o.Out, Err: o.Err, Sink: sink,
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -198,6 +199,10 @@ func (r running) linesAhead() []report.Finding {
 	if r.options.Device != report.CPU {
 		host.OnGPU = r.frameworksOnGPU(host.Machine, versions)
 	}
+	return project.ReadProgram(r.programFile()).Pitfalls(host)
+}
+
+func (r running) programFile() string {
 	path := r.options.Program
 	if r.options.Module { // only one that lies in the folder is the user's own
 		if path = filepath.Join(r.options.Dir, strings.ReplaceAll(path, ".", "/")); plainfile.Present(path + "/__main__.py") {
@@ -205,7 +210,7 @@ func (r running) linesAhead() []report.Finding {
 		}
 		path += ".py"
 	}
-	return project.ReadProgram(path).Pitfalls(host)
+	return path
 }
 
 // frameworksOnGPU names those whose work would meet the GPU's limits in this run.

@@ -10,13 +10,16 @@ import (
 // judgeAge says so where the project's own generation of TensorFlow or Keras cannot be had.
 func (t *Translation) judgeAge() {
 	main, code := t.Frameworks[0], t.in.Project.Code
-	nearest := "The plan has the nearest thing, TensorFlow " + main.Version.Version + ". "
+	fix := "Start it with `metalready run --tf1`, which runs it on the compat.v1 of TensorFlow " + main.Version.Version + "."
+	if main.Release.Keras == 3 {
+		fix += " With this Keras 3, tf.layers and tf.nn.rnn_cell are missing: ask for a TensorFlow before 2.16."
+	}
 	switch {
 	case main.Release.Keras == 0:
 	case t.onlyBefore("tensorflow", "2.0.0a0") || code.TensorFlow1 != "":
-		t.cannotWork(report.NeedsTensorFlow1, "This project was written for TensorFlow 1, and will not run here as it is",
+		t.cannotWork(report.NeedsTensorFlow1, "This project was written for TensorFlow 1, and runs here only with --tf1",
 			cmp.Or(code.TensorFlow1, "it asks for tensorflow"+t.wants("tensorflow"))+"; TensorFlow 1 has no build for Apple silicon, for a Mac's GPU or for a Python after 3.7",
-			nearest+"Much old code runs on it with `import tensorflow.compat.v1 as tf` and `tf.disable_v2_behavior()`. tf.contrib is gone.")
+			fix)
 	case main.Release.Keras == 3 && (t.keras() == 2 || code.Keras2 != "") && !t.bringsKeras2():
 		t.cannotWork(report.NeedsKeras2, "This project seems to be written for Keras 2, and gets Keras 3", cmp.Or(code.Keras2, "it asks for versions of that time"),
 			"Add tf-keras, and set TF_USE_LEGACY_KERAS=1. Or ask for a TensorFlow before 2.16.")

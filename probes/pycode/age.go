@@ -78,6 +78,9 @@ func (s *Script) judgeName(name string, statement Statement, at spot) {
 			s.pointAtKeras2(at, name)
 		case "tensorflow1":
 			s.code.TensorFlow1 = cmp.Or(s.code.TensorFlow1, s.evidence(at, name))
+			if name == "tensorflow.contrib" {
+				s.point(tfContrib, at, "tf.contrib")
+			}
 		}
 	}
 }

@@ -53,11 +53,12 @@ const (
 	colabPath
 	needsApt
 	needsNvidiaSMI
+	tfContrib
 )
 
 func (h Host) springs(t trap) bool {
 	switch t {
-	case colabModule, colabPath, needsApt:
+	case colabModule, colabPath, needsApt, tfContrib:
 		return true
 	case needsCUDA, needsNvidiaSMI:
 		return !h.CUDA
@@ -74,6 +75,14 @@ func (h Host) springs(t trap) bool {
 	default:
 		return h.Machine.OS == machine.MacOS
 	}
+}
+
+// ContribFinding words the use of tf.contrib, both before a run and after it.
+var ContribFinding = report.Finding{
+	ID: report.NeedsTFContrib, Title: "The code uses tf.contrib, which no TensorFlow for this machine has",
+	Cause: "It was removed in TensorFlow 2, and compat.v1 does not bring it back.",
+	Fix: "Rewrite those lines, and run it with --tf1. contrib.rnn is mostly tf.nn.rnn_cell and tf.nn; " +
+		"contrib.layers and contrib.slim are in the package tf-slim.",
 }
 
 // wording is the finding for some traps.
@@ -113,6 +122,7 @@ func (h Host) findings() []wording {
 			Cause: "Those were the advice for a Mac in the time of Keras 2.",
 			Fix:   "Drop `.legacy`: the ordinary optimizers work in Keras 3.",
 		}},
+		{[]trap{tfContrib}, ContribFinding},
 		{[]trap{unguardedWorkers}, report.Finding{
 			ID: report.MultiprocessingSpawn, Title: "The code starts workers, and has no main guard",
 			Cause: "macOS starts each worker as a new Python that imports the script, and so runs all of it again.",

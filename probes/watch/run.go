@@ -33,6 +33,7 @@ type Request struct {
 	Dir       string   // "" is the current one
 	Device    string   // report.GPU, report.CPU or ""
 	CUDAAsMPS bool
+	TF1       bool   // the user's code gets compat.v1 for tensorflow
 	Guard     []byte // a guard to put on for this run, if any
 	In        io.Reader
 	Out, Err  io.Writer
@@ -96,6 +97,9 @@ func (r Request) writeWatch(folder string) error {
 	files := map[string]string{"options/device": strings.ToLower(r.Device)}
 	if r.CUDAAsMPS {
 		files["options/cuda-as-mps"] = "1"
+	}
+	if r.TF1 {
+		files["options/tf1"] = "1"
 	}
 	if r.Guard != nil {
 		files["options/guard"], files["metalready_run_guard.py"] = "1", string(r.Guard)

@@ -27,6 +27,8 @@ def start(folder: str) -> None:
     note_failures(folder)
     if events.option("guard"):
         put_guard_on()
+    if events.option("tf1"):
+        __import__(f"{__name__}.tensorflow_1", fromlist=["start"]).start()
     for module, watcher in WATCHERS.items():
         hooks.after_import(module, attacher(module, watcher))
 

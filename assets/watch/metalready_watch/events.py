@@ -19,7 +19,7 @@ _LIBRARIES = (os.path.dirname(os.__file__) + os.sep, "<frozen", "<string>", "<@"
 
 
 def option(name: str) -> str:
-    """Gives what the run was asked for, or "": device, cuda-as-mps or guard."""
+    """Gives what the run was asked for, or "": device, cuda-as-mps, tf1 or guard."""
     try:
         with open(os.path.join(FOLDER, "options", name), encoding="utf-8") as file:
             return file.read()

@@ -39,6 +39,7 @@ const (
 	ActionJupyter     = "open-jupyter"
 	ActionRun         = "run"
 	ActionCUDAAsMPS   = "run-cuda-as-mps"
+	ActionTF1         = "run-tf1"
 	ActionCommand     = "command"  // one for the user to run, which the action brings along
 	ActionMyIndex     = "my-index" // the same change again, with --my-index-for
 )
@@ -76,6 +77,7 @@ var Actions = map[string]ActionRow{
 	ActionJupyter:   {Label: "Open in JupyterLab", Command: "open {env} jupyter"},
 	ActionRun:       {Label: "Run Your Code…", Command: "run {env} PROGRAM"},
 	ActionCUDAAsMPS: {Label: "Redirect CUDA and Run", Command: "run {env} --cuda-as-mps"},
+	ActionTF1:       {Label: "Run as TensorFlow 1", Command: "run {env} --tf1"},
 	ActionCommand:   {Label: "Copy the Command"},
 	ActionMyIndex:   {Label: "Use My Own Index in Place of {what}"},
 }

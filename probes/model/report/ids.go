@@ -50,6 +50,7 @@ const (
 	NeedsCompiler               = "needs-compiler"
 	NeedsKeras2                 = "needs-keras-2"
 	NeedsTensorFlow1            = "needs-tensorflow-1"
+	NeedsTFContrib              = "needs-tf-contrib"
 	NetworkSettings             = "network-settings"
 	NoEnvironment               = "no-environment"
 	NoNetwork                   = "no-network"
