@@ -34,7 +34,7 @@ type Program struct {
 
 // Needs follows the code's imports through the project's own files.
 func (c Code) Needs() Needs {
-	g := needsGraph{own: c.own, indexOf: map[string]int{}, files: map[string]*fileNeeds{}}
+	g := needsGraph{own: c.own, forTensorFlow1: c.TensorFlow1 != "", indexOf: map[string]int{}, files: map[string]*fileNeeds{}}
 	for _, s := range c.scripts {
 		g.add(s)
 	}
@@ -59,6 +59,8 @@ type needsGraph struct {
 	own     *OwnModules
 	indexOf map[string]int
 	files   map[string]*fileNeeds
+
+	forTensorFlow1 bool
 }
 
 // fileNeeds is what one file needs by itself. All but imports are needed at its start.
@@ -96,6 +98,9 @@ func hasEffects(module string) bool {
 
 func (g *needsGraph) name(s *Script, one taking) int {
 	module, whole := one.name()
+	if g.forTensorFlow1 && s.runsAsTensorFlow1() {
+		module, whole = inCompatV1(module), inCompatV1(whole)
+	}
 	taken := Taken{Module: plaintext.OneLine(module), Whole: plaintext.OneLine(whole), Where: s.where(one.spot), Need: one.need}
 	at, seen := g.indexOf[whole]
 	if !seen {
