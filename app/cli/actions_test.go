@@ -19,7 +19,7 @@ func TestTheTerminalPerformsEveryAction(t *testing.T) {
 		report.ActionTF1:       report.Action{ID: report.ActionTF1}.In("my env", "train.py"),
 	}
 	for id, row := range report.Actions {
-		if id == report.ActionCommand || id == report.ActionMyIndex { // another program's command, and a flag
+		if id == report.ActionCommand || id == report.ActionCompiler || id == report.ActionMyIndex { // other programs' commands, and a flag
 			continue
 		}
 		action, hasExample := examples[id]

@@ -16,6 +16,7 @@ import (
 	"metalready/installer/reconcile"
 	"metalready/installer/resolve"
 	"metalready/installer/sources"
+	"metalready/installer/wheels"
 	"metalready/probes/base/child"
 	"metalready/probes/base/stored"
 	"metalready/probes/base/transient"
@@ -107,6 +108,8 @@ func (e *Engine) realTools() Tools {
 			resolver := resolve.Resolver{Run: j.Run, Base: s.Base, Store: e.Store(), Sources: s.sources(ctx, j), Sink: j.Sink, OSVersion: e.Machine().OSVersion}
 			if s.Elsewhere {
 				resolver.OSVersion, resolver.UV = "", e.Stacks.UVFor(e.Machine().Platform())
+			} else {
+				resolver.HasCompiler = func(ctx context.Context) bool { return wheels.HasCompiler(ctx, e.System, e.Runner().Output) }
 			}
 			return resolve.Faithful{Resolver: resolver}
 		},

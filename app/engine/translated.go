@@ -98,7 +98,7 @@ func (r *revision) account(plan *report.Plan) []report.Finding {
 			left = append(left, line.Line)
 		}
 	}
-	findings := slices.Clone(t.Findings)
+	findings := slices.Concat(t.Findings, t.fitted.CompilerFindings())
 	if len(left) > 0 {
 		finding := report.Risky(report.LinesLeftOut, report.Count(len(left), "line")+" cannot be installed", report.Few(left),
 			"The table of lines says why. The rest is installed, but code that imports such a package will stop there.")

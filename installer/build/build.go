@@ -116,7 +116,7 @@ func (b Builder) BuildWheel(ctx context.Context, lock *lockfile.Lock, request sp
 			return lockfile.File{}, err
 		}
 	}
-	workshop := wheels.Workshop{Python: python, Store: b.Store, NoDeveloperTools: wheels.LacksDeveloperTools(ctx, system.Host(), child.Runner{}.Run)}
+	workshop := wheels.Workshop{Python: python, Store: b.Store, NoDeveloperTools: wheels.LacksDeveloperTools(ctx, system.Host(), child.Runner{}.Output)}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	if request.Editable || b.Sources.NeedsRelay() { // uv fetches the build tools of an editable one

@@ -43,6 +43,10 @@ type Conflict struct {
 	Culprit string        // the package without a build, or the limit that is in the way
 	Facts   []string      // in our words
 	Trap    *traps.Sprung // for Trapped
+	// LacksCompiler, for NeedsCompiler, says that one for C and C++ is all that is missing.
+	LacksCompiler bool
+
+	sourceMayHelp, onMac bool
 }
 
 // Conflicts is the error of a spec that cannot be met. It has every obstacle.
@@ -69,6 +73,7 @@ func asConflicts(err error) (Conflicts, error) {
 func (c Conflict) Finding() report.Finding {
 	id, title, fix := report.PackagesConflict, c.Request+" does not fit with what else is asked for",
 		"Ask for another version of it, or change the other package with `metalready add` or `metalready uninstall`."
+	var cures []report.Action
 	switch c.Kind {
 	case Trapped:
 		return c.trapFinding()
@@ -82,14 +87,19 @@ func (c Conflict) Finding() report.Finding {
 		fix = "Leave the version out, if you gave one. If it is only for Windows or NVIDIA, do without it."
 	case NeedsCompiler:
 		id, title = report.NeedsCompiler, c.Request+" needs a compiler to build "+c.Culprit+", and conda-forge has no build that fits"
-		fix = "Ask for a version that comes ready-built. Or install a compiler, and run `pip install` in the environment yourself."
+		fix = "It needs CUDA, Rust or Fortran. Ask for a version that comes ready-built, or do without it."
+		if c.LacksCompiler {
+			fix, cures = wheels.HowToGetCompiler(c.onMac)
+		}
 	case Unbuilt:
 		id, title, fix = report.BuildFailed, "It could not be fetched and built", "The log has the whole output."
 	case Protected:
 		id, title = report.WouldMoveAPin, c.Request+" would move the pin "+c.Culprit
 		fix = "The stack's proof rests on that pin. Ask for a version that suits it, or use an environment with another stack."
 	}
-	return report.Broken(id, title, strings.Join(c.Facts, "; "), strings.TrimSpace(fix+" "+known.PortsOf(c.Name)))
+	finding := report.Broken(id, title, strings.Join(c.Facts, "; "), strings.TrimSpace(fix+" "+known.PortsOf(c.Name)))
+	finding.Cures = cures
+	return finding
 }
 
 // blame finds every changed request that is in the way, by adding them one at a time.
@@ -170,9 +180,7 @@ func (s *solver) classify(request spec.Request, failure wheels.NoSolution) Confl
 		conflict.Kind, conflict.Culprit = Protected, s.limitIn(failure)
 	case len(unbuilt) > 0:
 		conflict.Kind, conflict.Culprit = NoBuild, unbuilt[0]
-		if source := s.sources[unbuilt[0]]; source != nil && source.compiled {
-			conflict.Kind = NeedsCompiler
-		}
+		s.blameSource(&conflict)
 	}
 	return conflict
 }

@@ -51,6 +51,8 @@ type Input struct {
 	Era         time.Time
 	Unbuildable []string                     // packages whose source has failed to build
 	Offers      map[string][]sources.Release // what has been looked up already
+
+	fromSource []string // packages that can be had in no other way
 }
 
 // Result is a lock, with what the user should know of it. Wheels that are still to be built
@@ -74,6 +76,8 @@ type Resolver struct {
 	OSVersion string
 	// UV is this machine's, for a lock that is for another. It may be nil.
 	UV *lockfile.File
+	// HasCompiler reports whether C and C++ can be built for the lock. Nil says no.
+	HasCompiler func(context.Context) bool
 }
 
 // solver is one resolution under way.
@@ -104,7 +108,7 @@ type solver struct {
 
 // Resolve gives the lock, or an error that may be Conflicts.
 func (r Resolver) Resolve(ctx context.Context, input Input) (*Result, error) {
-	result, err := r.resolve(ctx, input)
+	result, err := r.resolveOrCompile(ctx, input)
 	if err != nil {
 		return nil, r.Sources.Explain(err)
 	}
@@ -127,6 +131,9 @@ func (r Resolver) resolve(ctx context.Context, input Input) (*Result, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	if err := s.prepare(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.offerLastResorts(); err != nil {
 		return nil, err
 	}
 	if s.Loose {

@@ -40,6 +40,7 @@ var published = map[string][]string{
 	"scipy-1.14.1": nil, "scipy-1.15.2": nil, "scipy-1.15.3": nil, "stats-1.0": {"scipy"}, "strict-1.0": {"scipy>=1.15"},
 	"torch-1.13.1": nil, "torch-2.2.2": nil, "torchvision-0.12.0": {"torch"}, "torchvision-0.17.2": {"torch==2.2.2"}, "numpy-1.26": nil,
 	"tensorflow-2.18.1": {"keras"}, "keras-3.0": nil, "transformers-4.50": nil, "tf_keras-2.18.0": nil,
+	"voice-1.0.tar.gz": {"COMPILED"}, "singer-1.0": {"voice"},
 	"fast-1.0": nil, "fast-2.0.tar.gz": {"COMPILED"},
 }
 

@@ -27,12 +27,13 @@ type sourceOnly struct {
 	releases map[string]sources.Release // by version
 	read     map[string]bool
 	compiled bool // it needs a compiler, so its stubs are gone
+	beyondC  bool // one for C and C++ would not do
 }
 
 func (s *solver) sourceStubs() string { return filepath.Join(s.scratch, "source-only") }
 
 func (s *solver) isSourceOnly(name, version string) bool {
-	return s.sources[name] != nil && s.sources[name].releases[version].SourceOnly()
+	return s.sources[name] != nil && s.sources[name].releases[version].HasSource()
 }
 
 var lacksWheels = regexp.MustCompile("(?:all versions of )?([\\w.-]+?)(?:\\[[^\\]]*\\])?(?:[<>=!~][^ ]*)? ha(?:s|ve) no (?:usable )?wheels|Wheels are required for `([^`]+)`")
@@ -71,7 +72,7 @@ func (s *solver) offerSource(name string) (offered bool, err error) {
 	s.sources[name] = source
 	for _, release := range releases {
 		have := s.wheel(name)
-		if !release.SourceOnly() || !s.runsOnThisPython(release) || have != nil && have.Version == release.Version {
+		if !s.comesAsSource(name, release) || !s.runsOnThisPython(release) || have != nil && have.Version == release.Version {
 			continue
 		}
 		source.releases[release.Version], offered = release, true
@@ -116,14 +117,16 @@ func (s *solver) readSources(ctx context.Context, files []lockfile.File) (news b
 		if _, err := wheels.Stub(s.sourceStubs(), pyenv.Package{Name: file.Name, Version: file.Version, Requires: found.Requires}); err != nil {
 			return false, err
 		}
-		if found.Compiled {
+		if found.Compiled && s.compiles(ctx, file.Name, found) {
+			s.note("%s has no wheel for this machine, so it is compiled from its source.", file.Name)
+		} else if found.Compiled {
 			stubs, _ := fs.Glob(os.DirFS(s.sourceStubs()), strings.ReplaceAll(file.Name, "-", "_")+"-*")
 			for _, stub := range stubs {
 				if err := os.Remove(filepath.Join(s.sourceStubs(), stub)); err != nil {
 					return false, err
 				}
 			}
-			source.compiled, source.releases = true, nil
+			source.compiled, source.beyondC, source.releases = true, found.BeyondC, nil
 		}
 	}
 	return news, nil

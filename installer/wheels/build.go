@@ -13,11 +13,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"metalready/installer/store"
 	"metalready/probes/base/child"
-	"metalready/probes/base/system"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
@@ -32,11 +30,6 @@ type Workshop struct {
 	Store    store.Store
 	// NoDeveloperTools says that git and the compilers are Apple's stubs, which open a dialog.
 	NoDeveloperTools bool
-}
-
-// LacksDeveloperTools asks a Mac in the one way that opens no dialog.
-func LacksDeveloperTools(ctx context.Context, on system.System, run func(context.Context, child.Command) error) bool {
-	return on == system.Mac && run(ctx, child.Command{Path: "/usr/bin/xcode-select", Args: []string{"-p"}, Dir: "/", Timeout: time.Minute}) != nil
 }
 
 // Build makes the wheel of a request and puts it into the store.
@@ -145,7 +138,7 @@ func (w Workshop) buildEditable(ctx context.Context, folder, out string, env []s
 
 var (
 	noGit      = regexp.MustCompile(toolMissing + ` git|Cannot find command 'git'`)
-	noCompiler = regexp.MustCompile(toolMissing + `|command '[^']*(cc|clang|\+\+)' failed: No such file|can't find Rust compiler`)
+	noCompiler = regexp.MustCompile(toolMissing + `|command '[^']*(cc|clang|\+\+)' failed: No such file`)
 )
 
 func buildProblem(request spec.Request, failure *child.Error) error {
@@ -159,8 +152,12 @@ func buildProblem(request spec.Request, failure *child.Error) error {
 		return report.NewProblem(report.ProgramMissing, "Fetching "+request.String()+" needs git, which is not installed", evidence,
 			"Run `metalready add --conda git`, then add it again.")
 	case noCompiler.MatchString(failure.Tail):
-		return report.NewProblem(report.NeedsCompiler, request.String()+" needs a compiler, which is not installed", evidence,
-			"Install Apple's with `xcode-select --install`, then add it again.")
+		problem := report.NewProblem(report.NeedsCompiler, request.String()+" needs a compiler, which is not installed", evidence, "")
+		problem.Fix, problem.Cures = HowToGetCompiler(strings.Contains(failure.Tail, toolMissing))
+		return problem
+	case strings.Contains(failure.Tail, "can't find Rust compiler"):
+		return report.NewProblem(report.NeedsCompiler, request.String()+" needs Rust's compiler, which is not installed", evidence,
+			"Ask for a version that comes ready-built, or run `metalready add --conda rust` and add it again.")
 	}
 	return report.NewProblem(report.BuildFailed, request.String()+" could not be built from its source", evidence,
 		"Nothing was changed. The log has its whole output. Another version of it may build, or come ready-built.")

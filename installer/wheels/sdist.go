@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"metalready/probes/pyenv"
@@ -16,19 +17,25 @@ import (
 // Source is what a source archive shows without being run.
 type Source struct {
 	Requires []string
-	Compiled bool // it has code for a compiler
+	Compiled bool // it cannot be built without a compiler
+	BeyondC  bool // and one for C and C++ is not enough
 }
 
 var (
 	compiledCode = regexp.MustCompile(`\.(c|cc|cpp|cxx|pyx|rs|f|f90|m|mm|cu)$`)
 	notBuilt     = regexp.MustCompile(`/(tests?|docs?|examples?|benchmarks?|samples?)/`)
 	compiles     = regexp.MustCompile(`ext_modules|ext-modules|cffi_modules|cythonize|maturin|mesonpy|scikit.build|setuptools.rust|build_ext|CMake`)
+	otherCode    = regexp.MustCompile(`\.(rs|f|f90)$`)
+	asksForCUDA  = regexp.MustCompile(`cuda\.is_available\(\)|CUDA_HOME is (not )?None|(BUILD|WITH|FORCE|USE)_CUDA|BUILD_OPS`)
+	// compilesForCPU matches the extensions that are built where there is no CUDA too.
+	compilesForCPU = regexp.MustCompile(`\b(Cpp|CMake|Pybind11|Rust)?Extension\b|cythonize|cffi_modules|maturin|mesonpy|scikit.build`)
 )
 
 // ReadSource looks into a .tar.gz or a .zip.
 func ReadSource(path string) (Source, error) {
 	var source Source
-	var hasCode, hasRecipe bool
+	var recipe []byte
+	var code []string
 	var fromEgg []string
 	err := eachFile(path, func(name string, read func() []byte) {
 		_, inside, _ := strings.Cut(name, "/")
@@ -38,12 +45,17 @@ func ReadSource(path string) (Source, error) {
 		case strings.HasSuffix(name, ".egg-info/requires.txt") && !notBuilt.MatchString(name):
 			fromEgg = eggRequirements(string(read()))
 		case inside == "setup.py", inside == "pyproject.toml", inside == "setup.cfg":
-			hasRecipe = hasRecipe || compiles.Match(read())
+			recipe = append(recipe, read()...)
 		case compiledCode.MatchString(name) && !notBuilt.MatchString(name):
-			hasCode = true
+			code = append(code, name)
 		}
 	})
-	if source.Compiled = hasCode && hasRecipe; source.Requires == nil {
+	hasCUDA := slices.ContainsFunc(code, func(name string) bool { return strings.HasSuffix(name, ".cu") })
+	onlyCUDA := hasCUDA && !compilesForCPU.Match(recipe)
+	cudaIsOptional := onlyCUDA && asksForCUDA.Match(recipe)
+	source.Compiled = len(code) > 0 && compiles.Match(recipe) && !cudaIsOptional
+	source.BeyondC = source.Compiled && (onlyCUDA || slices.ContainsFunc(code, otherCode.MatchString))
+	if source.Requires == nil {
 		source.Requires = fromEgg // older setuptools leaves them out of PKG-INFO
 	}
 	return source, err

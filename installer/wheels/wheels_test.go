@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"metalready/probes/base/child"
+	"metalready/probes/base/stored"
 	"metalready/probes/base/system"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
@@ -41,6 +42,10 @@ func TestASourceIsReadWithoutBeingRun(t *testing.T) {
 	}{
 		{map[string]string{"PKG-INFO": "Name: x\nRequires-Dist: six\n", "setup.py": "ext_modules = []", "tests/a.c": ""}, Source{Requires: []string{"six"}}},
 		{map[string]string{"setup.py": "ext_modules=[x]", "src/a.c": ""}, Source{Compiled: true}},
+		{map[string]string{"setup.py": "ext_modules=[CUDAExtension()] if cuda.is_available() else []", "a.cu": "", "a.cpp": ""}, Source{}},
+		{map[string]string{"setup.py": "ext_modules=[CUDAExtension() if WITH_CUDA else CppExtension()]", "a.cu": ""}, Source{Compiled: true}},
+		{map[string]string{"setup.py": "ext_modules=[CUDAExtension()]", "a.cu": ""}, Source{Compiled: true, BeyondC: true}},
+		{map[string]string{"pyproject.toml": "maturin", "src/lib.rs": ""}, Source{Compiled: true, BeyondC: true}},
 		{map[string]string{"setup.py": "", "x/template.c": ""}, Source{}},
 		{
 			map[string]string{"PKG-INFO": "Name: x\n", "x.egg-info/requires.txt": "six\n\n[:os_name == 'nt']\nwin\n[test:os_name != 'nt']\npytest\n"},
@@ -58,7 +63,15 @@ func TestASourceIsReadWithoutBeingRun(t *testing.T) {
 }
 
 func TestAMacWithoutDeveloperToolsNeverMeetsTheirStubs(t *testing.T) {
-	absent := func(context.Context, child.Command) error { return errors.New("status 2") }
+	absent := func(context.Context, child.Command) ([]byte, error) { return nil, errors.New("status 2") }
+	tools := t.TempDir()
+	selected := func(context.Context, child.Command) ([]byte, error) { return []byte(tools + "\n"), nil }
+	if HasCompiler(t.Context(), system.Mac, selected) {
+		t.Error("an emptied folder passes for the tools")
+	}
+	if err := stored.WriteBytes(tools+"/usr/bin/clang", nil); err != nil || !HasCompiler(t.Context(), system.Mac, selected) {
+		t.Error("the tools are not found: ", err)
+	}
 	if !LacksDeveloperTools(t.Context(), system.Mac, absent) || LacksDeveloperTools(t.Context(), system.Linux, absent) {
 		t.Error("only a Mac has stubs")
 	}

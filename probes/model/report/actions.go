@@ -40,6 +40,7 @@ const (
 	ActionRun         = "run"
 	ActionCUDAAsMPS   = "run-cuda-as-mps"
 	ActionTF1         = "run-tf1"
+	ActionCompiler    = "install-compiler"
 	ActionCommand     = "command"  // one for the user to run, which the action brings along
 	ActionMyIndex     = "my-index" // the same change again, with --my-index-for
 )
@@ -78,12 +79,18 @@ var Actions = map[string]ActionRow{
 	ActionRun:       {Label: "Run Your Code…", Command: "run {env} PROGRAM"},
 	ActionCUDAAsMPS: {Label: "Redirect CUDA and Run", Command: "run {env} --cuda-as-mps"},
 	ActionTF1:       {Label: "Run as TensorFlow 1", Command: "run {env} --tf1"},
+	ActionCompiler:  {Label: "Install Apple's Tools…"},
 	ActionCommand:   {Label: "Copy the Command"},
 	ActionMyIndex:   {Label: "Use My Own Index in Place of {what}"},
 }
 
 // Offer makes an action that needs only an environment's name or path.
 func Offer(id, env string) Action { return Action{ID: id}.In(env) }
+
+// CompilerAction starts the installer of Apple's command line tools.
+func CompilerAction() Action {
+	return Action{ID: ActionCompiler, Command: "xcode-select --install"}.In("")
+}
 
 // MyIndexAction chooses the user's own index in place of the project's at a host.
 func MyIndexAction(host string) Action { return Action{ID: ActionMyIndex, Host: host}.In("") }
