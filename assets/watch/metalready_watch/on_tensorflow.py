@@ -8,21 +8,19 @@ from __future__ import annotations
 
 from typing import Any
 
-from tensorflow.python.client import session
 from tensorflow.python.eager import context
 
-from . import events, tensorflow_eager, tensorflow_functions, tensorflow_origin
-from .tensorflow_notes import FRAMEWORK, note_framework, on_use, shield
+from . import events, tensorflow_eager, tensorflow_functions, tensorflow_origin, tensorflow_sessions
+from .tensorflow_notes import note_framework, shield
 
 
 def attach(tf: Any) -> None:
     note_framework()
     if events.option("device") == "cpu":
         hide_gpus()
-    for part in (tensorflow_origin, tensorflow_functions, tensorflow_eager):
+    for part in (tensorflow_origin, tensorflow_functions, tensorflow_eager, tensorflow_sessions):
         with shield:
             part.attach()
-    on_use(session.BaseSession, "run", note_session)
 
 
 def hide_gpus() -> None:
@@ -35,7 +33,3 @@ def hide_gpus() -> None:
 
     context.context().set_visible_devices([], "GPU")
     context.Context.set_visible_devices = show_all_but_gpus
-
-
-def note_session(_: Any) -> None:
-    events.emit("blind", framework=FRAMEWORK, reason="it runs a TensorFlow 1 session")

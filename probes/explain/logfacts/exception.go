@@ -137,7 +137,7 @@ func (e exception) forPeople() *report.Exception {
 		shown.File, shown.Line, shown.Package = f.file, f.line, packageOf(f.file)
 	}
 	for _, f := range e.frames {
-		if !strings.Contains(f.file, "-packages/") && !ofPython().MatchString(f.file) {
+		if !strings.Contains(f.file, "-packages/") && !strings.Contains(f.file, "/metalready_watch/") && !ofPython().MatchString(f.file) {
 			shown.File, shown.Line = f.file, f.line
 		}
 	}
