@@ -20,7 +20,7 @@ from importlib import metadata
 # While this is set, a .pth file has each Python of this environment call `watch_for_installers`.
 SWITCH = "METALREADY_IN_NOTEBOOK"
 
-TAKE_A_VALUE = set(
+TAKE_A_VALUE = shlex.split(
     """-c --constraint -e --editable -i --index-url --extra-index-url -f --find-links --index
     --default-index --no-binary --only-binary --trusted-host --progress-bar --upgrade-strategy
     --timeout --default-timeout --retries --proxy --cache-dir --log --use-feature --use-deprecated
@@ -28,7 +28,7 @@ TAKE_A_VALUE = set(
     --prerelease --exclude-newer --cert --client-cert --src --extra --group --report -P
     --upgrade-package --reinstall-package --resolution --link-mode --exists-action --color
     --python-version --platform --abi --implementation --override --overrides -p
-    --python -t --target --prefix --root""".split()
+    --python -t --target --prefix --root"""
 )
 REINSTALL = {"--force-reinstall", "--force", "--reinstall", "--ignore-installed", "-I"}
 # These would remove the framework, or hide it behind another copy.
@@ -202,16 +202,18 @@ def run(tool: list[str], words: list[str], is_uv: bool) -> int:
 def install(start: list[str], options: list[str], packages: list[list[str]]) -> int:
     start = start + [option for option in options if option not in REINSTALL]
 
-    def attempt(words: list[str]) -> int:
-        status = subprocess.call(start + words)
-        if status == 0 and REINSTALL.intersection(options):  # these alone, not what they need
-            return subprocess.call([*start, "--force-reinstall", "--no-deps", *words])
+    def attempt(chosen: list[list[str]]) -> int:
+        status = subprocess.call(start + sum(chosen, []))
+        # Only a folder, a file or an address can have other code under the same version.
+        changed = [words for words in chosen if re.search(r"/|^\.|\.whl$", words[-1])]
+        if status == 0 and changed and REINSTALL.intersection(options):
+            return subprocess.call([*start, "--force-reinstall", "--no-deps", *sum(changed, [])])
         return status
 
-    status = attempt(sum(packages, []))
+    status = attempt(packages)
     if status > 0 and len(packages) > 1:
         say("They cannot all be installed, so each is tried alone.")
-        failed = [package[-1] for package in packages if attempt(package) != 0]
+        failed = [package[-1] for package in packages if attempt([package]) != 0]
         if not failed:
             return 0
         say(f"Not installed: {', '.join(failed)}. The framework is as it was.")

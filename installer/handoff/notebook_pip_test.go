@@ -65,7 +65,7 @@ func TestANotebooksInstallersLeaveTheFrameworkAlone(t *testing.T) {
 	for line, want := range map[string]string{
 		"pip install -qU TensorFlow[and-cuda] rich":          "install -q -U rich",
 		"python -m pip install tensorflow-gpu numpy==1.19":   "",
-		"pip install --force-reinstall --user rich":          "install rich; install --force-reinstall --no-deps rich",
+		"pip install --force-reinstall --user rich ./a":      "install rich ./a; install --force-reinstall --no-deps ./a",
 		"pip install -r list.txt -i https://index.test":      "install -i https://index.test rich>=13",
 		"pip install broken rich":                            "install broken rich; install broken; install rich",
 		"pip uninstall -y numpy rich":                        "uninstall -y rich",

@@ -80,6 +80,6 @@ func (f Fitted) CompilerFindings() []report.Finding {
 		return nil
 	}
 	finding.Severity, finding.Title = report.Warn, "A compiler is needed to build "+report.Few(names)
-	finding.Evidence = "there is no wheel for this machine, conda-forge has no build that fits, and no compiler was found"
+	finding.Evidence = "there is no wheel for this machine, and conda-forge has no build that fits"
 	return []report.Finding{finding}
 }

@@ -40,7 +40,8 @@ var lacksWheels = regexp.MustCompile("(?:all versions of )?([\\w.-]+?)(?:\\[[^\\
 
 // withoutWheels lists the packages that uv found no wheel of.
 func withoutWheels(failure wheels.NoSolution) (names []string) {
-	for _, match := range lacksWheels.FindAllStringSubmatch(string(failure), -1) {
+	oneLine := strings.Join(strings.Fields(string(failure)), " ")
+	for _, match := range lacksWheels.FindAllStringSubmatch(oneLine, -1) {
 		if name := pep508.Normalize(match[1] + match[2]); !slices.Contains(names, name) {
 			names = append(names, name)
 		}

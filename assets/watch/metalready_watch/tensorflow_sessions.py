@@ -23,7 +23,11 @@ def attach() -> None:
 
     @functools.wraps(run)
     def run_watched(
-        self: Any, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None
+        self: Any,
+        fetches: Any,
+        feed_dict: Any = None,
+        options: Any = None,
+        run_metadata: Any = None,
     ) -> Any:
         if options is not None or run_metadata is not None or not is_new(fetches):
             return run(self, fetches, feed_dict, options, run_metadata)
