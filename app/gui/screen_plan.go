@@ -70,6 +70,8 @@ func (u *ui) planPage(f flow, proposal *report.Report, above ...fyne.CanvasObjec
 		words := tight(strong(finding.Title), muted(finding.Evidence))
 		if finding.Kind != report.Environment {
 			words.Add(paragraph(finding.Fix))
+		} else if finding.ID == report.NeedsCompiler {
+			words.Add(u.compilerOffer(finding))
 		}
 		body = append(body, card(marked(string(finding.Severity), words)))
 	}
