@@ -9,13 +9,13 @@ import (
 	"metalready/probes/model/report"
 )
 
-// compilerOffer is the way to a compiler, for a plan that has to do without one.
-func (u *ui) compilerOffer(finding report.Finding) fyne.CanvasObject {
+// cureButtons is the way to a compiler, for a plan that has to do without one.
+func (u *ui) cureButtons(finding report.Finding) fyne.CanvasObject {
 	buttons := container.NewHBox()
 	for _, cure := range finding.Cures {
 		buttons.Add(widget.NewButton(cure.Label, u.perform(cure, "", flow{})))
 	}
-	return container.NewVBox(paragraph(finding.Fix), inset(buttons, 2, 6))
+	return inset(buttons, 8, 6)
 }
 
 // installCompiler opens macOS's own dialog, which asks the user and then works by itself.

@@ -71,7 +71,8 @@ func (u *ui) planPage(f flow, proposal *report.Report, above ...fyne.CanvasObjec
 		if finding.Kind != report.Environment {
 			words.Add(paragraph(finding.Fix))
 		} else if finding.ID == report.NeedsCompiler {
-			words.Add(u.compilerOffer(finding))
+			words.Add(paragraph(finding.Fix))
+			words.Add(u.cureButtons(finding))
 		}
 		body = append(body, card(marked(string(finding.Severity), words)))
 	}

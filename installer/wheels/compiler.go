@@ -42,8 +42,8 @@ func isInOneOf(program string, folders ...string) bool {
 // HowToGetCompiler gives a finding's fix and cures.
 func HowToGetCompiler(onMac bool) (fix string, cures []report.Action) {
 	if !onMac {
-		return "Install your system's gcc and g++, and try again: it is then built from its source.", nil
+		return "Install your system's gcc and g++, and try again.", nil
 	}
-	return "Install Apple's command line tools with `xcode-select --install`, and try again: it is then built from its source.",
+	return "Install Apple's command line tools with `xcode-select --install`, and try again.",
 		[]report.Action{report.CompilerAction()}
 }
