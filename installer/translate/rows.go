@@ -60,7 +60,7 @@ var (
 
 func readRows(in Input, target sources.Target) (rows []*row) {
 	markers := pep508.NewTarget(target.Platform, target.Python)
-	for _, line := range in.Project.Lines {
+	for _, line := range slices.Concat(in.Project.Lines, widgetLines(in.Project)) {
 		if line.FromProse && len(sources.Admitted(in.Offers(line.Name), line.Specifier)) == 0 {
 			continue // that number was no version of it, and its import has a line too
 		}
@@ -106,6 +106,8 @@ func (r *row) read(in Input, target sources.Target) {
 		r.readDirect(in, target)
 	case project.Conda:
 		r.readConda(in)
+	case project.Apt:
+		r.readApt()
 	default:
 		r.readPackage(false)
 	}

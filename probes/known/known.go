@@ -18,7 +18,7 @@ type Package struct {
 	Program, OpenMP bool
 	Runs, For       string
 	Import          string
-	Caveat          string
+	Caveat, Ports   string
 	NotExtras       Names  `toml:"not_extras"`
 	Needs           []Need `toml:"need"`
 }
@@ -60,6 +60,10 @@ type contents struct {
 	Conda        struct {
 		Programs, Plumbing, Same Names
 		Names                    map[string]string
+	}
+	Apt struct {
+		Needless Names
+		Names    map[string]string
 	}
 	AppleSiliconOnly   Names             `toml:"apple_silicon_only"`
 	LastIntel          map[string]string `toml:"last_intel"`
