@@ -60,6 +60,8 @@ import importlib.util, sys
 assert "tensorflow" not in sys.modules and importlib.util.find_spec("tensorflow")
 import tensorflow as tf
 options = tf.config.optimizer.get_experimental_options()
+usual, own = (tf.compat.v1.Session(config=config)._config.graph_options.rewrite_options for config in (None, tf.compat.v1.ConfigProto()))
+assert own == usual, "a session with a config of its own has lost the cure"
 print("full" if options.get("disable_meta_optimizer") else "none" if options.get("use_plugin_optimizers", True) else "narrow")
 `
 
@@ -133,7 +135,7 @@ func TestTheDefaultStackRehearsed(t *testing.T) {
 		skipUnlessSlow(t)
 		i.inject(t, "small_model")
 		manifests, _ := filepath.Glob(i.home + "/.metalready/manifests/*.json")
-		i.exec(t, "sed", append([]string{"-i", `s/"guard_edition":2,//`}, manifests...)...)
+		i.exec(t, "sed", append([]string{"-i", `s/"guard_edition":3,//`}, manifests...)...)
 		if result := i.run(t, 0, "doctor"); !slices.Contains(nextIDs(result), report.ActionUpdateGuard) {
 			t.Errorf("next is %+v", result.Next)
 		}

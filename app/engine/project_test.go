@@ -105,7 +105,7 @@ func TestMiniforgeIsAStepOfItsOwnAndADryRunLeavesNone(t *testing.T) {
 	if w.pass(first, err); first.Report.Plan.Requirements != nil || !plainfile.Present(w.base()) {
 		t.Fatalf("got %+v", first.Report.Plan)
 	}
-	w.fates(w.pass(first.Then(t.Context())), "kept 2.18.1")
+	w.fates(w.pass(first.Then(t.Context())), "kept 2.18.1", "added 3.0.0")
 }
 
 func TestAProjectsAddressesWaitForConsentAndOneThatFailsSinksNothing(t *testing.T) {

@@ -60,12 +60,14 @@ def describe(error: BaseException) -> "dict[str, object]":
         return {"error": "there is no " + str(error), "lacks": str(error)}
     through: list[str] = []
     for _ in range(20):  # lazy modules wrap the error that they meet
-        through += [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__)]
+        for frame, _line in traceback.walk_tb(error.__traceback__):
+            through.append(frame.f_globals.get("__name__", ""))
         if error.__cause__ is None:
             break
         error = error.__cause__
     missing = error.name if isinstance(error, ModuleNotFoundError) else ""
-    return {"error": f"{type(error).__name__}: {error}", "missing": missing or "", "through": through[-200:]}
+    text = f"{type(error).__name__}: {error}"
+    return {"error": text, "missing": missing or "", "through": through[-200:]}
 
 
 def main(listing: str, path: str) -> None:

@@ -72,12 +72,32 @@ def cure_after_import(loader: "Any") -> None:
 def cure(tf: "Any") -> None:
     full = asked() == "full" or switched("guard-full")
     tf.config.optimizer.set_experimental_options(FULL_CURE if full else NARROW_CURE)
+    cure_sessions(tf)
     # Every tf.random function, and so every Keras 2 layer, ends in this module.
     generated = sys.modules.get("tensorflow.python.ops.gen_random_ops")
     for function, operation in STATEFUL_DRAWS.items():
         for owner, name in ((generated, function), (tf.raw_ops, operation)):
             if hasattr(owner, name):
                 setattr(owner, name, on_cpu_if_seeded(tf, getattr(owner, name)))
+
+
+def cure_sessions(tf: "Any") -> None:
+    """A compat.v1 session that is given a config of its own would drop the cure."""
+    session = sys.modules["tensorflow.python.client.session"].BaseSession
+    context = sys.modules["tensorflow.python.eager.context"].context
+    begin = session.__init__
+
+    def begin_cured(
+        self: "Any", target: str = "", graph: "Any" = None, config: "Any" = None
+    ) -> None:
+        if isinstance(config, tf.compat.v1.ConfigProto):
+            own, config = config, tf.compat.v1.ConfigProto()
+            config.CopyFrom(own)
+            cured = context().config.graph_options.rewrite_options
+            config.graph_options.rewrite_options.MergeFrom(cured)
+        begin(self, target, graph, config)
+
+    session.__init__ = begin_cured
 
 
 def on_cpu_if_seeded(tf: "Any", draw: "Any") -> "Any":

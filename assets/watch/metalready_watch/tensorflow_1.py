@@ -30,20 +30,18 @@ def behave_as_v1(tf: hooks.Module) -> None:
     context = sys.modules["tensorflow.python.eager.context"].context
     begin = session.__init__
 
-    def begin_guarded(
+    def begin_placed(
         self: object, target: str = "", graph: object = None, config: hooks.Module = None
     ) -> None:
-        """A config of the program's own would drop the guard's cure, and --device cpu."""
-        usual = context().config
+        """A config of the program's own would drop --device cpu."""
         merged = tf.compat.v1.ConfigProto()
-        merged.CopyFrom(usual if config is None else config)
-        merged.graph_options.rewrite_options.MergeFrom(usual.graph_options.rewrite_options)
+        merged.CopyFrom(context().config if config is None else config)
         merged.allow_soft_placement = True  # a Mac's GPU has no kernels for the old variables
         if events.option("device") == "cpu":
             merged.device_count["GPU"] = 0
         begin(self, target, graph, merged)
 
-    session.__init__ = begin_guarded
+    session.__init__ = begin_placed
 
 
 class TensorFlow1(type(sys)):  # type: ignore[misc]
