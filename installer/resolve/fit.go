@@ -83,9 +83,9 @@ func (s *solver) fit(ctx context.Context) (files []lockfile.File, err error) {
 		if files, err = s.giveWay(ctx); err != nil {
 			return nil, err
 		}
-		again, err = s.preferEra(files)
+		again, err = s.dateCondaUnder(ctx, files) // first, or its newest versions would push the wheels past their date
 		if err == nil && !again {
-			again, err = s.dateCondaUnder(ctx, files)
+			again, err = s.preferEra(files)
 		}
 		if err == nil && !again {
 			again, err = s.refuseOtherPythons(files)

@@ -15,7 +15,7 @@ func TestInstructionsGiveWhatTheAuthorsInstalled(t *testing.T) {
 	}{
 		"commands": {files{"README.md": fenced("$ conda create -n x python=3.9.7 -y\npip install transformers==4.20.1 \\\n  seqeval\npip install transformers==4.9")},
 			"pip transformers==4.20.1|pip seqeval", "==3.9.*"},
-		"inline code": {files{"README.md": "Just `pip install seqeval==1.2` and go."}, "pip seqeval==1.2", ""},
+		"inline code":        {files{"README.md": "Just `pip install seqeval==1.2` and go."}, "pip seqeval==1.2", ""},
 		"a command in prose": {files{"README.md": "pip install numpy==1.21 and then relax"}, "pip numpy==1.21", ""},
 		"a list": {files{"README.md": "- Python 3.10\n- cuda==10.1\n- **PyTorch** 1.8\n- [scikit-learn](https://docs.test/1.0) (0.24.2)\n- pandas 1.1\n- numpy >= 1.2"},
 			"pip torch==1.8.*|pip scikit-learn==0.24.2|pip numpy>=1.2", "==3.10.*"},
