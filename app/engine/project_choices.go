@@ -102,6 +102,6 @@ func (p *projectSetup) toRemember(chosenStack string) *spec.Project {
 	}
 	return &spec.Project{
 		Folder: p.read.Folder, Paths: p.paths, Files: p.filesToRemember(), Digest: p.read.Digest(), Stack: chosenStack,
-		AsOf: p.asOf, Part: p.part(), Pins: p.pins(), Python: p.python, OwnPython: p.ownPython(),
+		AsOf: p.asOf, Part: p.part(), Pins: p.pins(), Python: p.python, OwnPython: p.ownPython(), Roots: p.roots,
 	}
 }

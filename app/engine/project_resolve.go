@@ -99,7 +99,6 @@ func (p *projectSetup) start(e *Engine, r *revision, t *translate.Translation, o
 		return input, err
 	}
 	input.Offers, input.Spec.Project, input.Spec.Variables = offers, p.toRemember(chosenStack), p.variables()
-	input.Spec.Project.Roots = p.roots
 	p.keepWhatIsThere(&input)
 	r.translate(t, input)
 	r.applyKnownMends(&input)
