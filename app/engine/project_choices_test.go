@@ -66,7 +66,7 @@ func TestAddMovesTheFrameworkAndASyncLeavesItThere(t *testing.T) {
 		t.Error("the move was not checked")
 	}
 	w.says([]string{w.do(w.sync()).Summary}, "already as its project asks")
-	w.asked("humanize 4.9.0")
+	w.asked("humanize 4.9.0", "pandas 3.0.0")
 	if version := w.stateOf("My-Course").Lock.Version("tensorflow"); version != "2.19.0" {
 		t.Errorf("it has %s", version)
 	}

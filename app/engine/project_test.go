@@ -98,7 +98,7 @@ func TestMiniforgeIsAStepOfItsOwnAndADryRunLeavesNone(t *testing.T) {
 		return inspect(ctx, prefix, platform)
 	}
 	dry, err := w.PlanProject(t.Context(), ProjectOptions{Paths: []string{w.home + "/My Course"}, SetupOptions: SetupOptions{DryRun: true}})
-	if w.must(err); dry.Ask || plainfile.Present(w.base()) || len(dry.Report.Plan.Requirements) != 1 {
+	if w.must(err); dry.Ask || plainfile.Present(w.base()) || len(dry.Report.Plan.Requirements) != 2 {
 		t.Fatalf("got %+v", dry.Report.Plan)
 	}
 	first, err := w.bring()
