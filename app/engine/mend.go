@@ -116,7 +116,7 @@ func (r *revision) applyMend(input *resolve.Input, one spec.Mend) {
 		one.Instead = r.translated.LineFor(one.Name)
 	}
 	from.Mends = spec.WithMends(from.Mends, one)
-	request := one.Request()
+	request := r.translated.RequestFor(one)
 	input.Spec = input.Spec.With(request)
 	input.Spec.Project = &from
 	input.Changed = append(slices.DeleteFunc(slices.Clone(input.Changed), request.Same), request)

@@ -22,6 +22,14 @@ func (t *Translation) LineFor(name string) string {
 	return ""
 }
 
+// RequestFor asks for a mend, from conda-forge where it has to match a framework from there.
+func (t *Translation) RequestFor(mend spec.Mend) spec.Request {
+	if t.comesFromConda(&row{name: mend.Name}) {
+		return spec.Named(pyenv.Conda, mend.Name)
+	}
+	return mend.Request()
+}
+
 // IsFramework reports whether a package is one that only the choice of a stack may change.
 func IsFramework(name string) bool { return frameworkNaming(name) != nil }
 
