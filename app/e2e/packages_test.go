@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,9 +33,13 @@ func (i installed) origins(t *testing.T) map[string]report.Origin {
 
 func TestPackagesComeMoveAndGo(t *testing.T) {
 	i := own(t, "course")
-	refused := i.run(t, 1, "add", "--yes", "numpy>=2.1", "tensorflow==2.19.0")
+	refused := i.run(t, 1, "add", "--yes", "numpy>=2.1", "protobuf>=6")
 	if requireFindings(t, refused, report.Fail, report.WouldMoveAPin, report.WouldMoveAPin); !strings.Contains(refused.Findings[0].Evidence, "tensorflow 2.18.1 needs numpy") {
 		t.Errorf("got %+v", refused.Findings)
+	}
+	move := i.run(t, 0, "add", "--dry-run", "tensorflow==2.19.0")
+	if !slices.ContainsFunc(move.Plan.Moves, func(m report.Move) bool { return m.Name == "tensorflow" && m.To == "2.19.0" }) {
+		t.Errorf("got %+v", move.Plan)
 	}
 	i.run(t, 2, "add", "--yes", "--", "-r requirements.txt")
 	before := snapshot(t, i.prefix)

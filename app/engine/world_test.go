@@ -299,6 +299,7 @@ func (python) TryNames(_ context.Context, prefix string, names []pycode.Taken, _
 	for _, name := range names {
 		var outcome proof.Outcome
 		switch top := pycode.Top(name.Module); {
+		case name.Source != "":
 		case env.Version(top) == "":
 			outcome = proof.Outcome{Error: "ModuleNotFoundError", Missing: top}
 		case top == "humanize" && env.Version("certifi") == "":

@@ -42,6 +42,11 @@ def attribute(module: types.ModuleType, path: str, name: str) -> object:
     return sys.modules[inner]
 
 
+def parse(path: str) -> None:
+    with open(path, "rb") as source:
+        compile(source.read(), os.path.basename(path), "exec", dont_inherit=True)
+
+
 def resolve(module: str, whole: str) -> None:
     failure = failure_of(module)
     if failure is not None:
@@ -77,7 +82,10 @@ def main(listing: str, path: str) -> None:
         for module, whole in json.load(names):
             result: dict[str, object] = {}
             try:
-                resolve(module, whole)
+                if module:
+                    resolve(module, whole)
+                else:
+                    parse(whole)
             except BaseException as error:  # noqa: BLE001
                 result = describe(error)
             print(json.dumps(result), file=results, flush=True)

@@ -162,7 +162,7 @@ func (s *Search) mayMove(pkg *pyenv.Package, fault proof.Fault) bool {
 	_, all := s.Proof.Weights()
 	switch s.Lab.Freedom(pkg.Name) {
 	case Pinned:
-		return fault.Need == pycode.AtStart && (fault.User != nil || 3*fault.Weight >= all)
+		return fault.Need == pycode.AtStart && 3*fault.Weight >= all
 	case Fixed:
 		return false
 	}
@@ -182,14 +182,18 @@ func (s *Search) waysFor(ctx context.Context, pkg *pyenv.Package, fault proof.Fa
 		}
 	}
 	older, newer := around(releases, pkg.Version, s.Target)
-	if pkg != fault.Holder { // a package that fails beside the others is usually too old for them
+	switch {
+	case pkg == fault.Holder:
+	case fault.Holder != nil && s.Lab.Freedom(fault.Holder.Name) == Pinned: // it is too new for what the authors had
+		return [][]sources.Release{older}, nil
+	default: // a package that fails beside the others is usually too old for them
 		return [][]sources.Release{newer}, nil
 	}
 	var distances []int
 	for _, way := range [][]sources.Release{older, newer} {
 		at, err := nearest(way, func(release sources.Release) (bool, error) {
 			wheel := s.Lab.Wheel(ctx, pkg.Name, release)
-			return wheel == nil || mayHave(wheel, fault.Cause), context.Cause(ctx)
+			return wheel == nil || mayHave(wheel, fault), context.Cause(ctx)
 		})
 		if err != nil {
 			return nil, err

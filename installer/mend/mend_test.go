@@ -38,9 +38,12 @@ func TestAWheelIsRuledOutOnlyWhereItCannotHaveTheName(t *testing.T) {
 		"lib.Plain": true, "lib.a": true, "lib.space": true, "lib.star.deep": true, "lib.fast.Compiled": true,
 		"lib.Hidden": false, "lib.star.Told": false, "lib.gone.Plain": false, "lib.Plai": false, "other": false,
 	} {
-		if mayHave(wheel, name) != want {
+		if mayHave(wheel, proof.Fault{Cause: name}) != want {
 			t.Errorf("%s: want %v", name, want)
 		}
+	}
+	if mayHave(wheel, proof.Fault{Cause: "lib.Plain", IsModule: true}) {
+		t.Error("an attribute is taken for a module")
 	}
 }
 

@@ -10,9 +10,10 @@ import (
 	"metalready/probes/proof"
 )
 
-// mayHave reads a wheel without running it, and reports whether a dotted name could be had from
+// mayHave reads a wheel without running it, and reports whether the name that is lacking could be had from
 // it. Only "no" is certain enough to act on, since Python can make names as it runs.
-func mayHave(wheel *zip.Reader, dotted string) bool {
+func mayHave(wheel *zip.Reader, fault proof.Fault) bool {
+	dotted := fault.Cause
 	modules := map[string]*zip.File{}
 	for _, file := range wheel.File {
 		module := proof.ModuleOf(file.Name)
@@ -25,7 +26,7 @@ func mayHave(wheel *zip.Reader, dotted string) bool {
 	for holder != "" && modules[holder] == nil {
 		holder = proof.Parent(holder)
 	}
-	if holder == "" {
+	if holder == "" || fault.IsModule {
 		return false
 	}
 	word, _, _ := strings.Cut(dotted[len(holder)+1:], ".")

@@ -27,22 +27,24 @@ type Kind int
 
 // Kinds.
 const (
-	Absent  Kind = iota // no installed package has a module
-	Foreign             // nor can one, on this machine
-	Lacking             // an installed package, or Python, has no such name
-	Failing             // importing ends in some other error
+	Absent     Kind = iota // no installed package has a module
+	Foreign                // nor can one, on this machine
+	Lacking                // an installed package, or Python, has no such name
+	Failing                // importing ends in some other error
+	Unparsable             // a file of the project's is no code for this Python
 )
 
 // Fault is one cause, with all the names that it takes away.
 type Fault struct {
 	Kind
-	Cause  string // the module or name that is not there, or else the error
-	Error  string
-	Names  []int
-	Need   pycode.Need // the greatest among them
-	Where  string
-	Stops  []string // the programs that cannot start
-	Weight int      // of those programs
+	Cause    string // the module or name that is not there, or else the error
+	IsModule bool   // it is wanted by an import statement of its own, so no attribute will do
+	Error    string
+	Names    []int
+	Need     pycode.Need // the greatest among them
+	Where    string
+	Stops    []string // the programs that cannot start
+	Weight   int      // of those programs
 
 	// Provider is the package of an absent module, and Sure that this is no guess.
 	Provider string
@@ -96,6 +98,9 @@ func lackedIn(outcome Outcome) string {
 }
 
 func causeOf(name pycode.Taken, outcome Outcome) string {
+	if name.Source != "" {
+		return name.Whole
+	}
 	if outcome.Missing != "" && isWithin(name.Whole, outcome.Missing) {
 		ofWhole, _ := known.Provider(name.Whole)
 		if ofMissing, _ := known.Provider(outcome.Missing); ofWhole != ofMissing { // google.protobuf says more than google
@@ -113,7 +118,12 @@ func firstLine(text string) string {
 
 func classify(cause string, name pycode.Taken, outcome Outcome, env *pyenv.Env, holders holders) Fault {
 	fault := Fault{Kind: Failing, Cause: cause, Error: firstLine(outcome.Error)}
+	if name.Source != "" {
+		fault.Kind = Unparsable
+		return fault
+	}
 	lacked := lackedIn(outcome)
+	fault.IsModule = outcome.Missing != ""
 	if lacked != "" {
 		fault.Holder = holders.of(lacked)
 	}
@@ -149,7 +159,7 @@ func (p *Proof) weigh(fault *Fault) {
 	if fault.Need == pycode.AtStart && fault.Weight == 0 && len(p.Programs) > 0 {
 		fault.Need = pycode.Later // only a module that no program loads at its start
 	}
-	if fault.Need == pycode.Later && (fault.Kind == Absent || fault.Kind == Foreign) {
+	if fault.Need == pycode.Later && fault.Kind != Lacking && fault.Kind != Failing {
 		fault.Need = pycode.Optional // an import is put off in order to do without it
 	}
 }

@@ -72,6 +72,7 @@ func TestEachNameIsResolvedAndToldByItsCause(t *testing.T) {
 		"import lib\nfrom collections import Nothing":  "import-failed: collections.Nothing (a.py, line 2), which this Python lacks; it stops a.py",
 		"import lib, crash\nfrom lib import Model":     "import-failed: crash (a.py, line 1): Python ",
 		"if __name__ == '__main__':\n  import cv2":     "project-import-missing: cv2 (a.py, line 2); it stops a.py",
+		"import lib\n!mkdir out":                       "project-syntax: a.py: SyntaxError: invalid syntax (a.py, line 2); it stops a.py",
 		// None of these stops the code.
 		"try:\n  from lib import New\nexcept ImportError:\n  from lib import Model": "",
 		"def f():\n  import wandb":                                  "",

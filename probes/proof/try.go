@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -79,7 +80,7 @@ func (p Python) tryInOne(ctx context.Context, names []pycode.Taken, chosen []int
 	defer os.RemoveAll(dir)
 	var pairs [][2]string
 	for _, i := range chosen {
-		pairs = append(pairs, [2]string{names[i].Module, names[i].Whole})
+		pairs = append(pairs, [2]string{names[i].Module, cmp.Or(names[i].Source, names[i].Whole)})
 	}
 	listing, results := filepath.Join(dir, "names"), filepath.Join(dir, "results")
 	encoded, _ := json.Marshal(pairs)

@@ -27,9 +27,7 @@ func (p *Proof) Verdict() Verdict {
 	v := Verdict{Check: report.Check{ID: report.ProjectImportsID, Title: "The project's imports", Status: report.Passed}}
 	var optional []string
 	groups := map[string][]string{}
-	failed := 0
 	for _, fault := range p.Faults {
-		failed += len(fault.Names)
 		if fault.Need == pycode.Optional {
 			optional = append(optional, p.Names[fault.Names[0]].Whole)
 			continue
@@ -41,7 +39,8 @@ func (p *Proof) Verdict() Verdict {
 	}
 	for _, form := range findingForms(v.ToAdd) {
 		if details := groups[form.ID]; details != nil {
-			form.Severity, form.Title = report.Warn, fmt.Sprintf(form.Title, report.Count(len(details), "name"))
+			counts := strings.NewReplacer("{names}", report.Count(len(details), "name"), "{files}", report.Count(len(details), "file"))
+			form.Severity, form.Title = report.Warn, counts.Replace(form.Title)
 			form.Evidence, form.Details = report.Few(details), details
 			v.Findings, v.Check.Status = append(v.Findings, form), report.Warned
 		}
@@ -50,11 +49,25 @@ func (p *Proof) Verdict() Verdict {
 		v.Notes = []string{"The project uses these only in some cases, and they do not work here: " + report.Few(optional) + "."}
 	}
 	v.Sentence = p.tally()
-	v.Check.Detail = strings.TrimSpace(fmt.Sprintf("%s %d of %s from other packages can be had.", v.Sentence, len(p.Names)-failed, report.Count(len(p.Names), "name")))
+	v.Check.Detail = strings.TrimSpace(v.Sentence + " " + p.countNames())
 	if len(v.Findings) > 0 && len(p.Faults[0].Stops) == 0 {
 		v.Sentence = strings.TrimSpace(v.Sentence + " " + v.Findings[0].Title + ".")
 	}
 	return v
+}
+
+func (p *Proof) countNames() string {
+	had, all := 0, 0
+	for i, name := range p.Names {
+		if name.Source != "" {
+			continue
+		}
+		all++
+		if !p.Lacks(i) {
+			had++
+		}
+	}
+	return fmt.Sprintf("%d of %s from other packages can be had.", had, report.Count(all, "name"))
 }
 
 func (p *Proof) tally() string {
@@ -79,6 +92,8 @@ func (f Fault) findingID() string {
 		return report.ProjectImportMissing
 	case f.Kind == Foreign:
 		return report.ProjectImportForeign
+	case f.Kind == Unparsable:
+		return report.ProjectSyntax
 	case f.Need == pycode.Later:
 		return report.ProjectNameMissing
 	}
@@ -90,6 +105,8 @@ func (p *Proof) describe(f Fault) string {
 	switch {
 	case f.Kind == Foreign:
 		text += ", which is only for " + known.ForeignAs(f.Provider, false).For
+	case f.Kind == Unparsable:
+		text = f.Cause + ": " + f.Error
 	case f.Kind == Failing:
 		text = p.Names[f.Names[0]].Whole + " (" + f.Where + "): " + f.Error
 	case f.Kind == Lacking && f.Holder == nil:
@@ -113,12 +130,14 @@ func findingForms(toAdd []string) []report.Finding {
 	}
 	const otherAge = "Edit that line, or ask for another version with `metalready add`. Another Python takes `metalready sync --python`."
 	return []report.Finding{
-		{ID: report.ProjectImportMissing, Kind: report.Environment, Title: "The project imports %s that no installed package has", Fix: add},
-		{ID: report.ImportFailed, Kind: report.Environment, Title: "Importing fails for %s that the project needs",
+		{ID: report.ProjectImportMissing, Kind: report.Environment, Title: "The project imports {names} that no installed package has", Fix: add},
+		{ID: report.ImportFailed, Kind: report.Environment, Title: "Importing fails for {names} that the project needs",
 			Cause: "The code and that package are usually of different ages.", Fix: otherAge},
-		{ID: report.ProjectImportForeign, Kind: report.Code, Title: "The project imports %s that this machine cannot have",
+		{ID: report.ProjectImportForeign, Kind: report.Code, Title: "The project imports {names} that this machine cannot have",
 			Fix: "Edit those lines, or use the parts of the project that do without."},
-		{ID: report.ProjectNameMissing, Kind: report.Code, Title: "Parts of the project use %s that cannot be had",
+		{ID: report.ProjectSyntax, Kind: report.Code, Title: "This Python cannot read {files} of the project's",
+			Fix: "Edit that line. It may be Python 2, or a notebook's line that starts with ! or %."},
+		{ID: report.ProjectNameMissing, Kind: report.Code, Title: "Parts of the project use {names} that cannot be had",
 			Cause: "A script that reaches such a line stops there.", Fix: otherAge},
 	}
 }

@@ -26,6 +26,8 @@ type Taken struct {
 	Whole  string // that, with any attributes: numpy.linalg.norm
 	Where  string // the first place that needs it most
 	Need   Need
+	// Source is set instead of Module for a file of the project's own, which Python has to be able to parse.
+	Source string
 }
 
 // Program is a script or a notebook that a user would start.
@@ -75,6 +77,10 @@ type fileNeeds struct {
 func (g *needsGraph) add(s *Script) {
 	file, find := &fileNeeds{}, g.own.finder(s)
 	g.files[s.Path] = file
+	if plainfile.Extension(s.Path) == ".py" && !s.isTest && s.Fault == nil {
+		file.names = append(file.names, len(g.Names))
+		g.Names = append(g.Names, Taken{Source: s.Path, Whole: s.Name, Where: s.Name, Need: AtStart})
+	}
 	for _, one := range s.names() {
 		root, isOwn := find(one.Import)
 		switch {
@@ -157,7 +163,7 @@ func (n Needs) ForPrograms() (names []Taken) {
 		}
 	}
 	for at, name := range n.Names {
-		if needed[at] {
+		if needed[at] && name.Source == "" {
 			names = append(names, name)
 		}
 	}
@@ -168,7 +174,7 @@ func (n Needs) ForPrograms() (names []Taken) {
 func (n Needs) Digest() string {
 	var names []string
 	for _, name := range n.Names {
-		if name.Need > Optional {
+		if name.Need > Optional && name.Source == "" {
 			names = append(names, name.Whole)
 		}
 	}

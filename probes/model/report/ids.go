@@ -71,6 +71,7 @@ const (
 	ProgramMissing              = "program-missing"
 	ProxyRefused                = "proxy-refused"
 	ProjectImportForeign        = "project-import-foreign"
+	ProjectSyntax               = "project-syntax"
 	ProjectNameMissing          = "project-name-missing"
 	ProjectImportMissing        = "project-import-missing"
 	ProxyUnreachable            = "proxy-unreachable"
