@@ -117,7 +117,7 @@ func requirementsCard(lines []report.Requirement) fyne.CanvasObject {
 }
 
 func requirementRow(line report.Requirement) fyne.CanvasObject {
-	colour, _ := look(map[report.Fate]string{report.Manual: "fail", report.Dropped: "warn", report.Replaced: "warn", report.Moved: "warn", report.Kept: "pass"}[line.Outcome])
+	colour, _ := look(map[report.Fate]string{report.Manual: "fail", report.Dropped: "warn", report.Replaced: "warn", report.Moved: "warn", report.Added: "note", report.Kept: "pass"}[line.Outcome])
 	asked, gets := clipped(paragraph(line.Line)), clipped(paragraph(line.Result()))
 	cells := tight(container.NewGridWithColumns(2, asked, gets))
 	if !line.IsPlain() {
