@@ -13,7 +13,7 @@ func TestTensorFlow1IsProvedAsItWouldBeRun(t *testing.T) {
 		"import tensorflow as tf\ntf.ones()":                           {"tensorflow", "tensorflow.ones"},
 	} {
 		var got []string
-		for _, name := range ReadProgram(write(t, files{"a.py": code}) + "/a.py").Needs().Names {
+		for _, name := range ReadProgram(write(t, files{"a.py": code}) + "/a.py").Needs().ForPrograms() {
 			got = append(got, name.Whole)
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
