@@ -96,7 +96,7 @@ func TestAProjectsIndexThatRefusesIsToldFromOneThatLacksAName(t *testing.T) {
 		"refuses it":     {answering(200, 403, 404), false},
 		"a wrong token":  {answering(404, 404, 404), false},
 		"a sign-in page": {signIn, false},
-		"a variable":     {spec.Source{Address: "https://${HOST}/simple"}, false},
+		"a variable":     {spec.Source{Address: "https://${TEAM}.index.test/simple"}, false},
 		"a lost folder":  {spec.Source{Address: "/absent/wheels", Search: spec.Search{Links: true}}, false},
 	} {
 		s := withPip(t, public)
