@@ -7,6 +7,7 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+README = HERE.parent / "README.md"
 ASK = """import json, sysconfig, torch
 print(json.dumps([sysconfig.get_path("purelib"), torch.__version__.partition("+")[0],
                   torch.version.cuda, torch.compiled_with_cxx11_abi(), torch.__config__.show()]))"""
@@ -21,7 +23,8 @@ print(json.dumps([sysconfig.get_path("purelib"), torch.__version__.partition("+"
 
 def build(env: Path, torch: Path, version: str, new_abi: bool, config: str) -> Path:
     source = HERE / "standin.cc"
-    digest = hashlib.sha256(source.read_bytes() + config.encode()).hexdigest()[:12]
+    code = source.read_bytes() + (HERE / "faults.h").read_bytes()
+    digest = hashlib.sha256(code + config.encode()).hexdigest()[:12]
     library = Path(tempfile.gettempdir()) / f"standin-mps-{os.getuid()}-{version}-{digest}.so"
     if library.exists():
         return library
@@ -69,7 +72,7 @@ def main() -> None:
         "--faults",
         nargs="*",
         default=[],
-        choices=["strided-addc", "strided-draws", "repeated-draws"],
+        choices=re.findall(r"^\| `([a-z-]+)`", README.read_text().partition("## PyTorch")[2], re.M),
     )
     parser.add_argument(
         "--without",
