@@ -19,7 +19,7 @@ _LIBRARIES = (os.path.dirname(os.__file__) + os.sep, "<frozen", "<string>", "<@"
 
 
 def option(name: str) -> str:
-    """Gives what the run was asked for, or "": device, cuda-as-mps, tf1 or guard."""
+    """Gives what the run was asked for, or "": such as device or on-cpu."""
     try:
         with open(os.path.join(FOLDER, "options", name), encoding="utf-8") as file:
             return file.read()
@@ -27,7 +27,7 @@ def option(name: str) -> str:
         return ""
 
 
-def emit(event: str, **facts: str | int | bool) -> None:
+def emit(event: str, **facts: str | float | bool) -> None:
     """Notes a fact, once. Values that are empty are left out."""
     pairs = [("event", event), *((name, value) for name, value in facts.items() if value)]
     line = "{" + ",".join(f'"{name}":{as_json(value)}' for name, value in pairs) + "}\n"
@@ -44,7 +44,7 @@ def emit(event: str, **facts: str | int | bool) -> None:
         pass  # a child has outlived the run, or the disk is full
 
 
-def as_json(value: str | int | bool) -> str:
+def as_json(value: str | float | bool) -> str:
     if not isinstance(value, str):
         return str(value).lower()
     escaped = (f"\\u{ord(c):04x}" if c in '"\\' or c < " " else c for c in value[:500])

@@ -11,7 +11,7 @@ import os
 import sys
 from time import monotonic
 
-from . import events
+from . import events, torch_steps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,8 +61,9 @@ class Glance:
 
 
 class Work:
-    def __init__(self, torch: Any) -> None:
+    def __init__(self, torch: Any, on_gpu: Callable[[], None] | None) -> None:
         self.torch = torch
+        self.on_gpu = on_gpu
         self.process = os.getpid()
         self.seen: set[tuple[str, bool]] = set()
         self.gpu = ""
@@ -82,6 +83,8 @@ class Work:
             events.emit("work", framework="pytorch", device=kind, trained=trained)
         if device != "cpu":
             self.gpu = device
+            if self.on_gpu and not trained:
+                self.on_gpu()
         if self.gpu and monotonic() > self.measure_due:
             self.measure(growth=1.05)
 
@@ -130,7 +133,9 @@ class Work:
             if loss.requires_grad and not self.torch._C._get_tracing_state():
                 self.note(device_of_weights(loss), trained=True)
                 # Training decides the report, so only more training can change it.
-                self.stop_glancing(("__call__", *PRODUCTS, *ARITHMETIC))
+                self.stop_glancing((*PRODUCTS, *ARITHMETIC))
+                if not self.on_gpu:
+                    self.stop_glancing(("__call__",))
         elif self.gpu and now > self.measure_due:
             self.measure(growth=1.05)
 
@@ -184,8 +189,9 @@ def device_of_weights(loss: Any) -> str:
     return str(max(sizes, key=sizes.__getitem__))
 
 
-def watch(torch: Any) -> None:
-    work = Work(torch)
+def watch(torch: Any, on_gpu: Callable[[], None] | None) -> None:
+    """`on_gpu` is called now and then, when the program is about to compute there."""
+    work = Work(torch, on_gpu)
     work.glances = [
         Glance(torch.nn.Module, "__call__", work.module),
         *(Glance(torch.Tensor, name, work.product) for name in PRODUCTS),
@@ -196,18 +202,14 @@ def watch(torch: Any) -> None:
         ),
     ]
 
-    # Both backward() and grad() begin with this, and it has returned before they do their work.
-    make_grads = torch.autograd._make_grads
     due, first = 0.0, FIRST_LOOKS
 
-    def look_then_make_grads(outputs: Any, *args: Any, **options: Any) -> Any:
+    def look_now_and_then(outputs: Any) -> None:
         nonlocal due, first
         if monotonic() > due:
             first -= 1
             due = monotonic() + LOOK_EVERY if first < 0 else 0.0
-            with SHIELD:
-                work.gradients(outputs)
-        return make_grads(outputs, *args, **options)
+            work.gradients(outputs)
 
-    torch.autograd._make_grads = look_then_make_grads
+    torch_steps.before_backward(torch, look_now_and_then)
     atexit.register(work.finish)
