@@ -22,7 +22,9 @@ def attach(torch: Any) -> None:
     cpu_only, cuda_as_mps = events.option("device") == "cpu", bool(events.option("cuda-as-mps"))
     if cpu_only or cuda_as_mps:
         with torch_work.SHIELD:
-            redirect(torch, cpu_only, cuda_as_mps)
+            from . import cuda_start
+
+            cuda_start.redirect(cpu_only=cpu_only, cuda_as_mps=cuda_as_mps, has_mps=has_mps(torch))
     torch_work.watch(torch)
     hooks.after_import("torch._dynamo", hide_from_compiler)
     if has_mps(torch) or os.environ.get("PYTORCH_ENABLE_MPS_FALLBACK"):
@@ -53,32 +55,3 @@ def likely_gpu(torch: Any) -> str:
         return "mps"
     hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
     return "cuda" if torch.version.cuda and os.path.exists("/dev/nvidiactl") and not hidden else ""
-
-
-def redirect(torch: Any, cpu_only: bool, cuda_as_mps: bool) -> None:
-    from . import (
-        cuda_checkpoints,
-        cuda_module,
-        cuda_redirect,
-        cuda_refusals,
-        cuda_tensors,
-        cuda_training,
-        cuda_types,
-    )
-
-    if torch.version.cuda:
-        os.environ["CUDA_VISIBLE_DEVICES"] = ""
-    if cpu_only:
-        for question in ("_mps_is_available", "_is_mps_available"):
-            if hasattr(torch._C, question):
-                setattr(torch._C, question, lambda: False)
-    if cuda_as_mps:
-        cuda_redirect.REDIRECTED.add("cuda")
-    if cpu_only and has_mps(torch):
-        cuda_redirect.REDIRECTED.add("mps")
-    if cuda_redirect.REDIRECTED:
-        cuda_tensors.install()
-    if cuda_as_mps:
-        for part in (cuda_checkpoints, cuda_module, cuda_types, cuda_training, cuda_refusals):
-            with torch_work.SHIELD:
-                part.install()
