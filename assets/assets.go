@@ -18,7 +18,7 @@ const (
 
 // Files holds the stacks' recipes and locks, and each framework's description and Python.
 //
-//go:embed stacks locks failures *.toml frameworks/*/*.toml frameworks/*/*.py python/*.py watch/*.py watch/*/*.py
+//go:embed stacks locks failures *.toml frameworks/*/*.toml frameworks/*/*.py python/*.py watch/*.py watch/*/*.py watch/*/*/*.py
 var Files embed.FS
 
 // PipSettings is a script that prints pip's network settings as JSON.

@@ -10,6 +10,7 @@ from . import events, hooks, torch_fallbacks, torch_work
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 
@@ -25,7 +26,11 @@ def attach(torch: Any) -> None:
             from . import cuda_start
 
             cuda_start.redirect(cpu_only=cpu_only, cuda_as_mps=cuda_as_mps, has_mps=has_mps(torch))
-    torch_work.watch(torch)
+    on_gpu = None
+    if (gpu or has_mps(torch)) and not cpu_only:
+        with torch_work.SHIELD:
+            on_gpu = start_verifying(torch)
+    torch_work.watch(torch, on_gpu)
     hooks.after_import("torch._dynamo", hide_from_compiler)
     if has_mps(torch) or os.environ.get("PYTORCH_ENABLE_MPS_FALLBACK"):
         torch_fallbacks.watch(torch)
@@ -37,6 +42,21 @@ def attach(torch: Any) -> None:
 
     if has_mps(torch) and not gpu:  # an Intel Mac, where only some GPUs will do
         atexit.register(ask_at_last)
+
+
+def start_verifying(torch: Any) -> Callable[[], None] | None:
+    if torch.__version__ < (2, 2):
+        events.emit("unverified", reason="release")
+        return None
+    if events.option("on-cpu"):
+        from .verify import on_cpu
+
+        on_cpu.start(events.option("on-cpu").split())
+    if not events.option("verify"):
+        return None
+    from .verify import attach as verifying
+
+    return verifying.start().glance
 
 
 def hide_from_compiler(dynamo: Any) -> None:

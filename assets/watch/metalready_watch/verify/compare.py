@@ -147,6 +147,8 @@ class Judge:
         if not missed.any():
             return None
         worst = float(gap(got, right)[missed].max())
+        if self.is_exact:
+            return worst / (max(largest(right[missed]), largest(got[missed])) or 1.0)
         return worst / (self.scale(at, right) or largest(got) or 1.0)
 
     def room(self, at: int, right: Any, own_types: Any, disturbed: list[Any]) -> Any:

@@ -24,6 +24,7 @@ class Ledger:
         self.names: set[str] = set()
         self.told: set[Hashable] = set()
         self.places: Counter[str] = Counter()
+        self.settings: dict[Operator, list[dict[str, float]]] = {}
         self.is_compiled = False
 
     def verified(self, name: str, call: Hashable) -> None:
@@ -31,6 +32,13 @@ class Ledger:
         if name not in self.names:
             self.names.add(name)
             events.emit("verified", name=name)
+
+    def note_settings(self, operator: Operator, call: dict[str, Any]) -> None:
+        """A fault may come of what an earlier call left in a cache, so its script makes those."""
+        settings = {name: value for name, value in call.items() if isinstance(value, float)}
+        known = self.settings.setdefault(operator, [])
+        if settings and settings not in known and len(known) < 3:
+            known.append(settings)
 
     def not_verified(self, name: str, reason: str) -> None:
         events.emit("unverified", name=name, reason=reason)
@@ -49,7 +57,7 @@ class Ledger:
         self.places[name] += 1
         events.emit("wrong", name=name, reason=wrong.how, error=wrong.error, **place._asdict())
         if self.places[name] == 1:
-            script.write(name, operator, wrong, device)
+            script.write(name, operator, wrong, device, self.settings.get(operator, []))
 
     def sum_up(self, schedule: Schedule) -> None:
         events.emit(

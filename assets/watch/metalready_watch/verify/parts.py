@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import zip_longest
 from math import prod
 from typing import Any, NamedTuple
 
@@ -59,6 +60,12 @@ def corner(shape: Any, enough: int, turn: int) -> list[slice]:
     ]
 
 
+def broadcast(shapes: list[Any]) -> list[int]:
+    """torch.broadcast_shapes would import the compiler."""
+    columns = zip_longest(*(reversed(shape) for shape in shapes), fillvalue=1)
+    return [max(sizes) for sizes in columns][::-1]
+
+
 def sliced(tensor: Any, slices: list[slice]) -> Any:
     """Aligns the slices at the right and spares dimensions of one, as broadcasting does."""
     own = slices[len(slices) - tensor.dim() :]
@@ -66,8 +73,7 @@ def sliced(tensor: Any, slices: list[slice]) -> Any:
 
 
 def cut_pointwise(call: dict[str, Any], turn: int) -> Part:
-    shapes = [tensor.shape for tensor in tensors_in(call) if tensor.numel()]
-    shape = torch.broadcast_tensors(*(torch.empty(s, device="meta") for s in shapes))[0].shape
+    shape = broadcast([tensor.shape for tensor in tensors_in(call) if tensor.numel()])
     if prod(shape) <= ENOUGH:
         return Part(call, whole)
     slices = corner(shape, ENOUGH, turn)
@@ -118,8 +124,7 @@ def cut_product(call: dict[str, Any], turn: int) -> Part:
     rows, columns = stretch(left.shape[-2], most, turn), stretch(right.shape[-1], most, turn)
     height, width = rows.stop - rows.start, columns.stop - columns.start
     each = max(1, height * width, max(height, width) * left.shape[-1])
-    heads = [torch.empty(side.shape[:-2], device="meta") for side in (left, right)]
-    batch = corner(torch.broadcast_tensors(*heads)[0].shape, ENOUGH // each, turn)
+    batch = corner(broadcast([left.shape[:-2], right.shape[:-2]]), ENOUGH // each, turn)
     part = {
         **call,
         **{name: sliced(call[name], [*batch, rows, columns]) for name in added},
@@ -164,7 +169,7 @@ def cut_embedding(call: dict[str, Any], turn: int) -> Part:
     """Folds the words into a smaller table."""
     table = call.get("weight")
     words, width = table.shape if table is not None else (call["num_weights"], 0)
-    kept = max(1, ENOUGH // (width or call["grad_output"].shape[-1]))
+    kept = max(1, ENOUGH // (width or tensors_in(call)[0].shape[-1]))
     if words <= 4 * kept:
         return Part(call, whole) if table is not None else cut_leading(call, turn)
     folded = {**call, "indices": call["indices"] % kept, "padding_idx": -1}

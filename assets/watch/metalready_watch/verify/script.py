@@ -42,6 +42,7 @@ import torch
 DEVICE = "{device}"
 OPERATOR = torch.ops.{operator}
 MIXED_PRECISION = {mixed}
+EARLIER_CALLS = {earlier}
 
 
 def arguments(device: str) -> dict[str, Any]:
@@ -51,7 +52,7 @@ def arguments(device: str) -> dict[str, Any]:
 '''
 
 
-def write(name: str, operator: Operator, wrong: Wrong, device: Any) -> None:
+def write(name: str, operator: Operator, wrong: Wrong, device: Any, earlier: list[dict[str, float]]) -> None:
     arguments = "".join(
         f'        "{key}": {as_code(value, key in wrong.stays)},\n'
         for key, value in wrong.call.items()
@@ -63,6 +64,7 @@ def write(name: str, operator: Operator, wrong: Wrong, device: Any) -> None:
         version=torch.__version__,
         operator=f"{operator.space}.{operator.short_name}.{operator.overload or 'default'}",
         mixed=autocast_type(device),
+        earlier=as_code(earlier, False),
         arguments=arguments,
     )
     trial = TRIALS[wrong.how]
@@ -78,6 +80,8 @@ def write(name: str, operator: Operator, wrong: Wrong, device: Any) -> None:
 def as_code(value: Any, stays_on_cpu: bool) -> str:
     if isinstance(value, (list, tuple)):
         return "[" + ", ".join(as_code(item, stays_on_cpu) for item in value) + "]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f'"{k}": {as_code(v, stays_on_cpu)}' for k, v in value.items()) + "}"
     if isinstance(value, torch.device):
         return "device"
     if isinstance(value, float) and not isfinite(value):

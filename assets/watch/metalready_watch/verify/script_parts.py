@@ -11,12 +11,14 @@ import torch
 DEVICE: Any = None
 OPERATOR: Any = None
 MIXED_PRECISION: Any = None
+EARLIER_CALLS: Any = None
 arguments: Any = None
 
 
 def made_up(device: str, dtype: Any, shape: Any, strides: Any, low: int, high: int) -> Any:
     size = 1 + sum(max(0, n - 1) * stride for n, stride in zip(shape, strides))
     memory = torch.empty(size + 16).uniform_(low, high)
+    memory[::11] = 0
     memory = memory.floor() if dtype == torch.bool else memory
     return memory.to(dtype).to(device).as_strided(shape, strides)
 
@@ -51,6 +53,8 @@ def result_differs() -> bool:
     if OPERATOR._schema.name.endswith(("addcdiv_", "addcmul_", "add_", "lerp_")):  # the change
         before = flat(arguments("cpu")["self"])
         got, right = ([t.cpu() - old for t, old in zip(side, before)] for side in (got, right))
+    if OPERATOR._schema.name.startswith("aten::clamp"):  # a bound is exact, however small
+        return not torch.equal(got[0].cpu(), right[0])
     return differ(got, right)
 
 
@@ -111,6 +115,8 @@ def copy_differs() -> bool:
 
 def main(shows: Any) -> None:
     """Some faults show only once the device has been at work for a while."""
+    for settings in EARLIER_CALLS:
+        compute(DEVICE, {**arguments(DEVICE), **settings})
     deadline = time.monotonic() + 2
     for call in range(1, 1001):
         if shows():

@@ -94,11 +94,13 @@ def with_own_outputs(operator: Operator, call: dict[str, Any]) -> dict[str, Any]
 def watch_surroundings(operator: Operator, call: dict[str, Any]) -> Callable[[], bool] | None:
     """For a write into a small view, gives a way to ask whether its neighbours have changed."""
     view = call.get("self")
-    if "self" not in operator.written or isinstance(view, list) or not view._is_view():
+    if "self" not in operator.written or isinstance(view, list):
         return None
     if not 0 < view.numel() <= span(view) <= 1 << 16:
         return None
     memory, offset = surroundings(view)
+    if memory.numel() == view.numel():
+        return None
     before = on_cpu(memory)
 
     def spilled() -> bool:

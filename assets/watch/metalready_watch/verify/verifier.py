@@ -136,7 +136,7 @@ class Verifier:
             self.begin_turn()
         if self.transfers:
             self.check_transfers(tensors)
-        if device is None:
+        if device is None or not tensors[0].numel():
             return
 
         is_trained = torch.is_grad_enabled() and any(t.requires_grad for t in tensors)
@@ -188,6 +188,7 @@ class Verifier:
             if wrong:
                 stays = {name for name, value in call.items() if not gpu_of(tensors_in(value))}
                 self.ledger.wrong(operator, wrong._replace(stays=stays), places.here(), device)
+            self.ledger.note_settings(operator, call)
 
         check = self.attempt(operator, device, begin)
         return [lambda result: self.attempt(operator, device, lambda: finish(result))] if check else []
