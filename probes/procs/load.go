@@ -15,33 +15,55 @@ import (
 	"metalready/probes/base/system"
 )
 
-// Follow watches the machine while a process runs, and gives by how much its swap grew at the
-// most. A sink that is not nil gets the load each second.
-func Follow(ctx context.Context, on system.System, pid int, sink progress.Sink) (swapped int64) {
+// Usage is what a process and its children took of the machine.
+type Usage struct {
+	Swapped   int64         // by how much the machine's swap grew, at its most
+	Footprint int64         // on a Mac, the largest physical footprint that one of them had
+	GPUTime   time.Duration // on Apple's GPU, up to the last look
+}
+
+// footprint is the memory that a process is charged with. On a Mac that includes what it holds on
+// the GPU, and what was compressed or swapped out, none of which is in its resident size.
+type footprint struct{ now, peak int64 }
+
+// Follow watches the machine while a process runs. A sink that is not nil gets the load each second.
+func Follow(ctx context.Context, on system.System, pid int, sink progress.Sink) (usage Usage) {
+	const unwatchedEvery = 3 // seconds between looks at the processes, where no one sees the load
 	atFirst, known := swapUsed()
 	family := &family{root: int32(pid), seconds: map[int32]float64{}, at: time.Now()}
 	ticks := time.NewTicker(time.Second)
 	defer ticks.Stop()
-	for {
+	for tick := 0; ; tick++ {
 		select {
 		case <-ctx.Done():
-			return swapped
+			usage.Footprint, usage.GPUTime = family.peak, family.gpu.total
+			return usage
 		case <-ticks.C:
 		}
 		if used, ok := swapUsed(); ok && known {
-			swapped = max(swapped, used-atFirst)
+			usage.Swapped = max(usage.Swapped, used-atFirst)
 		}
-		if sink == nil {
-			continue
+		switch {
+		case sink != nil:
+			sink(family.load(ctx, on))
+		case on == system.Mac && tick%unwatchedEvery == 0:
+			members := family.members(ctx)
+			family.held(members)
+			family.gpu.read(ioreg(ctx, gpuClients), members)
 		}
-		load := family.load(ctx)
-		if on == system.Mac {
-			ioreg := child.Command{Path: "/usr/sbin/ioreg", Args: []string{"-r", "-d", "1", "-w", "0", "-c", "IOAccelerator"}, Dir: "/", Timeout: 5 * time.Second}
-			output, _ := child.Runner{}.Output(ctx, ioreg)
-			load.GPUPercent, load.GPUBytes = GPULoad(string(output))
-		}
-		sink(load)
 	}
+}
+
+// Classes in the I/O Registry.
+const (
+	gpus       = "IOAccelerator"
+	gpuClients = "AGXDeviceUserClient"
+)
+
+func ioreg(ctx context.Context, class string) string {
+	args := []string{"-r", "-d", "1", "-w", "0", "-c", class}
+	output, _ := child.Runner{}.Output(ctx, child.Command{Path: "/usr/sbin/ioreg", Args: args, Dir: "/", Timeout: 5 * time.Second})
+	return string(output)
 }
 
 func swapUsed() (int64, bool) {
@@ -57,6 +79,8 @@ type family struct {
 	root    int32
 	seconds map[int32]float64 // of processor time, at the last look
 	at      time.Time
+	peak    int64
+	gpu     gpuClock
 }
 
 func (f *family) members(ctx context.Context) []int32 {
@@ -74,26 +98,38 @@ func (f *family) members(ctx context.Context) []int32 {
 	return members
 }
 
-func (f *family) load(ctx context.Context) (load progress.Load) {
-	seconds := map[int32]float64{}
-	var busy, held float64
-	for _, pid := range f.members(ctx) {
-		member := &process.Process{Pid: pid}
-		if times, err := member.TimesWithContext(ctx); err == nil {
+func (f *family) held(members []int32) (bytes int64) {
+	for _, pid := range members {
+		if memory, ok := footprintOf(pid); ok {
+			bytes, f.peak = bytes+memory.now, max(f.peak, memory.peak)
+		}
+	}
+	return bytes
+}
+
+func (f *family) load(ctx context.Context, on system.System) (load progress.Load) {
+	members, seconds := f.members(ctx), map[int32]float64{}
+	var busy float64
+	for _, pid := range members {
+		if times, err := (&process.Process{Pid: pid}).TimesWithContext(ctx); err == nil {
 			seconds[pid] = times.User + times.System
 			busy += max(0, seconds[pid]-f.seconds[pid])
 		}
-		if memory, err := member.MemoryInfoWithContext(ctx); err == nil {
-			held += float64(memory.RSS)
+	}
+	passed := time.Since(f.at).Seconds()
+	f.seconds, f.at = seconds, time.Now()
+	if len(seconds) > 0 {
+		load.CPUPercent = new(100 * busy / passed)
+	}
+	if held := f.held(members); held > 0 {
+		load.Bytes = new(float64(held))
+	}
+	if on == system.Mac {
+		load.GPUPercent, load.GPUBytes = GPULoad(ioreg(ctx, gpus))
+		if own, known := f.gpu.read(ioreg(ctx, gpuClients), members); known {
+			load.GPUPercent = new(min(100, 100*own.Seconds()/passed))
 		}
 	}
-	if len(seconds) > 0 {
-		load.CPUPercent = new(100 * busy / time.Since(f.at).Seconds())
-	}
-	if held > 0 {
-		load.Bytes = &held
-	}
-	f.seconds, f.at = seconds, time.Now()
 	return load
 }
 

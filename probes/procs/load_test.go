@@ -4,6 +4,7 @@ import (
 	"os"
 	"testing"
 
+	"metalready/probes/base/system"
 	"metalready/probes/sharedtest"
 )
 
@@ -30,7 +31,7 @@ func TestTheBusiestGPUIsRead(t *testing.T) {
 
 func TestAProcessHasALoad(t *testing.T) {
 	own := &family{root: int32(os.Getpid())}
-	if load := own.load(t.Context()); load.CPUPercent == nil || load.Bytes == nil || *load.Bytes < 1e6 || load.GPUPercent != nil {
+	if load := own.load(t.Context(), system.Linux); load.CPUPercent == nil || load.Bytes == nil || *load.Bytes < 1e6 || load.GPUPercent != nil {
 		t.Errorf("got %+v", load)
 	}
 }

@@ -12,6 +12,7 @@ type event struct {
 	//	redirect   Name, which asks for CUDA, was sent to Device
 	//	refused    Name cannot work without CUDA
 	//	memory     the framework has held Bytes on the GPU
+	//	pace       the totals of a process's steps so far; Trained if those are backward passes
 	//	guard      the guard was put on for this run
 	//	blind      Framework could not be watched, for Reason
 	Event string `json:"event"`
@@ -29,4 +30,6 @@ type event struct {
 	File   string `json:"file"` // with Line, the user's own code that led to it
 	Line   int    `json:"line"`
 	Bytes  int64  `json:"bytes"`
+
+	pace
 }

@@ -45,7 +45,8 @@ func (o *Observed) all(kind string) []event {
 
 // Judge says what did the work, and what held it back.
 func (o *Observed) Judge(setting Setting) Account {
-	a := Account{Run: report.Run{ExitStatus: o.Status, Seconds: o.Took.Seconds(), PeakBytes: o.PeakBytes, OnCPU: []report.Detour{}}}
+	a := Account{Run: report.Run{ExitStatus: o.Status, Seconds: o.Took.Seconds(), OnCPU: []report.Detour{}}}
+	a.Run.PeakBytes, a.Run.GPUSeconds = max(o.PeakBytes, o.Footprint), o.GPUTime.Seconds()
 	if o.Signal != 0 {
 		a.Run.Signal = unix.SignalName(o.Signal)
 	}
@@ -62,7 +63,7 @@ func (o *Observed) Judge(setting Setting) Account {
 	switch gpuSeen := slices.ContainsFunc(o.all("framework"), func(e event) bool { return e.Framework == work.Framework && e.GPU != "" }); {
 	case work.Device == report.GPU:
 		a.judgeDetours()
-	case setting.Device == report.CPU || work.Device == "":
+	case setting.Device == report.CPU || work.Device == "" || gpuSeen && o.diedEarly(work):
 		a.Run.OnCPU = []report.Detour{}
 	default:
 		a.Run.OnCPU = []report.Detour{}
@@ -73,8 +74,13 @@ func (o *Observed) Judge(setting Setting) Account {
 		a.warn(report.Swapping, report.Limitation, "Memory ran short, so the machine swapped to its disk", "that makes training many times slower",
 			"Use a smaller batch or model, or fewer workers, and close other programs.")
 	}
+	a.judgePace(o.mainPace())
 	return a
 }
+
+// diedEarly reports whether the program may have ended before it came to use the GPU: many prepare
+// their data, or try their model, on the CPU first.
+func (o *Observed) diedEarly(work event) bool { return o.Status != 0 && !work.Trained }
 
 // mainWork picks training before other work, and of those the GPU's. So a model that trained
 // on the CPU is not excused by a stray product on the GPU.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"metalready/probes/model/report"
+	"metalready/probes/procs"
 )
 
 func TestTheSentenceAndItsFindings(t *testing.T) {
@@ -35,7 +36,7 @@ func TestTheSentenceAndItsFindings(t *testing.T) {
 		{setting: Setting{MacGPU: true, Installed: map[string]string{"jax-mps": "0.11.1"}}, events: jaxOnCPU, sentence: "Trained on the CPU: JAX sees no GPU in this environment", ids: "gpu-not-used:warn"},
 		{swapped: 1 << 20, events: []event{withGPU}},
 	} {
-		a := (&Observed{events: c.events, Swapped: c.swapped}).Judge(c.setting)
+		a := (&Observed{events: c.events, Usage: procs.Usage{Swapped: c.swapped}}).Judge(c.setting)
 		var ids []string
 		for _, finding := range a.Findings {
 			ids = append(ids, finding.ID+":"+string(finding.Severity))

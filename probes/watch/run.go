@@ -52,9 +52,9 @@ type Observed struct {
 	child.Ending
 	Took time.Duration
 	// Errors is the end of what it printed there, with what a crash left.
-	Errors  string
-	Swapped int64 // by how much the machine's swap grew, at its most
-	events  []event
+	Errors string
+	procs.Usage
+	events []event
 }
 
 // Run runs the program. An error means that it could not be started.
@@ -70,17 +70,17 @@ func Run(ctx context.Context, r Request) (*Observed, error) {
 	sampling, stopSampling := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopSampling()
 	seen, began, streams := &Observed{}, time.Now(), tap(r.Out, r.Err)
-	swapped := make(chan int64, 1)
+	usage := make(chan procs.Usage, 1)
 	seen.Ending, err = r.Runner.Attend(ctx, child.Program{
 		Path: pyenv.Interpreter(r.Prefix), Args: r.Args, Dir: r.Dir, Env: r.environ(folder),
 		In: r.In, Out: streams.out, Err: streams.err, Relay: r.Sink == nil,
-		Started: func(pid int) { go func() { swapped <- procs.Follow(sampling, r.System, pid, r.Sink) }() },
+		Started: func(pid int) { go func() { usage <- procs.Follow(sampling, r.System, pid, r.Sink) }() },
 	})
 	if streams.close(); err != nil {
 		return nil, err
 	}
 	stopSampling()
-	seen.Took, seen.Swapped, seen.Errors, seen.events = time.Since(began), <-swapped, streams.tail.String(), readEvents(folder)
+	seen.Took, seen.Usage, seen.Errors, seen.events = time.Since(began), <-usage, streams.tail.String(), readEvents(folder)
 	if seen.Signal != 0 {
 		crash, _ := os.ReadFile(filepath.Join(folder, "crash.txt"))
 		seen.Errors += fmt.Sprintf("\n%s\nPython was ended by signal %s\n", crash[:min(len(crash), tailSize)], unix.SignalName(seen.Signal))

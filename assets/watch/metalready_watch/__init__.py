@@ -9,12 +9,12 @@ import os
 
 from . import events, hooks
 
-# The module that watches each framework. Its `attach` is called once that has been imported.
+# The modules that watch each framework. Their `attach` is called once that has been imported.
 WATCHERS = {
-    "tensorflow": "on_tensorflow",
-    "torch": "on_torch",
-    "mlx.core": "on_mlx",
-    "jax": "on_jax",
+    "tensorflow": ["on_tensorflow"],
+    "torch": ["on_torch", "torch_pace"],
+    "mlx.core": ["on_mlx"],
+    "jax": ["on_jax"],
 }
 
 _crash_file = None
@@ -29,8 +29,9 @@ def start(folder: str) -> None:
         put_guard_on()
     if events.option("tf1"):
         __import__(f"{__name__}.tensorflow_1", fromlist=["start"]).start()
-    for module, watcher in WATCHERS.items():
-        hooks.after_import(module, attacher(module, watcher))
+    for module, watchers in WATCHERS.items():
+        for watcher in watchers:
+            hooks.after_import(module, attacher(module, watcher))
 
 
 def attacher(module: str, watcher: str) -> hooks.Callback:

@@ -27,6 +27,10 @@ type Run struct {
 	PeakBytes  int64     `json:"peak_memory_bytes,omitempty"`
 	GPUBytes   int64     `json:"peak_gpu_memory_bytes,omitempty"`
 	SwapBytes  int64     `json:"swapped_bytes,omitempty"`
+	GPUSeconds float64   `json:"gpu_seconds,omitempty"` // that Apple's GPU spent on this program
+	Steps      *Steps    `json:"steps,omitempty"`
+	Growth     *Growth   `json:"memory_growth,omitempty"`
+	Advice     *Advice   `json:"advice,omitempty"`
 }
 
 // Detour is something that ran elsewhere than it was meant to.
@@ -60,14 +64,21 @@ func (r Run) Facts() [][2]string {
 		}
 		return before + humanize.Bytes(uint64(bytes)) + after
 	}
+	var onGPU string
+	if r.GPUSeconds > 0 {
+		onGPU = ", of which the GPU worked for it at least " + Lasting(r.GPUSeconds)
+	}
 	return [][2]string{
 		{"Device", r.Device},
 		{"With", List(r.Frameworks)},
 		{"On the CPU", listDetours(r.OnCPU)},
 		{"Redirected", listDetours(r.Redirected)},
 		{"Memory", size("", r.PeakBytes, " at its most") + size(", and ", r.GPUBytes, " on the GPU")},
+		{"Growth", r.Growth.String()},
 		{"Swapping", size("the swap grew by ", r.SwapBytes, "")},
-		{"Time", time.Duration(r.Seconds * float64(time.Second)).Round(100 * time.Millisecond).String()},
+		{"Time", time.Duration(r.Seconds*float64(time.Second)).Round(100*time.Millisecond).String() + onGPU},
+		{"Steps", r.Steps.String()},
+		{"Try first", r.Advice.String()},
 	}
 }
 
