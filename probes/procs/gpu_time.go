@@ -21,7 +21,7 @@ type gpuClock struct {
 }
 
 // read takes ioreg's list of the GPU's clients, and gives the processes' time since the last look.
-// It is not known where none of them is a client that has worked, as on an Intel Mac.
+// It is not known where no client has a time, as on an Intel Mac.
 func (c *gpuClock) read(ioreg string, pids []int32) (since time.Duration, known bool) {
 	if c.clients == nil {
 		c.clients = map[string]time.Duration{}
@@ -38,11 +38,11 @@ func (c *gpuClock) read(ioreg string, pids []int32) (since time.Duration, known 
 		var used time.Duration
 		for _, queue := range clientTime.FindAllStringSubmatch(entry, -1) {
 			nanoseconds, _ := strconv.ParseInt(queue[1], 10, 64)
-			used, known = used+time.Duration(nanoseconds), true
+			used += time.Duration(nanoseconds)
 		}
 		since += max(0, used-c.clients[id[1]])
 		c.clients[id[1]] = used
 	}
 	c.total += since
-	return since, known
+	return since, clientTime.MatchString(ioreg)
 }

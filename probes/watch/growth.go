@@ -37,16 +37,21 @@ func courseOf(events []event) (c course, known bool) {
 	return c, steps >= fewestStepsForGrowth && c[0] != nil && c[1] != nil && c[2] != nil
 }
 
-// rise is by how much a figure's floor rose in half the run. It is 0 for a single jump, and for a
-// rise that is levelling off.
-func (c course) rise(figure func(event) int64) int64 {
-	var floors [3]int64
+// floors gives a figure's least value in each quarter.
+func (c course) floors(figure func(event) int64) (floors [3]int64) {
 	for i, quarter := range c {
 		floors[i] = figure(quarter[0])
 		for _, e := range quarter {
 			floors[i] = min(floors[i], figure(e))
 		}
 	}
+	return floors
+}
+
+// rise is by how much a figure's floor rose in half the run. It is 0 for a single jump, and for a
+// rise that is levelling off.
+func (c course) rise(figure func(event) int64) int64 {
+	floors := c.floors(figure)
 	earlier, later := floors[1]-floors[0], floors[2]-floors[1]
 	if min(earlier, later) <= 0 || 5*min(earlier, later) < max(earlier, later) {
 		return 0
@@ -62,9 +67,12 @@ func (a *Account) judgeGrowth(events []event) *report.Advice {
 	}
 	tensors := c.rise(func(e event) int64 { return e.TensorBytes })
 	other := c.rise(func(e event) int64 { return e.OtherBytes })
-	shapes := c.rise(func(e event) int64 { return int64(e.Shapes) })
+	// Shapes are looked at less often as a run goes on, so their count need not rise evenly.
+	counts := c.floors(func(e event) int64 { return int64(e.Shapes) })
+	shapes, stillNew := counts[2]-counts[0], counts[2] > counts[1]
 	// Steps that get larger need more for their own tensors, which is no leak.
-	if tensors <= bytesPerNumber*c.rise(func(e event) int64 { return e.Numbers }) {
+	numbers := c.floors(func(e event) int64 { return e.Numbers })
+	if tensors <= bytesPerNumber*(numbers[2]-numbers[0]) {
 		tensors = 0
 	}
 	onMPS, steps := c[2][0].GPU == "mps", int64(c[2][0].Steps-c[0][0].Steps)
@@ -76,7 +84,7 @@ func (a *Account) judgeGrowth(events []event) *report.Advice {
 	case tensors >= notableGrowth && tensors >= other:
 		return a.blameMemory(report.TensorsPileUp, "Tensors pile up on the GPU", "they "+grew(report.KeptTensors, tensors),
 			"Keep numbers, not tensors, from one step to the next", "Use loss.item() in sums and lists, and .detach().cpu() for outputs that you need later.")
-	case other >= notableGrowth && shapes >= fewestNewShapes && onMPS:
+	case other >= notableGrowth && shapes >= fewestNewShapes && stillNew && onMPS:
 		evidence := fmt.Sprintf("memory outside tensors %s, and at least %d of those had new shapes", grew(report.NewShapes, other), shapes)
 		return a.blameMemory(report.ShapesFillMemory, "Memory grows with ever-new shapes", evidence, "Pad or crop the batches to a few fixed shapes",
 			"MPS keeps a compiled graph for each shape that it has seen. From PyTorch 2.13, calling torch.mps.empty_cache() every few steps also frees them.")

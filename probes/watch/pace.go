@@ -36,7 +36,7 @@ type pace struct {
 	// These three, like the event's File and Line, are of the loader that cost most.
 	Workers    int    `json:"workers"`
 	Persistent bool   `json:"persistent"`
-	Obstacle   string `json:"obstacle"` // to giving it workers: on-gpu, iterable or notebook
+	Obstacle   string `json:"obstacle"` // to giving it workers: keras, on-gpu, iterable or notebook
 
 	Trainer bool `json:"trainer"` // Transformers' was imported
 
@@ -129,6 +129,9 @@ func (a *Account) blameData(e event, cost string) *report.Advice {
 	fix := fmt.Sprintf("Give the DataLoader num_workers=%d and persistent_workers=True, with the program under `if __name__ == \"__main__\":`. Or %s.",
 		min(4, runtime.NumCPU()), cheaper)
 	switch {
+	case e.Obstacle == "keras": // it makes the DataLoader itself
+		change = "Load the data ahead of the steps"
+		fix = "Give fit a keras.utils.PyDataset that has workers=4, or more than it has now. Or " + cheaper + "."
 	case e.Obstacle == "on-gpu":
 		change = "Keep the data set on the CPU, and move whole batches to the GPU"
 		fix = change + ". Workers cannot use the GPU, so add them only after that."

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 MEASURE_EVERY = 0.05
-# Shapes are read in the first steps, and then for about this share of the time.
-FIRST_LOOKS, LOOK_SHARE = 20, 0.005
+# Shapes are read at each step for so many seconds in all, and then for this share of the time.
+FIRST_SECONDS, LOOK_SHARE = 0.1, 0.005
 MOST_NODES, MOST_ITEMS, MOST_SHAPES = 1000, 16, 100_000
 
 
@@ -22,7 +22,7 @@ class Growth:
         self.torch = torch
         self.gpu = ""
         self.seen: set[int] = set()
-        self.shapes = self.looks = 0
+        self.shapes, self.spent = 0, 0.0
         self.reads_graphs = False
         self.step_numbers = 0
         self.look_due = self.measure_due = 0.0
@@ -47,9 +47,10 @@ class Growth:
             if len(self.seen) < MOST_SHAPES:
                 self.seen.add(signature)
         self.step_numbers = sum(map(numbers_in, shapes))
-        self.looks += 1
-        if self.looks >= FIRST_LOOKS:
-            self.look_due = began + (perf_counter() - began) / LOOK_SHARE
+        took = perf_counter() - began
+        self.spent += took
+        if self.spent >= FIRST_SECONDS:
+            self.look_due = began + took / LOOK_SHARE
 
     def measure_if_due(self) -> None:
         if perf_counter() >= self.measure_due:

@@ -219,6 +219,8 @@ class Loaders:
 
 def obstacle_to_workers(torch: Any, dataset: Any, batch: Any) -> str:
     """Tells why merely asking for workers would fail, or would change the data."""
+    if type(dataset).__module__.startswith("keras."):
+        return "keras"
     if any(tensor.device.type != "cpu" for tensor in tensors_in(torch, batch)):
         return "on-gpu"
     if isinstance(dataset, torch.utils.data.IterableDataset):
