@@ -6,6 +6,7 @@ import contextlib
 import functools
 import os
 import sys
+import weakref
 from time import perf_counter, time
 
 from . import events
@@ -27,12 +28,24 @@ MOST_SOURCES = 100
 class Source:
     """The loading of one data set."""
 
-    def __init__(self) -> None:
-        self.place = events.place()
+    def __init__(self, dataset: Any) -> None:
+        self.kind, self.place = type(dataset), events.place()
+        self.follow(dataset)
         self.workers = self.starts = 0
         self.persistent = False
         self.obstacle: str | None = None  # to workers; known from the first batch
         self.waited = self.restarting = 0.0
+
+    def follow(self, dataset: Any) -> None:
+        """Does not keep it alive. A list takes no weak reference, and goes by its id alone."""
+        self.id = id(dataset)
+        self.reference = weakref.ref(dataset) if type(dataset).__weakrefoffset__ else None
+
+    def is_gone(self) -> bool:
+        return self.reference is not None and self.reference() is None
+
+    def holds(self, dataset: Any) -> bool:
+        return id(dataset) == self.id and not self.is_gone()
 
 
 class Loaders:
@@ -41,7 +54,7 @@ class Loaders:
     ) -> None:
         self.torch, self.is_stepping, self.on_batch = torch, is_stepping, on_batch
         self.gpu = ""
-        self.sources: dict[int, Source] = {}
+        self.sources: list[Source] = []
         self.slowest: Source | None = None
         self.inside = False  # a data set may have a loader of its own
         self.backlogs = [0.0]
@@ -52,7 +65,7 @@ class Loaders:
     def reset(self) -> None:
         self.batches = self.long_waits = self.restarts = 0
         self.waited = self.starting = self.restarting = 0.0
-        for source in self.sources.values():
+        for source in self.sources:
             source.waited = source.restarting = 0.0
 
     def facts(self) -> dict[str, str | int]:
@@ -74,12 +87,17 @@ class Loaders:
         }
 
     def source_of(self, iterator: Any) -> Source:
-        key = id(iterator._dataset)
-        if key not in self.sources:
-            if len(self.sources) >= MOST_SOURCES:
-                del self.sources[next(iter(self.sources))]
-            self.sources[key] = Source()
-        return self.sources[key]
+        dataset = iterator._dataset
+        for source in self.sources:
+            if source.holds(dataset):
+                return source
+        source = Source(dataset)
+        for earlier in self.sources:  # some programs make the data set anew for each epoch
+            if earlier.is_gone() and (earlier.kind, earlier.place) == (source.kind, source.place):
+                earlier.follow(dataset)
+                return earlier
+        self.sources = [source, *self.sources[: MOST_SOURCES - 1]]
+        return source
 
     def charge(self, source: Source, waited: float, starting: float) -> None:
         self.waited += waited
