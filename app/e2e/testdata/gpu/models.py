@@ -144,7 +144,7 @@ HALVES = {"float16": torch.float16, "bfloat16": torch.bfloat16}
 
 def train(name, precision, steps):
     torch.manual_seed(0)
-    torch.use_deterministic_algorithms(True, warn_only=True)
+    torch.use_deterministic_algorithms(name != "maskrcnn", warn_only=True)  # it would compile
     torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = precision == "tf32"
     model, loss_of_batch = MODELS[name]()
     model.to(DEVICE).train()

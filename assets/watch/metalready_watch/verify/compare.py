@@ -18,7 +18,7 @@ from .outcome import Unverifiable
 from .tensors import HALVES, changed, is_inexact, same_numbers, tensors_in
 
 # By the coarsest type in play: the share of the largest value by which a result may be off, and
-# the rounding error of an input. A sound GPU stays five times within the first.
+# the rounding error of an input.
 LIMITS = {
     "float32": (1e-3, 1e-6),
     "tf32": (4e-3, 5e-4),
@@ -56,8 +56,10 @@ class Reference:
         ]
         try:
             self.first = self.results(torch.float32)
-        except Exception:
+        except NotImplementedError:
             raise Unverifiable("no-cpu") from None
+        except Exception:
+            raise Unverifiable("refused") from None
 
     def results(self, least: Any, disturb: Callable[[Any], Any] | None = None) -> list[Any]:
         """Computes with no type narrower than `least`, or with None in the call's own types."""
@@ -91,12 +93,15 @@ class Reference:
 
 def first_difference(got: list[Any], reference: Reference) -> tuple[int, float] | None:
     """Gives the position of the first wrong result and its error, which is inf for a stray NaN."""
-    shapes = [tensor.shape for tensor in got]
-    if shapes != [tensor.shape for tensor in reference.first]:
-        return 0, 0.0
+    if len(got) != len(reference.first):  # a device may give gradients that were not asked for
+        raise Unverifiable("ambiguous")
     judge = Judge(got, reference)
-    for at, result in enumerate(got):
-        if result.numel() and judge.misses(at, reference.first[at], 0.0).any():
+    for at, (result, right) in enumerate(zip(got, reference.first)):
+        if at > 0 and not (result.numel() and right.numel()):  # or leave out what was not
+            continue
+        if result.shape != right.shape:
+            return at, 0.0
+        if result.numel() and judge.misses(at, right, 0.0).any():
             error = judge.closer_look(at)
             if error is not None:
                 return at, error
@@ -136,7 +141,9 @@ class Judge:
     def closer_look(self, at: int) -> float | None:
         reference, got = self.reference, self.got[at]
         if not self.opinions:
-            self.opinions = [reference.further(None, self.flush), reference.further(torch.float64)]
+            # A CPU takes very long over a product in 16 bits.
+            least = torch.float32 if PRODUCTS.search(reference.operator.name) else None
+            self.opinions = [reference.further(least, self.flush), reference.further(torch.float64)]
             self.opinions += [] if self.is_exact else self.disturbed()
         own_types, right, *disturbed = (opinion[at] for opinion in self.opinions)
         missed = self.misses(at, own_types, 0.0) & self.misses(at, reference.first[at], 0.0)

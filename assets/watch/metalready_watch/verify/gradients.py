@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 
+from . import ties
 from .compare import Reference, first_difference
 from .operators import Operator
 from .outcome import Unverifiable, Wrong
@@ -34,6 +35,8 @@ def check(operator: Operator, call: dict[str, Any], device: Any, trained: list[b
     difference = first_difference(evaluate(with_own_outputs(operator, call)), reference)
     if difference is None:
         return None
+    if ties.adds_in_any_order(operator, given):
+        raise Unverifiable("ambiguous")
     at, error = difference
     return wrong_by(error, "result" if at < results else "gradient", given)
 

@@ -20,4 +20,4 @@ class Wrong(NamedTuple):
 
 
 class Unverifiable(Exception):
-    """Its text is the reason: no-cpu, size, random, ambiguous or nan."""
+    """Its text is the reason: no-cpu, refused, size, random, ambiguous or nan."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from itertools import zip_longest
 from math import prod
@@ -18,6 +19,8 @@ from .tensors import changed, numbers_in, tensors_in
 ENOUGH, MOST = 1 << 19, 1 << 24
 # A convolution or a product does hundreds of sums for each number.
 MOST_ROWS = 512
+# Their other arguments point into the tensor.
+INDEXING = re.compile(r"index|scatter|gather|take|^(select|slice|unfold|diagonal)_backward")
 PARAMETERS = names("weight bias running_mean running_var params pos_weight")
 
 
@@ -39,12 +42,18 @@ def part_of(operator: Operator, call: dict[str, Any], turn: int) -> Part:
     """Takes the start of what it cuts on even turns, and the end on odd ones."""
     if operator.is_pointwise:
         cut = cut_lists if isinstance(call.get("self"), list) else cut_pointwise
+    elif INDEXING.search(operator.name):
+        cut = keep_whole
     else:
         cut = CUTTERS.get(operator.name, cut_leading) if "out" not in call else cut_leading
     part = cut(call, turn)
     if numbers_in(part.call) > MOST:
         raise Unverifiable("size")
     return part
+
+
+def keep_whole(call: dict[str, Any], turn: int) -> Part:
+    return Part(call, whole)
 
 
 def stretch(size: int, most: int, turn: int) -> slice:
@@ -101,6 +110,17 @@ def cut_lists(call: dict[str, Any], turn: int) -> Part:
         return [changed(value[at], lambda t, at=at: sliced(t, corners[at])) for at in chosen]
 
     return Part({name: cut(value) for name, value in call.items()}, cut)
+
+
+def cut_norms(call: dict[str, Any], turn: int) -> Part:
+    """Takes a few whole tensors of the list."""
+    fitting = [at for at, tensor in enumerate(call["self"]) if tensor.numel() <= 4 * ENOUGH]
+    chosen = fitting[stretch(len(fitting), 4, turn)]
+
+    def cut(tensors: Any) -> Any:
+        return [tensors[at] for at in chosen]
+
+    return Part({**call, "self": cut(call["self"])}, cut)
 
 
 def cut_linear(call: dict[str, Any], turn: int) -> Part:
@@ -204,6 +224,7 @@ def cut_leading(call: dict[str, Any], turn: int) -> Part:
 
 CUTTERS = {
     "linear": cut_linear,
+    "_foreach_norm": cut_norms,
     "scaled_dot_product_attention": cut_attention,
     **dict.fromkeys(names("mm bmm matmul addmm baddbmm"), cut_product),
     **dict.fromkeys(names("lstm gru rnn_tanh rnn_relu"), cut_sequence),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from math import nan
 from typing import Any
 
@@ -12,11 +13,12 @@ from .outcome import Unverifiable
 from .tensors import HALVES, tensors_in
 
 # Among equal numbers, these may point at any.
-CHOOSING = names("""argmax argmin argsort sort topk max min median nanmedian kthvalue mode cummax
+CHOOSING = names("""argmax argmin argsort sort topk max min median nanmedian kthvalue cummax
     cummin""")
-ACCUMULATING = names("""index_add scatter_add scatter_reduce index_reduce index_put index_put_impl
-    unsafe_index_put scatter put cumsum cumprod logcumsumexp embedding_backward
-    embedding_dense_backward index_select_backward gather_backward take_backward""")
+ACCUMULATING = re.compile(
+    r"index_(add|reduce|put)|scatter|^put|cumsum|cumprod|grid_sampler"
+    r"|(embedding|select|gather|take|upsample|pad|pool).*_backward"
+)
 
 
 def require_one_answer(operator: Operator, call: dict[str, Any]) -> None:
@@ -28,7 +30,7 @@ def require_one_answer(operator: Operator, call: dict[str, Any]) -> None:
 def adds_in_any_order(operator: Operator, call: dict[str, Any]) -> bool:
     """A sum in 16 bits depends on the order of its terms, by as much as its whole size."""
     is_half = any(tensor.dtype in HALVES for tensor in tensors_in(call))
-    return is_half and operator.family in ACCUMULATING
+    return is_half and bool(ACCUMULATING.search(operator.name))
 
 
 def writes_twice(operator: Operator, call: dict[str, Any]) -> bool:

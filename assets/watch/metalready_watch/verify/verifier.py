@@ -68,14 +68,15 @@ class Verifier:
 
     def before_backward(self, outputs: Any) -> None:
         losses = tensors_in(outputs)
-        device = gpu_of(losses) or self.schedule.is_begun and torch.device("cpu")
-        if not losses or not device or self.compiled_depth or self.has_left:
+        device = gpu_of(losses)
+        is_of_interest = device or (losses and self.schedule.is_begun)  # a loss may be on the CPU
+        if not is_of_interest or self.compiled_depth or self.has_left:
             return
         if is_in_backward() or is_recording(device) or not is_plain(losses[0]):
             return
         self.schedule.count_pass()
         self.tap.pause()
-        with SHIELD, torch.no_grad(), torch._C.DisableTorchFunction():
+        with SHIELD, self.lock, torch.no_grad(), torch._C.DisableTorchFunction():
             if self.hunt.finds_lost(losses[0], self.schedule.steps):
                 self.schedule.missed_kinds = False
                 self.begin_turn()
@@ -201,14 +202,12 @@ class Verifier:
             with torch.no_grad():
                 return work()
         except Unverifiable as why:
-            forward = places.here().of if str(why) == "no-cpu" else ""
+            forward = places.here().of if str(why) in ("no-cpu", "refused") else ""
             if not forward:
                 self.ledger.not_verified(operator.name, str(why))
             elif not choice.has_own_backward(forward):
                 choice.found_own_backward.add(forward)
                 self.schedule.forget(lambda other: other.name == forward)
         except Exception:  # such as memory running out, or a part that the GPU refuses
-            if events.option("debug"):
-                __import__("traceback").print_exc()
             self.ledger.not_verified(operator.name, "error")
         return None
