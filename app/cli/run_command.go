@@ -42,6 +42,9 @@ func (a *app) runCommand() *cobra.Command {
 	flags.StringVar(&options.Device, "device", "", "`cpu` keeps the frameworks off the GPU; with gpu, the report fails if they do not use it")
 	flags.BoolVar(&options.CUDAAsMPS, "cuda-as-mps", false, "for this run, send what PyTorch code asks of CUDA to the Mac's GPU")
 	flags.BoolVar(&options.TF1, "tf1", false, "run code for TensorFlow 1 on compat.v1")
+	flags.BoolVar(&options.NoVerify, "no-verify", false, "do not compare PyTorch's results with the CPU's")
+	flags.StringSliceVar(&options.OnCPU, "on-cpu", nil, "have the CPU compute PyTorch's operation `OP` in this project from now on; none moves all back")
+	flags.BoolVar(&options.TraceNaN, "trace-nan", false, "watch every operation for the first NaN, which is slow")
 	flags.StringVar(&reportPath, "report", "", "write the report to `FILE`, as JSON if it ends in .json; only an earlier report is replaced")
 	return command
 }
@@ -57,6 +60,15 @@ func (a *app) run(ctx context.Context, options runs.Options, reportPath string) 
 			return nil, err
 		}
 		a.Out, a.OutTerminal, a.json = file, false, a.json || filepath.Ext(reportPath) == ".json"
+	}
+	if options.NoVerify && options.TraceNaN {
+		return nil, report.BadRequest("--trace-nan is a part of verifying", "Leave out --no-verify.")
+	}
+	if reportPath != "" || !a.json { // or a script reads standard error
+		options.Alert = func(sentence string) {
+			p := newPrinter(a.Err, a.ErrTerminal)
+			p.line("\n%s %s", p.paint(colours[string(report.Fail)], runHeading), sentence)
+		}
 	}
 	var told []report.Finding
 	if reportPath == "" && !a.json {

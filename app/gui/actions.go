@@ -29,6 +29,8 @@ func (u *ui) perform(action report.Action, env string, from flow) func() {
 		report.ActionRun:       func() { u.chooseProgram(env) },
 		report.ActionCUDAAsMPS: u.runAgainOnMPS,
 		report.ActionTF1:       u.runAgainAsTF1,
+		report.ActionOnCPU:     func() { u.runAgainOnCPU(action.Operations) },
+		report.ActionTraceNaN:  u.runAgainTracingNaN,
 		report.ActionCompiler:  u.installCompiler,
 		report.ActionCommand:   func() { u.app.Clipboard().SetContent(action.Command) },
 		report.ActionMyIndex:   u.withMyIndex(from, action.Host),

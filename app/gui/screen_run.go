@@ -70,6 +70,7 @@ func (u *ui) run(options runs.Options) {
 	screen := newRunScreen(u, filepath.Base(options.Program))
 	events := &relay{post: u.post, deliver: screen.handle, limit: runLines}
 	options.Ahead = func(findings []report.Finding) { u.post(func() { screen.showAhead(findings) }) }
+	options.Alert = func(sentence string) { u.post(func() { screen.show(notice("fail", sentence)) }) }
 	u.background(func(ctx context.Context) func() {
 		options.Dir = filepath.Dir(options.Program)
 		if options.Module {
@@ -105,6 +106,16 @@ func (u *ui) runAgainAsTF1() {
 	u.run(u.lastRun)
 }
 
+func (u *ui) runAgainOnCPU(operations []string) {
+	u.lastRun.OnCPU = operations
+	u.run(u.lastRun)
+}
+
+func (u *ui) runAgainTracingNaN() {
+	u.lastRun.TraceNaN = true
+	u.run(u.lastRun)
+}
+
 // runScreen is shown while the user's program runs.
 type runScreen struct {
 	ui                          *ui
@@ -116,7 +127,7 @@ func newRunScreen(u *ui, name string) *runScreen {
 	percent := func(value float64) string { return fmt.Sprintf("%.0f%%", value) }
 	bytes := func(value float64) string { return humanize.Bytes(uint64(value)) }
 	s := &runScreen{
-		ui: u, gpu: newGauge("GPU (whole Mac)", 100, percent), gpuMemory: newGauge("GPU memory", 1e9, bytes),
+		ui: u, gpu: newGauge("GPU", 100, percent), gpuMemory: newGauge("GPU memory (whole Mac)", 1e9, bytes),
 		cpu: newGauge("CPU", 100, percent), memory: newGauge("Memory", 1e9, bytes),
 	}
 	s.top = container.NewVBox(container.NewGridWithRows(1, s.gpu, s.gpuMemory, s.cpu, s.memory))
@@ -131,7 +142,11 @@ func newRunScreen(u *ui, name string) *runScreen {
 }
 
 func (s *runScreen) showAhead(findings []report.Finding) {
-	s.top.Add(notice("warn", findings[0].Title+". "+findings[0].Evidence))
+	s.show(notice("warn", findings[0].Title+". "+findings[0].Evidence))
+}
+
+func (s *runScreen) show(notice fyne.CanvasObject) {
+	s.top.Add(notice)
 	s.ui.window.Content().Refresh()
 }
 

@@ -7,7 +7,9 @@ import (
 )
 
 // again gives an action that repeats this run with one more option.
-func (r running) again(id string) report.Action {
+func (r running) again(id string) report.Action { return r.againAs(report.Action{ID: id}) }
+
+func (r running) againAs(action report.Action) report.Action {
 	var arguments []string
 	if r.options.Device != "" {
 		arguments = append(arguments, "--device", strings.ToLower(r.options.Device))
@@ -18,9 +20,12 @@ func (r running) again(id string) report.Action {
 	if r.options.TF1 {
 		arguments = append(arguments, "--tf1")
 	}
+	if r.options.NoVerify {
+		arguments = append(arguments, "--no-verify")
+	}
 	if r.options.Module {
 		arguments = append(arguments, "-m")
 	}
 	arguments = append(arguments, r.options.Program)
-	return report.Action{ID: id}.In(r.target.Argument(), append(arguments, r.options.Args...)...)
+	return action.In(r.target.Argument(), append(arguments, r.options.Args...)...)
 }

@@ -14,6 +14,7 @@ import (
 	"metalready/app/home"
 	"metalready/app/inspect"
 	"metalready/app/job"
+	"metalready/app/state"
 	"metalready/assets"
 	"metalready/probes/base/plainfile"
 	"metalready/probes/base/progress"
@@ -39,10 +40,15 @@ type Options struct {
 	Device    string
 	CUDAAsMPS bool
 	TF1       bool
+	NoVerify  bool
+	TraceNaN  bool
+	OnCPU     []string // operations to add to those that the project has on the CPU
 	In        io.Reader
 	Out, Err  io.Writer
 	// Ahead hears of the lines that will not work here, before the program starts. It may be nil.
 	Ahead func([]report.Finding)
+	// Alert hears of wrong numbers as soon as they are found. It may be nil.
+	Alert func(sentence string)
 }
 
 func (o Options) isNotebook() bool {
@@ -77,7 +83,7 @@ func (e Runner) Watch(ctx context.Context, options Options, sink progress.Sink) 
 				return nil, err
 			}
 		}
-		return running{e, j, t, options}.run(ctx, sink)
+		return running{Runner: e, job: j, target: t, options: options}.run(ctx, sink)
 	})
 }
 
@@ -87,10 +93,15 @@ type running struct {
 	job     *job.Job
 	target  home.Target
 	options Options
+	choices state.ProjectChoices
 }
 
 func (r running) run(ctx context.Context, sink progress.Sink) (*report.Report, error) {
 	o := r.options
+	var err error
+	if r.choices, err = r.chooseOnCPU(); err != nil {
+		return nil, err
+	}
 	ahead := r.linesAhead()
 	if o.Ahead != nil && len(ahead) > 0 {
 		o.Ahead(ahead)
@@ -98,6 +109,7 @@ func (r running) run(ctx context.Context, sink progress.Sink) (*report.Report, e
 	request := watch.Request{
 		Runner: r.job.Run, System: r.System, Prefix: r.target.Path, Dir: o.Dir, Device: o.Device, CUDAAsMPS: o.CUDAAsMPS,
 		TF1: o.TF1, Guard: r.guardForOneRun(), In: o.In, Out: o.Out, Err: o.Err, Sink: sink,
+		NoVerify: o.NoVerify, TraceNaN: o.TraceNaN, OnCPU: r.choices.OnCPU, Alert: o.Alert,
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -107,7 +119,6 @@ func (r running) run(ctx context.Context, sink progress.Sink) (*report.Report, e
 	case o.Module:
 		request.Args = []string{"-m", o.Program}
 	case o.isNotebook():
-		var err error
 		if copy, err = claimCopy(o.Program); err != nil {
 			return nil, report.BadRequest("The notebook's copy cannot be written: "+err.Error(), "Move the notebook to a folder that you may write to.")
 		}
@@ -130,6 +141,7 @@ func (r running) run(ctx context.Context, sink progress.Sink) (*report.Report, e
 	if plainfile.Present(copy) {
 		result.Files = []string{copy}
 	}
+	r.keepFaultScripts(context.WithoutCancel(ctx), result, seen.Scripts)
 	result.Findings = withLinesAhead(result.Findings, ahead)
 	r.remember(result)
 	return result, nil

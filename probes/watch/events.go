@@ -1,6 +1,8 @@
 // Package watch runs the user's program with the Python in assets/watch, and judges what that noted.
 package watch
 
+import "metalready/probes/model/report"
+
 // event is one line of events.jsonl. Any of the program's processes may write one.
 type event struct {
 	// Event is one of:
@@ -13,6 +15,12 @@ type event struct {
 	//	refused    Name cannot work without CUDA
 	//	memory     the framework has held Bytes on the GPU
 	//	pace       the totals of a process's steps so far; Trained if those are backward passes
+	//	verified   the operation Name was compared with the CPU
+	//	unverified a call of Name was not, for Reason
+	//	tally      a Process has had Count different calls verified; Reason is time if that ran out
+	//	wrong      the CPU disagrees on Name, in the way of Reason, by Error
+	//	nan        the loss was lost at Step; Reason says what is known of Name, where that began
+	//	no-operator  Name cannot be moved to the CPU, since there is none such
 	//	guard      the guard was put on for this run
 	//	blind      Framework could not be watched, for Reason
 	Event string `json:"event"`
@@ -31,5 +39,12 @@ type event struct {
 	Line   int    `json:"line"`
 	Bytes  int64  `json:"bytes"`
 
+	Count int     `json:"count"`
+	Step  int     `json:"step"`
+	Error float64 `json:"error"`
+	Of    string  `json:"of"` // in a backward pass, the operation whose gradient Name serves
+
 	pace
 }
+
+func (e event) place() report.Place { return report.Place{Layer: e.Layer, File: e.File, Line: e.Line} }

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"metalready/probes/machine"
 	"metalready/probes/model/report"
 	"metalready/probes/workload"
 )
@@ -20,6 +21,8 @@ type Setting struct {
 	MacGPU bool   // the machine has one that frameworks can use
 	// Installed has the version of each package in the environment.
 	Installed map[string]string
+	Machine   machine.Machine
+	NoVerify  bool
 }
 
 // expectsGPU reports whether it is a fault that a framework lists no GPU.
@@ -37,6 +40,10 @@ type Account struct {
 	Notes     []string
 	Framework string // the one that worked, or else the first that was imported
 	Unwatched bool   // Python never loaded the watch
+
+	MendedBy     string   // the release of PyTorch that mends what was wrong, if one is known to
+	MayTraceNaN  bool     // the origin of a NaN is not known, and a traced run would find it
+	NoOperations []string // what was to be moved to the CPU, and does not exist
 }
 
 func (o *Observed) all(kind string) []event {
@@ -75,6 +82,7 @@ func (o *Observed) Judge(setting Setting) Account {
 			"Use a smaller batch or model, or fewer workers, and close other programs.")
 	}
 	a.judgePace(o.mainPace())
+	a.judgeVerification(o, setting)
 	return a
 }
 
@@ -103,7 +111,7 @@ func (o *Observed) mainWork() (main event) {
 }
 
 func (a *Account) note(e event) {
-	detour := report.Detour{Name: e.Name, Layer: e.Layer, File: e.File, Line: e.Line}
+	detour := report.Detour{Name: e.Name, Place: e.place()}
 	switch e.Event {
 	case "framework":
 		one := report.Package{Name: workload.Named(e.Framework).Title, Version: e.Version}

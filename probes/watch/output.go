@@ -24,11 +24,18 @@ type tail struct {
 
 func (t *tail) Write(data []byte) (int, error) {
 	t.mu.Lock()
+	defer t.mu.Unlock()
 	if t.kept = append(t.kept, data...); len(t.kept) > 2*tailSize {
 		t.kept = t.kept[:copy(t.kept, t.kept[len(t.kept)-tailSize:])]
 	}
-	t.mu.Unlock()
 	return t.to.Write(data)
+}
+
+// between lets the app write to the same place.
+func (t *tail) between(write func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	write()
 }
 
 func (t *tail) String() string {

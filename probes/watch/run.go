@@ -1,9 +1,7 @@
 package watch
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +15,7 @@ import (
 
 	"metalready/assets"
 	"metalready/probes/base/child"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/system"
 	"metalready/probes/base/transient"
@@ -33,13 +32,18 @@ type Request struct {
 	Dir       string   // "" is the current one
 	Device    string   // report.GPU, report.CPU or ""
 	CUDAAsMPS bool
-	TF1       bool   // the user's code gets compat.v1 for tensorflow
-	Guard     []byte // a guard to put on for this run, if any
+	TF1       bool // the user's code gets compat.v1 for tensorflow
+	NoVerify  bool
+	TraceNaN  bool     // every operation is watched for the first NaN
+	OnCPU     []string // PyTorch's operations that the CPU is to compute
+	Guard     []byte   // a guard to put on for this run, if any
 	In        io.Reader
 	Out, Err  io.Writer
 	// Sink gets the machine's load each second. Where it is nil there is a terminal or a script
 	// instead of a window, and the program gets the app's signals.
 	Sink progress.Sink
+	// Alert is told at once of wrong numbers, between two writes to Err. It may be nil.
+	Alert func(sentence string)
 }
 
 // NotebookArgs gives Python's arguments for running a notebook into a copy.
@@ -54,7 +58,8 @@ type Observed struct {
 	// Errors is the end of what it printed there, with what a crash left.
 	Errors string
 	procs.Usage
-	events []event
+	Scripts map[string][]byte // that show each wrong operation, by file name
+	events  []event
 }
 
 // Run runs the program. An error means that it could not be started.
@@ -70,7 +75,14 @@ func Run(ctx context.Context, r Request) (*Observed, error) {
 	sampling, stopSampling := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopSampling()
 	seen, began, streams := &Observed{}, time.Now(), tap(r.Out, r.Err)
-	usage := make(chan procs.Usage, 1)
+	usage, events := make(chan procs.Usage, 1), make(chan []event, 1)
+	go func() {
+		events <- followEvents(sampling, folder, func(sentence string) {
+			if r.Alert != nil {
+				streams.tail.between(func() { r.Alert(sentence) })
+			}
+		})
+	}()
 	seen.Ending, err = r.Runner.Attend(ctx, child.Program{
 		Path: pyenv.Interpreter(r.Prefix), Args: r.Args, Dir: r.Dir, Env: r.environ(folder),
 		In: r.In, Out: streams.out, Err: streams.err, Relay: r.Sink == nil,
@@ -80,7 +92,8 @@ func Run(ctx context.Context, r Request) (*Observed, error) {
 		return nil, err
 	}
 	stopSampling()
-	seen.Took, seen.Usage, seen.Errors, seen.events = time.Since(began), <-usage, streams.tail.String(), readEvents(folder)
+	seen.Took, seen.Usage, seen.Errors, seen.events = time.Since(began), <-usage, streams.tail.String(), <-events
+	seen.Scripts = readScripts(folder)
 	if seen.Signal != 0 {
 		crash, _ := os.ReadFile(filepath.Join(folder, "crash.txt"))
 		seen.Errors += fmt.Sprintf("\n%s\nPython was ended by signal %s\n", crash[:min(len(crash), tailSize)], unix.SignalName(seen.Signal))
@@ -94,12 +107,11 @@ func (r Request) writeWatch(folder string) error {
 		return err
 	}
 	errs := []error{os.CopyFS(folder, scripts), os.Mkdir(filepath.Join(folder, "options"), 0o700)}
-	files := map[string]string{"options/device": strings.ToLower(r.Device)}
-	if r.CUDAAsMPS {
-		files["options/cuda-as-mps"] = "1"
-	}
-	if r.TF1 {
-		files["options/tf1"] = "1"
+	files := map[string]string{"options/device": strings.ToLower(r.Device), "options/on-cpu": strings.Join(r.OnCPU, " ")}
+	for name, isOn := range map[string]bool{"cuda-as-mps": r.CUDAAsMPS, "tf1": r.TF1, "verify": !r.NoVerify, "trace-nan": r.TraceNaN} {
+		if isOn {
+			files["options/"+name] = "1"
+		}
 	}
 	if r.Guard != nil {
 		files["options/guard"], files["metalready_run_guard.py"] = "1", string(r.Guard)
@@ -132,22 +144,11 @@ func (r Request) environ(folder string) []string {
 	return append(append(defaults, os.Environ()...), before(filepath.Join(r.Prefix, "bin"), "PATH"), before(folder, "PYTHONPATH"), active+r.Prefix)
 }
 
-// readEvents gives each different one once. Workers repeat each other's, and a crash may cut one short.
-func readEvents(folder string) (events []event) {
-	const most = 10_000
-	file, err := os.Open(filepath.Join(folder, "events.jsonl"))
-	if err != nil {
-		return nil
+// readScripts gives the scripts that show faults, by file name.
+func readScripts(folder string) map[string][]byte {
+	scripts := map[string][]byte{}
+	for _, path := range plainfile.List(filepath.Join(folder, "scripts"), func(fs.DirEntry) bool { return true }) {
+		scripts[filepath.Base(path)], _ = plainfile.Read(path, plainfile.Small)
 	}
-	defer file.Close()
-	seen := map[event]bool{}
-	for lines := bufio.NewScanner(file); lines.Scan() && len(events) < most; {
-		var e event
-		if json.Unmarshal(lines.Bytes(), &e) == nil && !seen[e] {
-			seen[e] = true
-			e.Device = strings.ToUpper(e.Device)
-			events = append(events, e)
-		}
-	}
-	return events
+	return scripts
 }

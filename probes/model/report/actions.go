@@ -10,13 +10,14 @@ import (
 
 // Action is a next step that the window shows as a button and the terminal as a command.
 type Action struct {
-	ID       string   `json:"id"`
-	Label    string   `json:"label"`
-	Stack    string   `json:"stack,omitempty"`
-	Packages []string `json:"packages,omitempty"`
-	Conda    bool     `json:"conda,omitempty"` // Packages are conda's
-	Host     string   `json:"host,omitempty"`  // of a project's index
-	Command  string   `json:"command,omitempty"`
+	ID         string   `json:"id"`
+	Label      string   `json:"label"`
+	Stack      string   `json:"stack,omitempty"`
+	Packages   []string `json:"packages,omitempty"`
+	Conda      bool     `json:"conda,omitempty"`      // Packages are conda's
+	Host       string   `json:"host,omitempty"`       // of a project's index
+	Operations []string `json:"operations,omitempty"` // of PyTorch, to move to the CPU
+	Command    string   `json:"command,omitempty"`
 
 	Title, Why string `json:"-"` // of Stack
 }
@@ -40,6 +41,8 @@ const (
 	ActionRun         = "run"
 	ActionCUDAAsMPS   = "run-cuda-as-mps"
 	ActionTF1         = "run-tf1"
+	ActionOnCPU       = "run-on-cpu"
+	ActionTraceNaN    = "run-trace-nan"
 	ActionCompiler    = "install-compiler"
 	ActionCommand     = "command"  // one for the user to run, which the action brings along
 	ActionMyIndex     = "my-index" // the same change again, with --my-index-for
@@ -47,7 +50,7 @@ const (
 
 // ActionRow is all that both views know of one kind of action.
 type ActionRow struct {
-	Label   string // {what} stands for its stack, host or packages
+	Label   string // {what} stands for its stack, host, packages or operations
 	Command string // what follows `metalready`, and comes before the arguments; {env} stands for --env
 
 	// These are for a change that engine.PlanAction plans. Any other action opens a screen of its own.
@@ -79,6 +82,8 @@ var Actions = map[string]ActionRow{
 	ActionRun:       {Label: "Run Your Code…", Command: "run {env} PROGRAM"},
 	ActionCUDAAsMPS: {Label: "Redirect CUDA and Run", Command: "run {env} --cuda-as-mps"},
 	ActionTF1:       {Label: "Run as TensorFlow 1", Command: "run {env} --tf1"},
+	ActionOnCPU:     {Label: "Run With {what} on the CPU", Command: "run {env}"},
+	ActionTraceNaN:  {Label: "Find Where the NaN Begins", Command: "run {env} --trace-nan"},
 	ActionCompiler:  {Label: "Install Apple's Tools…"},
 	ActionCommand:   {Label: "Copy the Command"},
 	ActionMyIndex:   {Label: "Use My Own Index in Place of {what}"},
@@ -102,7 +107,7 @@ func (a Action) TakesWhatFits() bool { return a.ID == ActionAdd && len(a.Package
 // that it has already stays. The command ends in its stack or packages, and then any arguments.
 func (a Action) In(env string, arguments ...string) Action {
 	row := Actions[a.ID]
-	what := cmp.Or(a.Title, a.Host, Few(a.Packages))
+	what := cmp.Or(a.Title, a.Host, Few(a.Packages), Few(a.Operations))
 	a.Label = cmp.Or(a.Label, strings.ReplaceAll(row.Label, "{what}", what))
 	if row.Command == "" {
 		return a
@@ -117,6 +122,9 @@ func (a Action) In(env string, arguments ...string) Action {
 	}
 	if a.Stack != "" {
 		words = append(words, a.Stack)
+	}
+	if a.Operations != nil {
+		words = append(words, "--on-cpu", strings.Join(a.Operations, ","))
 	}
 	if a.Conda {
 		words = append(words, "--conda")

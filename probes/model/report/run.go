@@ -1,7 +1,7 @@
 package report
 
 import (
-	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -31,30 +31,17 @@ type Run struct {
 	Steps      *Steps    `json:"steps,omitempty"`
 	Growth     *Growth   `json:"memory_growth,omitempty"`
 	Advice     *Advice   `json:"advice,omitempty"`
+	Verification
 }
 
 // Detour is something that ran elsewhere than it was meant to.
 type Detour struct {
 	Name   string `json:"name"`
 	Reason string `json:"reason"`
-	Layer  string `json:"layer,omitempty"`
-	File   string `json:"file,omitempty"`
-	Line   int    `json:"line,omitempty"`
+	Place
 }
 
-func (d Detour) String() string {
-	var places []string
-	if d.Layer != "" {
-		places = append(places, "layer "+d.Layer)
-	}
-	if d.File != "" {
-		places = append(places, filepath.Base(d.File)+", line "+strconv.Itoa(d.Line))
-	}
-	if places == nil {
-		return d.Name + ": " + d.Reason
-	}
-	return d.Name + " (" + strings.Join(places, "; ") + "): " + d.Reason
-}
+func (d Detour) String() string { return d.After(d.Name) + ": " + d.Reason }
 
 // Facts words a run as labels and values. A value that is not known is "".
 func (r Run) Facts() [][2]string {
@@ -68,9 +55,7 @@ func (r Run) Facts() [][2]string {
 	if r.GPUSeconds > 0 {
 		onGPU = ", of which the GPU worked for it at least " + Lasting(r.GPUSeconds)
 	}
-	return [][2]string{
-		{"Device", r.Device},
-		{"With", List(r.Frameworks)},
+	return slices.Concat([][2]string{{"Device", r.Device}, {"With", List(r.Frameworks)}}, r.facts(), [][2]string{
 		{"On the CPU", listDetours(r.OnCPU)},
 		{"Redirected", listDetours(r.Redirected)},
 		{"Memory", size("", r.PeakBytes, " at its most") + size(", and ", r.GPUBytes, " on the GPU")},
@@ -79,7 +64,7 @@ func (r Run) Facts() [][2]string {
 		{"Time", time.Duration(r.Seconds*float64(time.Second)).Round(100*time.Millisecond).String() + onGPU},
 		{"Steps", r.Steps.String()},
 		{"Try first", r.Advice.String()},
-	}
+	})
 }
 
 func listDetours(detours []Detour) string {

@@ -28,7 +28,7 @@ TRIALS = {
 }
 HEAD = '''"""{name} on the device "{device}" differs from the CPU, in PyTorch {version}.
 
-All numbers here are made up. The exit status is 1 if the fault shows.
+All numbers here are made up. The exit status is 3 if the fault shows.
 """
 
 from __future__ import annotations

@@ -121,7 +121,7 @@ def main(shows: Any) -> None:
     for call in range(1, 1001):
         if shows():
             print(f"WRONG at call {call}, with PyTorch {torch.__version__}")
-            sys.exit(1)
+            sys.exit(3)
         if time.monotonic() > deadline:
             break
     print("The fault did not show in this process.")
