@@ -79,6 +79,9 @@ func (e *Inspector) Check(ctx context.Context, j *job.Job, t home.Target, option
 	} else if err := c.proveProject(ctx, t, options.Proof, result); err != nil {
 		return nil, err
 	}
+	for _, one := range trials {
+		result.Next = append(result.Next, offerSoundRelease(t, one.Known, one.faultsShown())...)
+	}
 	checked := &Checked{Report: result, IsStanding: !slices.ContainsFunc(trials, (*trial).elsewhere)}
 	checked.NeedsFullCure = slices.ContainsFunc(trials, func(one *trial) bool { return one.fullCure })
 	if checked.IsStanding {

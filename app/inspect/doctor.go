@@ -84,6 +84,9 @@ func (e *Inspector) Diagnose(ctx context.Context, t home.Target, options DoctorO
 	} else if result.Verdict == report.Fail {
 		result.Next = e.WaysOut(t)
 	}
+	for _, setting := range diagnose.OnGPU(request, against) {
+		result.Next = append(result.Next, offerSoundRelease(t, setting, setting.Faults())...)
+	}
 	if seen != nil && len(seen.Drift.ByHand) > 0 {
 		result.Notes = append(result.Notes, seen.Drift.DescribeByHand())
 	}

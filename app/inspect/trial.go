@@ -31,6 +31,7 @@ func (c checker) trialsOf(ctx context.Context, t home.Target, env *pyenv.Env) (t
 	if t.Record == nil {
 		frameworks, err := subject.FindFrameworks(ctx, env)
 		for _, subject.Framework = range frameworks {
+			subject.Known = subject.Framework.SettingIn(env.Version, c.Machine())
 			trials = append(trials, &trial{
 				Subject: subject, ownDevice: expectedDevice(c.Machine(), subject.Framework, env),
 				guard: GuardState{Guard: subject.Framework.Guard}, shared: len(frameworks) > 1,
@@ -47,6 +48,7 @@ func (c checker) trialsOf(ctx context.Context, t home.Target, env *pyenv.Env) (t
 		return nil, err
 	}
 	for _, one := range subjects {
+		one.Known = one.Framework.Beneath(sealed.Lock.Stack).SettingIn(env.Version, c.Machine())
 		trials = append(trials, &trial{Subject: one, ownDevice: one.Device, shared: len(subjects) > 1})
 	}
 	trials[0].guard = c.GuardOf(t.Record, sealed)

@@ -12,7 +12,7 @@ import importlib
 import json
 import math
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 
 @dataclass
@@ -26,11 +26,12 @@ class Job:
     workaround: str = ""
     learned_below: str = ""  # the loss under which the quick training has made its point
     wait_for: str = ""  # a file that appears once nothing else is using the device
+    faults: str = ""  # the ids of the documented faults to try after the workload, with commas
 
-    def emit(self, event: str, **fields: object) -> None:
+    def emit(self, event: str, **values: object) -> None:
         """Append an event, so that it survives a crash right after."""
         with open(self.events, "a", encoding="utf-8") as file:
-            file.write(json.dumps({"event": event, **fields}, allow_nan=False) + "\n")
+            file.write(json.dumps({"event": event, **values}, allow_nan=False) + "\n")
 
     def doing(self, step: str) -> None:
         """Name the step that a crash or hang would now belong to."""
@@ -50,8 +51,8 @@ def main() -> int:
     faulthandler.enable()
     parser = argparse.ArgumentParser()
     parser.add_argument("workload")
-    for option in ("events", "device", "data", "row", "workaround", "learned-below", "wait-for"):
-        parser.add_argument(f"--{option}", default="")
+    for option in fields(Job):
+        parser.add_argument("--" + option.name.replace("_", "-"), default="")
     arguments = vars(parser.parse_args())
     workload = arguments.pop("workload")
     job = Job(**arguments)
@@ -67,6 +68,8 @@ def main() -> int:
         job.emit("error", text=traceback.format_exc())
         return 1
     job.emit("done")
+    if job.faults:
+        importlib.import_module("try_faults").run(job)
     return 0
 
 

@@ -64,6 +64,7 @@ var rules = []rule{
 	{judge: repeatedRpaths},
 	{judge: strayKernels},
 	{judge: shadowedPackages},
+	{judge: documentedFaults},
 }
 
 // Inspect gives the findings, root cause first, and the machine that they are about.

@@ -30,8 +30,9 @@ type Fault struct {
 type lastRelease struct{ Framework, Platform, MacOS, Release string }
 
 type catalogue struct {
-	Fault []Fault
-	Last  []lastRelease
+	Titles map[string]string
+	Fault  []Fault
+	Last   []lastRelease
 }
 
 var builtIn = sync.OnceValue(func() (file catalogue) {
@@ -118,4 +119,14 @@ func (s Setting) LastRelease() string {
 		}
 	}
 	return ""
+}
+
+// Mending gives the first release that mends all that can be mended of some faults, or "".
+func (s Setting) Mending(some []Fault) (release string) {
+	for _, f := range some {
+		if s.MendedBy(f) != "" && !f.fixedIn(release) {
+			release = f.FirstFixed
+		}
+	}
+	return release
 }

@@ -23,17 +23,19 @@ func loadOperations() ([]operation, error) {
 	return file.Operation, err
 }
 
-// Numerics compares the device with independent references.
+// Numerics compares the device with independent references, and tries its documented faults.
 func (s Subject) Numerics(ctx context.Context) (Result, error) {
 	operations, err := loadOperations()
 	if err != nil {
 		return Result{}, err
 	}
-	o, err := s.run(ctx, job{workload: "numerics"})
+	o, trials, err := s.runAndTryFaults(ctx, "numerics")
 	if err != nil {
 		return Result{}, err
 	}
-	return s.judgeNumerics(o, operations), nil
+	result := s.judgeNumerics(o, operations)
+	s.judgeFaults(&result, trials)
+	return result, nil
 }
 
 func (s Subject) judgeNumerics(o *outcome, operations []operation) Result {

@@ -43,6 +43,7 @@ type outcome struct {
 	traceback      string
 	raised         map[string]string // the traceback of each operation that could not be measured
 	imported, done bool
+	faults         []faultTrial // in the order in which they were begun, after the workload was done
 	failure        error
 	seconds        float64
 
@@ -78,6 +79,8 @@ func (o *outcome) record(line []byte) {
 	case "measure":
 		e.Reduced = e.OK() && e.Float32 != nil && *e.Error > *e.Float32
 		o.measurements = append(o.measurements, e.Measurement)
+	case "fault":
+		o.recordFault(e)
 	case "timing":
 		o.timings = append(o.timings, report.Timing{Model: e.Text, SecondsPerStep: e.Seconds})
 	case "error":

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"metalready/probes/faults"
 	"metalready/probes/model/report"
 )
 
@@ -17,6 +18,8 @@ type Result struct {
 	Imported bool // the framework could at least be imported
 	// Output is what Python printed, if it broke down.
 	Output string
+	// Shown lists the documented faults that the device turned out to have.
+	Shown []faults.Fault
 
 	// operations has, for each one that was tried, the title of its fault or "".
 	operations map[string]string

@@ -18,6 +18,7 @@ import (
 	"metalready/probes/base/child"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/transient"
+	"metalready/probes/faults"
 	"metalready/probes/pyenv"
 )
 
@@ -32,6 +33,9 @@ type Subject struct {
 	// NoUserSite leaves out the user's own site-packages.
 	NoUserSite bool
 	Sink       progress.Sink
+	// Known is the release of the framework that computes, on this machine. On the GPU, that
+	// framework's documented faults are tried. It may be empty.
+	Known faults.Setting
 
 	env []string
 }
@@ -168,7 +172,8 @@ func (s Subject) command(j job, dir, events string) child.Command {
 func (s Subject) writeScripts(dir string) error {
 	shared, _ := fs.Glob(assets.Files, "python/*.py")
 	own, _ := fs.Glob(assets.Files, "frameworks/"+s.Framework.ID+"/*.py")
-	for _, script := range append(shared, own...) {
+	rows, _ := fs.Glob(assets.Files, "frameworks/"+s.Known.Framework+"/known_faults.py") // under Keras, its back end's
+	for _, script := range slices.Concat(shared, own, rows) {
 		data, err := assets.Files.ReadFile(script)
 		if err == nil {
 			err = os.WriteFile(filepath.Join(dir, path.Base(script)), data, 0o644)

@@ -33,6 +33,7 @@ const (
 	ProjectUnobtained           = "project-unobtained"
 	ProjectUnread               = "project-unread"
 	HashMismatch                = "hash-mismatch"
+	KnownSilentFaults           = "known-silent-faults"
 	LinesLeftOut                = "lines-left-out"
 	LocationTaken               = "location-taken"
 	LockDrift                   = "lock-drift"
