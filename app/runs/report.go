@@ -23,6 +23,7 @@ func (r running) account(ctx context.Context, seen *watch.Observed, cancelled bo
 	a := seen.Judge(watch.Setting{Device: r.options.Device, MacGPU: r.hasMacGPU(m), Installed: installed})
 	a.Run.Program = r.options.Program
 	known := explain.Context{Machine: m, OwnRun: true, Framework: a.Framework, OnGPU: a.Run.Device == report.GPU}
+	known.Redirected, known.FallsBack = r.options.CUDAAsMPS, r.fallsBack()
 	stopped := cancelled || slices.Contains([]syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE}, seen.Signal)
 	failed := seen.Status != 0 && !stopped
 
@@ -36,6 +37,7 @@ func (r running) account(ctx context.Context, seen *watch.Observed, cancelled bo
 	causes := slices.DeleteFunc(result.Findings, func(f report.Finding) bool {
 		return f.Kind == report.Harmless || !failed && f.ID != report.CommandBufferError
 	})
+	a.Findings = withoutToldRefusals(a.Findings, causes)
 	if result.Schema, result.Run, result.Findings = report.Schema, &a.Run, append(append([]report.Finding{}, causes...), a.Findings...); !failed {
 		result.Exception, result.Next, result.Notes = nil, nil, nil
 	}
@@ -91,17 +93,4 @@ func whyItDied(causes []report.Finding, exception *report.Exception, run report.
 		return "It was ended by the signal " + run.Signal + "."
 	}
 	return fmt.Sprintf("It ended with status %d.", run.ExitStatus)
-}
-
-// offerRedirect proposes --cuda-as-mps where PyTorch code asked for CUDA, or settled for the CPU.
-func (r running) offerRedirect(result *report.Report, a watch.Account) {
-	o := r.options
-	at := slices.IndexFunc(result.Findings, func(f report.Finding) bool {
-		return f.ID == report.TorchCUDAOnMac || f.ID == report.GPUNotUsed && f.Kind == report.Code
-	})
-	if at < 0 || o.CUDAAsMPS || a.Framework != "pytorch" {
-		return
-	}
-	action := r.again(report.ActionCUDAAsMPS)
-	result.Findings[at].Cures, result.Next = slices.Insert(result.Findings[at].Cures, 0, action), slices.Insert(result.Next, 0, action)
 }

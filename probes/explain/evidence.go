@@ -21,6 +21,8 @@ type Context struct {
 	// Framework is the one that the program was seen to use, and OnGPU whether there.
 	Framework string
 	OnGPU     bool
+	// Redirected tells that it ran with --cuda-as-mps, and FallsBack that MPS could hand work to the CPU.
+	Redirected, FallsBack bool
 }
 
 // fromAnotherPython reports whether the log's own paths lie outside the chosen environment.
@@ -36,6 +38,8 @@ func (c Context) fromAnotherPython(log logfacts.Facts) bool {
 // addTo completes a log's facts. What the log itself says comes first.
 func (c Context) addTo(log logfacts.Facts) {
 	log.Mark("is-own-run", c.OwnRun)
+	log.Mark("is-redirected", c.Redirected)
+	log.Mark("falls-back", c.FallsBack)
 	log.Set("framework", c.Framework)
 	log.Mark("on-mps", c.OnGPU && c.Framework == "pytorch")
 	log.Mark("is-other-python", c.fromAnotherPython(log))

@@ -12,7 +12,8 @@ from typing import Any
 
 import torch
 
-from .cuda_tensors import NARROWER, is_gpu_target, storable
+from .cuda_doubles import NARROWER, narrowed, storable
+from .cuda_redirect import is_gpu_target
 
 # The old format has its numbers after its tensors. While one is read, this holds the storages
 # that are still to be filled, each with the narrow numbers that its tensors were given.
@@ -25,7 +26,6 @@ def install() -> None:
     if hasattr(torch.Tensor, "untyped_storage"):  # before PyTorch 2, MPS itself refuses them
         narrow_new_storages()
         wait_for_old_format()
-    narrow_views_of_bytes()
 
 
 def narrow_numbers(storage: Any) -> Any:
@@ -46,7 +46,7 @@ def narrow_new_storages() -> None:
         device = self._untyped_storage.device
         if self.dtype not in NARROWER or not is_gpu_target(device):
             return
-        numbers, unfilled = narrow_numbers(self).to(device), _unfilled.get()
+        numbers, unfilled = narrowed(narrow_numbers(self).to(device)), _unfilled.get()
         if unfilled is None:
             adopt(self, numbers)
         else:
@@ -77,18 +77,3 @@ def wait_for_old_format() -> None:
 
     torch._utils._rebuild_tensor = rebuild_narrow
     torch.serialization._legacy_load = load_then_fill
-
-
-def narrow_views_of_bytes() -> None:
-    """safetensors may move a file's bytes first, and only then say what type they are."""
-    view = torch.Tensor.view
-
-    @functools.wraps(view)
-    def view_narrow(self: Any, *shape: Any, **options: Any) -> Any:
-        dtype = shape[0] if shape else options.get("dtype")
-        is_wide = isinstance(dtype, torch.dtype) and dtype in NARROWER
-        if is_wide and self.dtype == torch.uint8 and is_gpu_target(self.device):
-            return view(self.cpu(), dtype).to(self.device, storable(dtype))
-        return view(self, *shape, **options)
-
-    torch.Tensor.view = view_narrow

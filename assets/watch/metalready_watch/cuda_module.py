@@ -12,7 +12,8 @@ from typing import Any, Callable
 
 import torch
 
-from .cuda_redirect import note, offer, target
+from . import hooks
+from .cuda_redirect import note, offer, replace, target
 
 # Libraries keep their kernels for newer cards, and warn of older ones.
 CAPABILITY = (7, 0)
@@ -214,8 +215,38 @@ def noted(name: str, answer: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
+def keep_draws() -> None:
+    """Has fork_rng and checkpointing restore the GPU's random numbers, as they do CUDA's.
+
+    Otherwise a checkpointed dropout draws a new mask for the backward pass.
+    """
+    fork = torch.random.fork_rng
+
+    @functools.wraps(fork)
+    @contextlib.contextmanager
+    def fork_here(devices: Any = None, enabled: bool = True, *args: Any, **options: Any) -> Any:
+        state = generator().get_state()
+        try:
+            with fork([], enabled, *args, **options):
+                yield
+        finally:
+            if enabled:
+                generator().set_state(state)
+
+    replace(torch.random, "fork_rng", fork_here)
+    if target() == "mps" and hasattr(torch, "mps"):
+        torch.mps._initialized = True  # checkpointing asks this before it saves anything
+        hooks.after_import("torch.utils.checkpoint", save_draws_for_checkpoints)
+
+
+def save_draws_for_checkpoints(checkpoint: Any) -> None:
+    checkpoint.get_device_states = lambda *inputs: ([0], [generator().get_state()])
+    checkpoint.set_device_states = lambda devices, states, **options: set_rng_state_all(states)
+
+
 def install() -> None:
     cuda = torch.cuda
+    keep_draws()
     functions = {name: noted(name, answer) for name, answer in {**ANSWERS, **SETTERS}.items()}
     for module in (cuda, cuda.random, cuda.memory, cuda.streams):
         for name, stand_in in {**functions, **CLASSES}.items():

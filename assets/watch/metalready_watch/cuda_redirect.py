@@ -41,6 +41,11 @@ def kind_of(device: Any) -> str:
     return "cuda" if type(device) is int else ""
 
 
+def is_gpu_target(device: Any) -> bool:
+    kind = kind_of(device)
+    return kind not in ("", "cpu") and kind == target()
+
+
 def exchange(device: Any, written: str) -> Any:
     """Gives the device to use in place of this one."""
     kind = kind_of(device)

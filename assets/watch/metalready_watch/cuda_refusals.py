@@ -13,7 +13,6 @@ from .cuda_redirect import offer, replace
 
 KERNELS = "A custom CUDA kernel", "Use PyTorch's own operations in its place."
 GRAPHS = "A CUDA graph", "Call the model directly, without capturing it."
-NCCL = "NCCL", "Train in one process, without torch.distributed."
 
 
 def refuse(name: str, advice: str) -> NoReturn:
@@ -37,10 +36,6 @@ def guard(owner: Any, name: str, what: tuple[str, str], needs_cuda: Callable[...
 
 def always(*args: Any, **options: Any) -> bool:
     return True
-
-
-def names_nccl(backend: Any = None, *args: Any, **options: Any) -> bool:
-    return "nccl" in str(backend).lower()
 
 
 def has_cuda_files(name: Any = None, sources: Any = (), *args: Any, **options: Any) -> bool:
@@ -71,5 +66,4 @@ def install() -> None:
     guard(torch.cuda, "_compile_kernel", KERNELS, always)
     for name in ("_create_jit_fn", "_create_multi_output_jit_fn"):
         guard(sys.modules.get("torch.cuda.jiterator"), name, KERNELS, always)
-    guard(torch.distributed, "init_process_group", NCCL, names_nccl)
     hooks.after_import("torch.utils.cpp_extension", guard_extensions)

@@ -7,15 +7,37 @@ import os
 import torch
 
 from . import (
+    cuda_bytes,
     cuda_checkpoints,
+    cuda_distributed,
+    cuda_doubles,
     cuda_module,
+    cuda_names,
+    cuda_parallel,
+    cuda_precision,
     cuda_redirect,
     cuda_refusals,
     cuda_tensors,
+    cuda_torchscript,
     cuda_training,
     cuda_types,
+    own_frames,
 )
 from .torch_work import SHIELD
+
+PARTS = (
+    cuda_doubles,
+    cuda_bytes,
+    cuda_checkpoints,
+    cuda_module,
+    cuda_names,
+    cuda_types,
+    cuda_precision,
+    cuda_training,
+    cuda_parallel,
+    cuda_distributed,
+    cuda_refusals,
+)
 
 
 def redirect(*, cpu_only: bool, cuda_as_mps: bool, has_mps: bool) -> None:
@@ -30,8 +52,10 @@ def redirect(*, cpu_only: bool, cuda_as_mps: bool, has_mps: bool) -> None:
     if cpu_only and has_mps:
         cuda_redirect.REDIRECTED.add("mps")
     if cuda_redirect.REDIRECTED:
+        own_frames.hide()
         cuda_tensors.install()
+        cuda_torchscript.install()
     if cuda_as_mps:
-        for part in (cuda_checkpoints, cuda_module, cuda_types, cuda_training, cuda_refusals):
+        for part in PARTS:
             with SHIELD:
                 part.install()

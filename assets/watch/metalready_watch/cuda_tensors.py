@@ -1,4 +1,4 @@
-"""Sends tensors that are made on CUDA, moved to it or loaded from it to the device there is."""
+"""Sends tensors that are made on CUDA, or loaded from it, to the device there is."""
 
 from __future__ import annotations
 
@@ -9,22 +9,21 @@ from typing import Any
 
 import torch
 
-from . import events
+from . import cuda_moves, events
+from .cuda_doubles import is_wide, narrowed, storable
 from .cuda_redirect import (
     REDIRECTED,
     adapt,
-    argument,
     class_like,
     exchange,
     exchanging,
+    is_gpu_target,
     kind_of,
     note,
     offer,
     replace,
-    set_argument,
     target,
 )
-from .torch_work import SHIELD
 
 # The functions that take device=.
 FACTORIES = {
@@ -38,11 +37,7 @@ FACTORIES = {
     "torch.nested": "nested_tensor",
 }
 TENSOR_FACTORIES = "new_empty new_empty_strided new_full new_ones new_tensor new_zeros"
-# MPS has no 64-bit floats.
-NARROWER = {float: torch.float32, torch.float64: torch.float32, torch.complex128: torch.complex64}
-NUMPY_TYPES = {"float64": torch.float64, "complex128": torch.complex128}
-
-_to = torch.Tensor.to
+FROM_DATA = ("tensor", "as_tensor", "asarray")
 
 
 def install() -> None:
@@ -51,15 +46,15 @@ def install() -> None:
 
         _device._device_constructors()  # it remembers them, and must know the real ones
         adapt(_device.DeviceContext, "__init__", exchanging(1, "device", 'default device "cuda"'))
+        follow_default_device(_device)
     for module, names in FACTORIES.items():
         for name in names.split():
             adapt_factory(sys.modules.get(module), name)
     for name in TENSOR_FACTORIES.split():
         adapt_factory(torch.Tensor, name)
-    adapt(torch.Tensor, "to", change_move)
+    cuda_moves.install()
     adapt(torch.nn.Module, "to", exchanging(1, "device", '.to("cuda")'))
     adapt(torch.serialization, "default_restore_location", change_location)
-    adapt(torch.jit, "load", exchanging(1, "map_location", "torch.jit.load() to CUDA"))
     offer_device_class("Generator", make_generator)
     if "cuda" in REDIRECTED:
         install_cuda_only()
@@ -67,11 +62,10 @@ def install() -> None:
 
 def install_cuda_only() -> None:
     offer_device_class("device", make_device)
-    torch.Tensor.cuda = tensor_cuda
+    cuda_moves.install_cuda_only()
     torch.Tensor.pin_memory = pin_memory
     torch.Tensor.record_stream = lambda self, stream: None
     torch.Tensor.is_cuda = property(is_cuda)
-    torch.Tensor.double = functools.partialmethod(double, torch.Tensor.double)
     adapt(torch.nn.Module, "cuda", lambda args, options: note(".cuda()"))
     storage = getattr(torch, "UntypedStorage", None) or torch._UntypedStorage
     storage.cuda = lambda self, *args, **options: torch.serialization.default_restore_location(
@@ -79,39 +73,55 @@ def install_cuda_only() -> None:
     )
 
 
-def storable(dtype: Any) -> Any:
-    """Gives the type that the target keeps numbers of this type in."""
-    if dtype not in NARROWER:
-        return dtype
-    if target() == "cpu":
-        note("float64")
-        return dtype
-    note("float64 (as float32)")
-    return NARROWER[dtype]
-
-
-def is_gpu_target(device: Any) -> bool:
-    kind = kind_of(device)
-    return kind not in ("", "cpu") and kind == target()
-
-
 def adapt_factory(owner: Any, name: str) -> None:
     original = getattr(owner, name, None)
     if original is None:
         return
-    from_data = name in ("tensor", "as_tensor", "asarray")
 
     @functools.wraps(original)
-    def make(*args: Any, **options: Any) -> Any:
-        if options:
-            asked = options.get("dtype")
-            with SHIELD:
-                change_making(args[0] if args else None, options, from_data)
-            if name == "asarray" and options.get("dtype") != asked and is_bytes(args):
-                args = (original(args[0], dtype=asked, device="cpu"),)
-        return original(*args, **options)
+    def make_here(*args: Any, **options: Any) -> Any:
+        return make(original, args, options) if options else original(*args)
 
-    replace(owner, name, make)
+    replace(owner, name, make_here)
+
+
+def follow_default_device(module: Any) -> None:
+    """A default device is filled in only after our own factories have been passed."""
+    fill_in = module.DeviceContext.__torch_function__
+
+    def fill_in_here(self: Any, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        options = dict(kwargs or {})
+        is_open = func in module._device_constructors() and options.get("device") is None
+        if not is_open or not is_gpu_target(self.device):
+            return fill_in(self, func, types, args, kwargs)
+        generator = options.get("generator")
+        if generator is not None and generator.device.type == "cpu":  # as a shuffling loader's is
+            return func(*args, **options).to(self.device)
+        return make(func, args, {**options, "device": self.device})
+
+    module.DeviceContext.__torch_function__ = fill_in_here
+
+
+def make(factory: Any, args: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    if options.get("pin_memory"):
+        note("pin_memory")
+        options["pin_memory"] = False
+    first = args[0] if args else options.get("data", options.get("obj", options.get("input")))
+    device = options.get("device")
+    if kind_of(device) in REDIRECTED:
+        device = options["device"] = exchange(device, 'device="cuda"')
+    if not is_gpu_target(device or isinstance(first, torch.Tensor) and first.device):
+        return factory(*args, **options)
+    name, asked = factory.__name__, options.get("dtype")
+    if asked is None and is_wide(torch.get_default_dtype()):
+        torch.set_default_dtype(storable(torch.get_default_dtype()))
+    dtype = asked or natural_dtype(first, from_data=name in FROM_DATA)
+    if not is_wide(dtype):
+        return factory(*args, **options)
+    if name == "asarray" and asked and is_bytes(args):
+        args = (factory(first, dtype=asked, device="cpu"),)
+    made = factory(*args, **{**options, "dtype": storable(dtype)})
+    return first.to(dtype) if made is first else narrowed(made)
 
 
 def is_bytes(args: tuple[Any, ...]) -> bool:
@@ -119,56 +129,22 @@ def is_bytes(args: tuple[Any, ...]) -> bool:
     return bool(args) and not isinstance(args[0], (list, tuple)) and not hasattr(args[0], "dtype")
 
 
-def change_making(first: Any, options: dict[str, Any], from_data: bool) -> None:
-    if options.get("pin_memory"):
-        note("pin_memory")
-        options["pin_memory"] = False
-    device, dtype = options.get("device"), options.get("dtype")
-    if kind_of(device) in REDIRECTED:
-        options["device"] = exchange(device, 'device="cuda"')
-    elif not is_gpu_target(device or isinstance(first, torch.Tensor) and first.device):
-        return
-    if dtype is None and isinstance(first, torch.Tensor):
-        dtype = first.dtype if first.dim() or from_data else None
-    elif dtype is None and from_data:
-        while isinstance(first, (list, tuple)) and first:
-            first = first[0]
-        dtype = NUMPY_TYPES.get(str(getattr(first, "dtype", "")))
-    if dtype is None and torch.get_default_dtype() in NARROWER and target() != "cpu":
-        torch.set_default_dtype(storable(torch.get_default_dtype()))
-    if dtype in NARROWER:
-        options["dtype"] = storable(dtype)
-
-
-def change_move(args: list[Any], options: dict[str, Any]) -> None:
-    """Tensor.to takes (device, dtype, non_blocking), (dtype, ...) or (other tensor, ...)."""
-    tensor, first = args[0], argument(args, options, 1, "device")
+def natural_dtype(first: Any, from_data: bool) -> Any:
+    """Gives the type that a factory would take from its first argument, if that may be wide."""
     if isinstance(first, torch.Tensor):
-        return
-    if first is float or isinstance(first, torch.dtype):
-        if first in NARROWER and is_gpu_target(tensor.device):
-            args[1] = storable(first)
-        return
-    if kind_of(first) in REDIRECTED:
-        set_argument(args, options, 1, "device", exchange(first, '.to("cuda")'))
-        # CUDA has taken its copy of unpinned memory when this returns. MPS may not have.
-        set_argument(args, options, 3, "non_blocking", False)
-    elif not is_gpu_target(first or tensor.device):
-        return
-    dtype = argument(args, options, 2, "dtype") or tensor.dtype
-    if dtype in NARROWER:
-        set_argument(args, options, 2, "dtype", storable(dtype))
+        return first.dtype if first.dim() or from_data else None
+    return wide_dtype_in(first) if from_data else None
 
 
-def tensor_cuda(self: Any, device: Any = None, non_blocking: bool = False, **options: Any) -> Any:
-    note(".cuda()")
-    return _to(self, target(), storable(self.dtype), **options)
-
-
-def double(self: Any, original: Any, **options: Any) -> Any:
-    if is_gpu_target(self.device):
-        return _to(self, storable(torch.float64), **options)
-    return original(self, **options)
+def wide_dtype_in(data: Any) -> Any:
+    """One number of NumPy's in a list, or one tensor, makes the whole of it float64."""
+    if not isinstance(data, (list, tuple)):
+        name = str(getattr(data, "dtype", "")).rpartition(".")[2]
+        return {"float64": torch.float64, "complex128": torch.complex128}.get(name)
+    if set(map(type, data)) <= {bool, int, float}:
+        return None
+    found = set(map(wide_dtype_in, data))
+    return next((dtype for dtype in (torch.complex128, torch.float64) if dtype in found), None)
 
 
 def pin_memory(self: Any, device: Any = None) -> Any:
@@ -191,7 +167,12 @@ def change_location(args: list[Any], options: dict[str, Any]) -> None:
 def make_generator(real: Any, device: Any = "cpu") -> Any:
     device = exchange(device, 'torch.Generator("cuda")')
     # Before PyTorch 2, MPS draws from the CPU's generators.
-    return real(device if hasattr(torch, "mps") or kind_of(device) != "mps" else "cpu")
+    if kind_of(device) != "mps" or not hasattr(torch, "mps"):
+        return real("cpu" if kind_of(device) == "mps" else device)
+    try:
+        return real(device)
+    except RuntimeError:  # some builds have the device's own generator, and cannot make another
+        return torch.mps._get_default_mps_generator().clone_state().manual_seed(real().initial_seed())
 
 
 def make_device(real: Any, *args: Any, **options: Any) -> Any:

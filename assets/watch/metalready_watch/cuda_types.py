@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import functools
+import importlib
 from typing import Any
 
 import torch
 
+from .cuda_doubles import storable
 from .cuda_redirect import class_like, note, offer, replace, target
 from .cuda_refusals import refuse
-from .cuda_tensors import storable
 
 KINDS = ("BFloat16", "Bool", "Byte", "Char", "Double", "Float", "Half", "Int", "Long", "Short")
 
@@ -23,8 +24,8 @@ def add(name: str) -> None:
     def make(*args: Any, device: Any = None, **options: Any) -> Any:
         note(written)
         if len(args) == 1 and isinstance(args[0], torch.Tensor):
-            return args[0].to(target(), storable(on_cpu.dtype))
-        return on_cpu(*args, **options).to(target(), storable(on_cpu.dtype))
+            return args[0].to(target(), on_cpu.dtype)
+        return on_cpu(*args, **options).to(target())
 
     def is_one(value: Any) -> bool:
         is_tensor = isinstance(value, torch.Tensor)
@@ -47,12 +48,20 @@ def install() -> None:
         if dtype in _types:
             written, on_cpu = _types[dtype]
             note(written)
-            return self.to(target(), storable(on_cpu.dtype))
-        if dtype is torch.float64:
+            return self.to(target(), on_cpu.dtype)
+        if isinstance(dtype, torch.dtype):
             return self.to(dtype)
-        return convert(self, dtype, *args, **options)
+        if dtype in (torch.DoubleTensor, "torch.DoubleTensor"):
+            return self.to("cpu", torch.float64)
+        return convert(self, dtype)
 
     moved_default = False
+
+    def construct(kind: type, *args: Any, **options: Any) -> Any:
+        """torch.Tensor(...) follows the default type, but not the default device."""
+        tensor = super(torch.Tensor, kind).__new__(kind, *args, **options)  # type: ignore[misc]
+        follows = moved_default and kind is torch.Tensor and "device" not in options
+        return tensor.to(target()) if follows else tensor
 
     @functools.wraps(set_default)
     def set_default_here(kind: Any) -> None:
@@ -60,14 +69,17 @@ def install() -> None:
         if kind not in _types:
             set_default(kind)
             if moved_default:
-                torch.set_default_device("cpu")
+                torch.set_default_device(None)
+            moved_default = False
             return
         note("torch.set_default_tensor_type()")
         torch.set_default_dtype(storable(_types[kind][1].dtype))
         if target() != "cpu":
             if not hasattr(torch, "set_default_device"):
                 refuse("A default tensor type on the GPU", "Upgrade to PyTorch 2 or later.")
+            importlib.import_module("torch._dynamo")  # it would refuse any but the real __new__
             torch.set_default_device(target())
+            torch.Tensor.__new__ = staticmethod(construct)
             moved_default = True
 
     replace(torch.Tensor, "type", convert_here)

@@ -16,8 +16,32 @@ NO_KERNEL = re.compile(
     r"The operator '(?:aten::)?([^'.]+)[^']*' is not currently supported on the MPS backend"
 )
 # Kernels that give up on some inputs, or on an older macOS, word it in their own ways.
-GAVE_UP = re.compile(r"(?:MPS: )?'?([\w.]+).*\b[Ff]alling back (?:on|to) CPU")
+GAVE_UP = re.compile(r"[Ff]alling back (?:on|to) (?:the )?CPU")
+# The operation is the word before "op" or "mode", or else the first.
+OPERATION = (
+    re.compile(r"([\w.]+)'? ops? (?:is|are)\b"),
+    re.compile(r"' mode (\w+)"),
+    re.compile(r"^(?:MPS: )?'?([\w.]+)"),
+)
+NEEDED_MACOS = re.compile(r"(?:from|on) macOS (\d+(?:\.\d+)?)", re.IGNORECASE)
 NATIVE_SOURCE = re.compile(r"\(Triggered internally at\s+(\S+)\)")
+
+
+def fallback_in(text: str) -> dict[str, str]:
+    """Gives the facts of the fall-back that a warning tells of, or none."""
+    missing = NO_KERNEL.match(text)
+    if missing:
+        return {"name": missing[1], "reason": "no-kernel"}
+    if "mps" not in text.lower() or not GAVE_UP.search(text):
+        return {}
+    named = (pattern.search(text) for pattern in OPERATION)
+    name = next((found[1] for found in named if found), "An operation")
+    macos = NEEDED_MACOS.search(text)
+    if macos:
+        case = f"macOS before {macos[1]}"
+    else:
+        case = "that size" if "too large" in text else "that form"
+    return {"name": name, "reason": "type", "type": case}
 
 
 class Listener:
@@ -45,17 +69,14 @@ class Listener:
 
     def hear(self, text: str) -> bool:
         source = NATIVE_SOURCE.search(text)
-        fallback = NO_KERNEL.match(text) or ("mps" in text.lower() and GAVE_UP.match(text))
+        fallback = fallback_in(text)
         key = source[1] if source else "fallback" if fallback else ""
         hide = self.hides_repeats and key in self.sources
         if key:
             self.sources.add(key)
-        if fallback and fallback[1] not in self.names:
-            name = fallback[1]
-            self.names.add(name)
-            events.emit(
-                "fallback", framework="pytorch", name=name, reason="no-kernel", **events.place()
-            )
+        if fallback and fallback["name"] not in self.names:
+            self.names.add(fallback["name"])
+            events.emit("fallback", framework="pytorch", **fallback, **events.place())
             if not self.torch.is_warn_always_enabled():
                 self.hides_repeats = True
                 self.torch.set_warn_always(True)

@@ -95,7 +95,9 @@ func oddlyNamed(text string) exception {
 func frames(text string) (all []frame) {
 	for _, h := range hits(frameLine, text) {
 		line, _ := strconv.Atoi(cmp.Or(h.group(2), h.group(4), h.group(6), h.group(9)))
-		all = append(all, frame{h.value(), line})
+		if !isOfWatch(h.value()) {
+			all = append(all, frame{h.value(), line})
+		}
 	}
 	return all
 }
@@ -137,7 +139,7 @@ func (e exception) forPeople() *report.Exception {
 		shown.File, shown.Line, shown.Package = f.file, f.line, packageOf(f.file)
 	}
 	for _, f := range e.frames {
-		if !strings.Contains(f.file, "-packages/") && !strings.Contains(f.file, "/metalready_watch/") && !ofPython().MatchString(f.file) {
+		if !strings.Contains(f.file, "-packages/") && !ofPython().MatchString(f.file) {
 			shown.File, shown.Line = f.file, f.line
 		}
 	}

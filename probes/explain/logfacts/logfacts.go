@@ -64,11 +64,12 @@ const mostSubjects = 500
 
 // Read parses a log.
 func Read(text string) Log {
-	log := Log{Failing: withoutCalmParts(text)}
+	log := Log{Failing: withoutCalmParts(withoutLauncher(text))}
 	lastStart := startOfLastFailure(log.Failing)
 	log.Last = log.Failing[lastStart:]
 	exception := lastException(log.Failing)
 	log.Exception, log.Facts = exception.forPeople(), origin(text, exception)
+	exception.addRefusal(log.Facts)
 	log.Facts.Mark("cut-off", exception.kind == "" && traceback().MatchString(log.Failing))
 	log.Facts.Mark("only-warnings", endsCalmly(text, log.Failing))
 	for _, parse := range []func(string) []Subject{installs, libraries, modules, names, programs, crashes} {
