@@ -117,7 +117,7 @@ def change_group(args: list[Any], options: dict[str, Any]) -> None:
 
 
 def pass_through_ddp() -> None:
-    """PyTorch sets its wrapper up around a spare layer on the CPU, which the model then replaces."""
+    """The wrapper is set up around a spare layer on the CPU, which the model then replaces."""
     wrapper = torch.nn.parallel.DistributedDataParallel
     begin, forward, restore = wrapper.__init__, wrapper.forward, wrapper.__setstate__
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import sys
 import weakref
 from typing import Any, Callable
 
 import torch
 
-from .cuda_redirect import is_gpu_target, note, replace, target
+from .cuda_redirect import is_gpu_target, may_use_mps, note, replace, target
 
 NARROWER = {
     float: torch.float32,
@@ -20,12 +19,14 @@ NARROWER = {
 }
 WIDER = {torch.float32: torch.float64, torch.complex64: torch.complex128}
 # The functions that compute in the type that dtype= names.
+SUMS = "cumprod cumsum log_softmax mean nanmean nansum prod softmax sum"
 COMPUTING = {
-    "torch": "cumprod cumsum log_softmax mean nanmean nansum prod softmax sum",
-    "torch.linalg": "matrix_norm norm vector_norm",
-    "torch.special": "log_softmax softmax",
+    torch: SUMS,
+    torch._VF: "norm",  # torch.norm is written in Python, which TorchScript has to read
+    torch.Tensor: f"{SUMS} cumprod_ cumsum_",
+    torch.linalg: "matrix_norm norm vector_norm",
+    torch.special: "log_softmax softmax",
 }
-COMPUTING_METHODS = COMPUTING["torch"] + " cumprod_ cumsum_"
 
 # What the program takes a float32 tensor for. Results are not followed, so once there is a
 # narrowed tensor, any other on the GPU may have been computed from it.
@@ -44,6 +45,12 @@ def storable(dtype: Any) -> Any:
         return dtype
     note("float64 (as float32)")
     return NARROWER[dtype]
+
+
+def narrow_default_type() -> None:
+    """Whole numbers that are divided on the GPU would come out in it, for one."""
+    if is_wide(torch.get_default_dtype()):
+        torch.set_default_dtype(storable(torch.get_default_dtype()))
 
 
 def storage_of(tensor: Any) -> Any:
@@ -128,10 +135,9 @@ def computing_narrow(original: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def install() -> None:
-    if target() == "cpu":
+    if not may_use_mps():
         return
-    owners = {sys.modules.get(module): names for module, names in COMPUTING.items()}
-    for owner, names in {**owners, torch.Tensor: COMPUTING_METHODS}.items():
+    for owner, names in COMPUTING.items():
         for name in names.split():
             if hasattr(owner, name):
                 replace(owner, name, computing_narrow(getattr(owner, name)))

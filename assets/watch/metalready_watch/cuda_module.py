@@ -13,12 +13,12 @@ from typing import Any, Callable
 import torch
 
 from . import hooks
-from .cuda_redirect import note, offer, replace, target
+from .cuda_redirect import may_use_mps, note, offer, replace, target
 
 # Libraries keep their kernels for newer cards, and warn of older ones.
 CAPABILITY = (7, 0)
 NOTHING_TO_DO = """init ipc_collect set_device set_stream set_per_process_memory_fraction
-    set_sync_debug_mode reset_accumulated_memory_stats"""
+    set_sync_debug_mode reset_accumulated_memory_stats _record_memory_history"""
 RESETS = "reset_peak_memory_stats reset_max_memory_allocated reset_max_memory_cached"
 ALLOCATED, RESERVED = "current_allocated_memory", "driver_allocated_memory"
 
@@ -234,7 +234,7 @@ def keep_draws() -> None:
                 generator().set_state(state)
 
     replace(torch.random, "fork_rng", fork_here)
-    if target() == "mps" and hasattr(torch, "mps"):
+    if may_use_mps() and hasattr(torch, "mps"):
         torch.mps._initialized = True  # checkpointing asks this before it saves anything
         hooks.after_import("torch.utils.checkpoint", save_draws_for_checkpoints)
 
@@ -257,3 +257,4 @@ def install() -> None:
     offer(cuda, "default_generators", Generators())
     offer(cuda.nvtx, "range", Context)
     offer(cuda.profiler, "profile", Context)
+    offer(torch.autograd.profiler, "emit_nvtx", Context)

@@ -10,13 +10,14 @@ from typing import Any
 
 import torch
 
-from .cuda_doubles import converted, is_wide, storable
+from .cuda_doubles import converted, is_wide, narrow_default_type, storable
 from .cuda_redirect import (
     adapt,
     argument,
     exchange,
     is_gpu_target,
     kind_of,
+    may_use_mps,
     note,
     set_argument,
     target,
@@ -35,11 +36,13 @@ _to, _cpu = torch.Tensor.to, torch.Tensor.cpu
 def move(tensor: Any, device: Any, dtype: Any, **options: Any) -> Any:
     """The device and the type may each be None, to keep the tensor's."""
     source, stored = tensor, dtype
-    if is_wide(dtype or tensor.dtype):
-        if is_gpu_target(device or tensor.device):
+    place = tensor.device if device is None else device
+    if is_gpu_target(place):
+        narrow_default_type()
+        if is_wide(dtype or tensor.dtype):
             stored = storable(dtype or tensor.dtype)
-        elif kind_of(device) == "cpu" and is_gpu_target(tensor.device):
-            source = _cpu(tensor)  # MPS would try to convert it before it leaves
+    elif is_wide(dtype) and kind_of(place) == "cpu" and is_gpu_target(tensor.device):
+        source = _cpu(tensor)  # MPS would try to convert it before it leaves
     if device is not None:
         options["device"] = device
     if stored not in (None, tensor.dtype):
@@ -98,7 +101,7 @@ def install() -> None:
 
 def install_cuda_only() -> None:
     torch.Tensor.cuda = cuda
-    if target() == "cpu":
+    if not may_use_mps():
         return
     torch.Tensor.cpu = functools.wraps(_cpu)(cpu)
     for name in CONVERSIONS:

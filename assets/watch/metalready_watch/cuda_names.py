@@ -6,23 +6,26 @@ The device is still printed and handed on as what it is, and libraries are told 
 from __future__ import annotations
 
 import ast
+import codecs
 import ctypes
 import functools
 import gc
 import linecache
+import re
 import sys
 from typing import Any
 
 import torch
 
 from . import events
-from .cuda_redirect import DEVICE, note, target
+from .cuda_redirect import DEVICE, may_use_mps, note
 
 CARD = DEVICE("cuda", 0)
+LISTS_CUDA = re.compile(r"""\{[^}]*["']cuda["']""")
 
 
 class Name(str):
-    """Is "mps" or "mps:0", and in the user's comparisons CUDA's name as well."""
+    """Is a name with "mps" in it, and in the user's comparisons CUDA's name as well."""
 
     def answer(self, question: str, *args: Any) -> Any:
         truth = getattr(str, question)(self, *args)
@@ -46,9 +49,15 @@ class Name(str):
         return self.answer("startswith", *args)
 
     def __reduce__(self) -> Any:
-        return str, (str(self),)
+        """Of the calls that a checkpoint may hold under weights_only, only this gives a str."""
+        return codecs.encode, (codecs.encode(self, "rot13"), "rot13")
 
-    __hash__ = str.__hash__
+    def __hash__(self) -> int:
+        """A set or a dictionary is asked by one hash, so it is that of the name on the line."""
+        frame = sys._getframe(1)
+        file = frame.f_code.co_filename
+        line = linecache.getline(file, frame.f_lineno) if events.is_users(file) else ""
+        return hash(self.replace("mps", "cuda") if LISTS_CUDA.search(line) else str(self))
 
 
 class Compared:
@@ -58,10 +67,12 @@ class Compared:
         self.device = device
 
     def __eq__(self, other: object) -> bool:
-        if CARD == other:
+        if isinstance(other, Compared):
+            return bool(self.device == other.device)
+        if other == CARD:
             note('.device == "cuda"')
             return True
-        return bool(self.device == (other.device if isinstance(other, Compared) else other))
+        return bool(self.device == other)
 
     def __hash__(self) -> int:
         return hash(self.device)
@@ -102,7 +113,7 @@ def comparing_lines(file: str) -> frozenset[int]:
 
 
 def install() -> None:
-    if target() == "cpu":  # there all tensors are together, whichever way the code branches
+    if not may_use_mps():  # on the CPU all tensors are together, whichever way the code branches
         return
     kind_of_device, device_of_tensor = DEVICE.type.__get__, torch.Tensor.device.__get__
 

@@ -15,9 +15,9 @@ from .torch_work import SHIELD
 HALVES = (torch.float16, torch.bfloat16)
 # What autocast lets a program call with inputs of several precisions.
 MIXING = {
-    torch.nn.functional: """batch_norm conv1d conv2d conv3d conv_transpose1d conv_transpose2d
-        conv_transpose3d group_norm layer_norm linear prelu scaled_dot_product_attention""",
-    torch: "addmm baddbmm bmm einsum matmul mm mv",
+    torch.nn.functional: """conv1d conv2d conv3d conv_transpose1d conv_transpose2d
+        conv_transpose3d linear prelu scaled_dot_product_attention""",
+    torch: "addmm baddbmm batch_norm bmm group_norm layer_norm matmul mm mv",
     torch.Tensor: "__matmul__ addmm baddbmm bmm matmul mm mv",
 }
 FIRST_STATE = {
@@ -166,13 +166,12 @@ def keep_accelerate_in_float32(accelerate: Any) -> None:
     def change(args: list[Any], options: dict[str, Any]) -> None:
         asked = argument(args, options, 1, "mixed_precision")
         asked = asked or os.environ.get("ACCELERATE_MIXED_PRECISION")
-        if asked in ("fp16", "bf16"):
+        if asked in ("fp16", "bf16") and target() == "mps" and not can_mix_precision():
             note(f"{asked} (as float32)")
             set_argument(args, options, 1, "mixed_precision", "no")
 
     with SHIELD:
-        if target() == "mps" and not can_mix_precision():
-            adapt(accelerate.AcceleratorState, "__init__", change)
+        adapt(accelerate.AcceleratorState, "__init__", change)
 
 
 def install() -> None:

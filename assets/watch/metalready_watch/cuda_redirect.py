@@ -32,6 +32,12 @@ def target() -> str:
     return "mps" if mps and mps.is_available() else "cpu"
 
 
+def may_use_mps() -> bool:
+    """Asking for the target would start the driver, after which a forked child cannot use it."""
+    mps = getattr(torch.backends, "mps", None)
+    return bool(mps and mps.is_built()) and "mps" not in REDIRECTED
+
+
 def kind_of(device: Any) -> str:
     """Gives "cuda", "mps" and so on, for any way of naming a device."""
     if isinstance(device, DEVICE):

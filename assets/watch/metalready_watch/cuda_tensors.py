@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from . import cuda_moves, events
-from .cuda_doubles import is_wide, narrowed, storable
+from .cuda_doubles import is_wide, narrow_default_type, narrowed, storable
 from .cuda_redirect import (
     REDIRECTED,
     adapt,
@@ -36,7 +36,7 @@ FACTORIES = {
     "torch.fft": "fftfreq rfftfreq",
     "torch.nested": "nested_tensor",
 }
-TENSOR_FACTORIES = "new_empty new_empty_strided new_full new_ones new_tensor new_zeros"
+TENSOR_FACTORIES = "new new_empty new_empty_strided new_full new_ones new_tensor new_zeros"
 FROM_DATA = ("tensor", "as_tensor", "asarray")
 
 
@@ -110,11 +110,12 @@ def make(factory: Any, args: tuple[Any, ...], options: dict[str, Any]) -> Any:
     device = options.get("device")
     if kind_of(device) in REDIRECTED:
         device = options["device"] = exchange(device, 'device="cuda"')
-    if not is_gpu_target(device or isinstance(first, torch.Tensor) and first.device):
+    if device is None and isinstance(first, torch.Tensor):
+        device = first.device
+    if not is_gpu_target(device):
         return factory(*args, **options)
     name, asked = factory.__name__, options.get("dtype")
-    if asked is None and is_wide(torch.get_default_dtype()):
-        torch.set_default_dtype(storable(torch.get_default_dtype()))
+    narrow_default_type()
     dtype = asked or natural_dtype(first, from_data=name in FROM_DATA)
     if not is_wide(dtype):
         return factory(*args, **options)
@@ -172,7 +173,8 @@ def make_generator(real: Any, device: Any = "cpu") -> Any:
     try:
         return real(device)
     except RuntimeError:  # some builds have the device's own generator, and cannot make another
-        return torch.mps._get_default_mps_generator().clone_state().manual_seed(real().initial_seed())
+        twin = torch.mps._get_default_mps_generator().clone_state()
+        return twin.manual_seed(real().initial_seed())
 
 
 def make_device(real: Any, *args: Any, **options: Any) -> Any:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import functools
 import importlib
+import sys
 from typing import Any
 
 import torch
 
+from . import events
 from .cuda_doubles import storable
+from .cuda_names import Name
 from .cuda_redirect import class_like, note, offer, replace, target
 from .cuda_refusals import refuse
 
@@ -53,13 +56,15 @@ def install() -> None:
             return self.to(dtype)
         if dtype in (torch.DoubleTensor, "torch.DoubleTensor"):
             return self.to("cpu", torch.float64)
-        return convert(self, dtype)
+        converted = convert(self, dtype)
+        is_asked = dtype is None and events.is_users(sys._getframe(1).f_code.co_filename)
+        return Name(converted) if is_asked and "mps" in converted else converted
 
     moved_default = False
 
     def construct(kind: type, *args: Any, **options: Any) -> Any:
         """torch.Tensor(...) follows the default type, but not the default device."""
-        tensor = super(torch.Tensor, kind).__new__(kind, *args, **options)  # type: ignore[misc]
+        tensor = super(torch.Tensor, kind).__new__(kind, *args, **options)
         follows = moved_default and kind is torch.Tensor and "device" not in options
         return tensor.to(target()) if follows else tensor
 

@@ -1,4 +1,4 @@
-"""Keeps the watch out of tracebacks and warnings: its files are gone by the time that they are read."""
+"""Keeps the watch out of tracebacks and warnings: its files are gone when those are read."""
 
 from __future__ import annotations
 
