@@ -80,6 +80,7 @@ func (i installed) requirePyTorchIsWatched(t *testing.T) {
 		t.Error(output)
 	}
 	i.watch(t, 0, "--cuda-as-mps cuda_checkpoints.py")
+	i.watch(t, 0, torchrun(t, "1", "cuda_distributed.py"))
 }
 
 func TestTrainersForCUDATrainSlowly(t *testing.T) {

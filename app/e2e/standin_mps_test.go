@@ -22,24 +22,29 @@ func (i installed) checkOnMPS(t *testing.T, flags ...string) *report.Report {
 	return i.run(t, 0, append([]string{"check", "--device", "gpu", "--env", i.prefix}, flags...)...)
 }
 
-func TestPyTorchOnTheStandInMPS(t *testing.T) {
+// onStandInMPS makes an environment with that release of PyTorch, and a sound stand-in.
+func onStandInMPS(t *testing.T, release string, packages ...string) installed {
 	u := newUser(t)
 	t.Cleanup(func() { _ = tree.Remove(u.home) })
 	i := u.installed(&report.Report{Env: &report.Env{Path: u.home + "/torch"}}, "3.12")
 	// The stand-in needs a CPU build of PyTorch, which the Linux stack's is not.
-	u.exec(t, u.home+"/bin/micromamba", "create", "--yes", "--quiet", "--prefix", i.prefix, "--channel", "conda-forge",
-		"python=3.12", "pytorch-cpu=2.13.0", "libblas=*=*openblas", "numpy", "safetensors")
+	create := []string{
+		"create", "--yes", "--quiet", "--prefix", i.prefix, "--channel", "conda-forge",
+		"python=3.12", "pytorch-cpu=" + release, "libblas=*=*openblas", "numpy", "safetensors",
+	}
+	u.exec(t, u.home+"/bin/micromamba", append(create, packages...)...)
 	i.switchFaults(t)
+	return i
+}
+
+func TestPyTorchOnTheStandInMPS(t *testing.T) {
+	i := onStandInMPS(t, "2.13.0")
 
 	t.Run("the stand-in passes its own tests", func(t *testing.T) {
 		i.exec(t, i.python, rehearsal.StandIn("mps/selftest.py"))
 	})
 
-	t.Run("CUDA's checkpoints keep their numbers", func(t *testing.T) {
-		if _, output := i.watch(t, 0, "--cuda-as-mps cuda_checkpoints.py"); !strings.Contains(output, "all load rightly on mps") {
-			t.Error(output)
-		}
-	})
+	t.Run("code for CUDA", i.requireCUDACodeRunsOnMPS)
 
 	t.Run("a sound device passes", func(t *testing.T) {
 		result := i.checkOnMPS(t, "--all")

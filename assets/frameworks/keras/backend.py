@@ -8,6 +8,7 @@ from typing import Any
 
 import keras
 
+import fallbacks
 from harness import Job
 
 _scopes = contextlib.ExitStack()  # open until Python ends
@@ -21,6 +22,9 @@ def start(job: Job) -> None:
     if job.device == "CPU" or job.workaround == "cpu":
         _scopes.enter_context(keras.device("cpu"))
         native.prepare_cpu()
+    elif keras.backend.backend() == "torch":
+        _scopes.enter_context(native.on_gpu())
+        fallbacks.listen()
     # ~/.keras/keras.json may say otherwise.
     keras.config.set_floatx("float32")
     keras.config.set_image_data_format("channels_last")
@@ -30,6 +34,15 @@ def start(job: Job) -> None:
 def get(tensor: Any) -> Any:
     """Copy a tensor back, which waits for the device."""
     return keras.ops.convert_to_numpy(tensor)
+
+
+def report_device(job: Job, device: str, evidence: str = "") -> None:
+    """Work counts as the GPU's only if no part of it fell back."""
+    if fallbacks.heard:
+        names = ", ".join(sorted(fallbacks.heard))
+        job.ran_on("CPU", f"PyTorch has no MPS kernel for {names}, and ran that on the CPU")
+    else:
+        job.ran_on(device, evidence)
 
 
 class Loss:
@@ -43,4 +56,4 @@ class Loss:
         return keras.losses.sparse_categorical_crossentropy(labels, chances)
 
     def report(self, job: Job) -> None:
-        job.ran_on(self.device, "Keras computed the model's output there")
+        report_device(job, self.device, "Keras computed the model's output there")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -10,8 +9,9 @@ import keras
 import numpy as np
 from keras import layers, ops
 
+import fallbacks
 import reference
-from backend import Loss, get, native
+from backend import Loss, get, native, report_device
 from check_numerics import compare
 from harness import Job
 from reference import Case, normal
@@ -20,7 +20,9 @@ from reference import Case, normal
 def fit(job: Job, x: Any, hidden: list[Any], optimizer: str = "adam") -> None:
     """Learn one batch for a few steps; the loss must fall."""
     output = layers.Dense(4, "softmax", dtype="float32")
-    model, loss = keras.Sequential([keras.Input(x.shape[1:]), *hidden, output]), Loss()
+    with fallbacks.excused():
+        model = keras.Sequential([keras.Input(x.shape[1:]), *hidden, output])
+    loss = Loss()
     model.compile(optimizer, loss, jit_compile=False if job.workaround == "jit-off" else "auto")
     labels = np.arange(len(x)) % 4
     x = (x * (1 + labels).reshape(-1, *[1] * (x.ndim - 1))).astype(np.float32)
@@ -62,11 +64,8 @@ def mixed_precision(job: Job) -> None:
 
 
 def cpu_fallback(job: Job) -> None:
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        weights = keras.initializers.Orthogonal()((128, 512))
-    moved = any("fall back to run on the CPU" in str(warning.message) for warning in caught)
-    job.ran_on("CPU" if moved else native.kind(weights))
+    weights = keras.initializers.Orthogonal()((128, 512))
+    report_device(job, native.kind(weights))
     Case("orthogonal", [], np.eye(128)).check_output(job, "eager", get(weights) @ get(weights).T)
 
 

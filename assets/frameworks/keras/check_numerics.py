@@ -9,8 +9,9 @@ import keras
 import numpy as np
 from keras import layers, ops
 
+import fallbacks
 import reference
-from backend import get, native
+from backend import get, native, report_device
 from harness import Job
 from reference import Case
 
@@ -24,7 +25,7 @@ def compare(job: Job, case: Case, call: Callable[..., Any]) -> None:
     for mode, wrap in native.modes().items():
         job.doing(f"computing {case.name} in {mode} mode")
         output = wrap(lambda *arguments: call(*arguments))(*inputs)
-        job.ran_on(native.kind(output))
+        report_device(job, native.kind(output))
         case.check_output(job, mode, get(output))
         if case.gradients:
             gradients = wrap(native.gradients(loss, len(case.gradients)))(*inputs)
@@ -34,7 +35,8 @@ def compare(job: Job, case: Case, call: Callable[..., Any]) -> None:
 def compare_layer(job: Job, case: Case, layer: Any, **options: object) -> None:
     """The case's first input is the data, and the others are the layer's weights."""
     job.doing(f"building {case.name}")
-    layer.build(case.inputs[0].shape)
+    with fallbacks.excused():
+        layer.build(case.inputs[0].shape)
     state = [variable.value for variable in layer.non_trainable_variables]
 
     def call(x: Any, *weights: Any) -> Any:

@@ -6,8 +6,9 @@ from typing import Any
 
 import keras
 
+import fallbacks
 import training
-from backend import Loss, get
+from backend import Loss, get, report_device
 from harness import Job
 
 
@@ -32,8 +33,11 @@ class Trainer:
 
 def resnet50(job: Job) -> Trainer:
     options = {"input_shape": training.SHAPE, "classes": training.CLASSES}
-    return Trainer(keras.applications.ResNet50(weights=None, **options))
+    with fallbacks.excused():
+        return Trainer(keras.applications.ResNet50(weights=None, **options))
 
 
 def run(job: Job) -> None:
     training.train(job, resnet50)
+    if fallbacks.heard:
+        report_device(job, "CPU")

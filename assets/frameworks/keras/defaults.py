@@ -22,7 +22,14 @@ class Defaults:
         if name in READERS:
             for variable in self.variables:
                 key, _, value = variable.partition("=")
-                os.environ[key] = os.environ.get(key) or value
+                if key != "KERAS_TORCH_DEVICE" or not is_gpu_asked_for():
+                    os.environ[key] = os.environ.get(key) or value
+
+
+def is_gpu_asked_for() -> bool:
+    """Tells whether this is under `metalready run --device gpu`."""
+    watch = sys.modules.get("metalready_watch.events")
+    return watch is not None and watch.option("device") == "gpu"
 
 
 def install(variables: list[str]) -> None:

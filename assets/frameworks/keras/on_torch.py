@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import keras
 import torch
 
 
 def prepare_cpu() -> None:
     """Keras's device scope is enough."""
+
+
+def on_gpu() -> Any:
+    """Gives a scope that overrides the CPU default of a stack, where there is a GPU after all."""
+    torch.set_warn_always(True)  # or it tells of its first fall-back only
+    if os.environ.get("KERAS_TORCH_DEVICE") == "cpu" and torch.backends.mps.is_available():
+        return keras.device("mps")
+    return contextlib.nullcontext()
 
 
 def kind(tensor: Any) -> str:

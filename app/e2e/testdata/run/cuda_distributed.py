@@ -1,4 +1,4 @@
-"""Distributed training as it is written for torchrun. It must match the same training done plainly."""
+"""Training as it is written for torchrun, which must match the same training done plainly."""
 
 from __future__ import annotations
 

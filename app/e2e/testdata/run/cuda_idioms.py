@@ -40,11 +40,14 @@ def passing_doubles_leave_no_doubt() -> None:
 def device_questions() -> None:
     x = counting()
     device, kind = x.device, x.device.type
-    assert device.type == "cuda" and kind in ("cuda", "xpu") and not kind != "cuda"
+    assert device.type == "cuda" and kind in ("cuda", "xpu") and (kind != "cuda") is False
     assert kind == "mps" and kind != "cpu" and f"{device} {kind}" == "mps:0 mps"
     assert x.device == torch.device("cuda:0") == x.device == (x + 1).device == device
     assert x.device != torch.device("cpu") and x.cpu().device.type != "cuda"
     assert "cuda" in str(x.device) and str(x.device).startswith("cuda")
+    assert kind in {"cuda", "cpu"}
+    assert {"mps": 1}[kind] == 1
+    assert x.type() == "torch.cuda.FloatTensor" and x.cpu().type(x.type()).is_mps
     assert type(pickle.loads(pickle.dumps(kind))) is str
     assert (x if x.device != device else torch.ones(1, device=x.device)).is_mps
 
@@ -63,6 +66,10 @@ def default_type() -> None:
     assert torch.Tensor(2).is_cpu and torch.ones(2).is_cpu
 
 
+def length(x: torch.Tensor) -> torch.Tensor:
+    return torch.sum(torch.norm(x))
+
+
 def doubles_by_dtype() -> None:
     x = counting()
     assert x.sum(dtype=torch.double) == torch.sum(input=x, dtype=float) == 10
@@ -70,6 +77,7 @@ def doubles_by_dtype() -> None:
     assert x.cumprod(0, dtype=torch.double).tolist() == [1, 2, 6, 24]
     assert torch.softmax(x, 0, torch.double).equal(x.softmax(0))
     assert x[2:].norm(2, dtype=torch.double) == torch.linalg.norm(x[2:], dtype=torch.double) == 5
+    assert torch.jit.script(length)(x[2:]) == 5
     assert torch.tensor([[1, 2], [3, numpy.float64(4)]], device="cuda").sum() == 10
     assert x.cpu().sum(dtype=torch.double).dtype == x.to("cpu", float).dtype == torch.double
 
@@ -160,6 +168,7 @@ def half_inputs_and_scalers() -> None:
     with torch.autocast(x.device.type):
         assert nn.Conv2d(1, 1, 3).cuda()(x.half()).isfinite().all()
         assert (x.half() @ x).sum() == 64
+    assert torch.jit.script(nn.LayerNorm(4).cuda())(x).sum() == 0
     scaler = torch.cuda.amp.GradScaler(init_scale=32)
     assert scaler.state_dict()["scale"] == 32
     scaler.load_state_dict({**scaler.state_dict(), "scale": 4.0})
@@ -174,11 +183,11 @@ class Shifted(nn.Linear):
 
 def as_if_from_cuda(traced: Any) -> io.BytesIO:
     file = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(traced.save_to_buffer())) as old:
-        with zipfile.ZipFile(file, "w") as new:
-            for name in old.namelist():
-                content = old.read(name).replace(b"X\3\0\0\0cpu", b"X\6\0\0\0cuda:0")
-                new.writestr(name, content.replace(b'device("cpu")', b'device("cuda:0")'))
+    saved = io.BytesIO(traced.save_to_buffer())
+    with zipfile.ZipFile(saved) as old, zipfile.ZipFile(file, "w") as new:
+        for name in old.namelist():
+            content = old.read(name).replace(b"X\3\0\0\0cpu", b"X\6\0\0\0cuda:0")
+            new.writestr(name, content.replace(b'device("cpu")', b'device("cuda:0")'))
     file.seek(0)
     return file
 
