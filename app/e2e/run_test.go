@@ -24,7 +24,7 @@ func program(t testing.TB, name string) string {
 }
 
 // watch runs a program of testdata/run, with the flags before it, and demands an exit status.
-func (i installed) watch(t *testing.T, status int, words string) (result report.Report, output string) {
+func (i installed) watch(t testing.TB, status int, words string) (result report.Report, output string) {
 	t.Helper()
 	args := []string{"run", "--env", i.prefix, "--report", i.home + "/run.json"}
 	for word := range strings.FieldsSeq(words) {
@@ -45,7 +45,7 @@ func (i installed) watch(t *testing.T, status int, words string) (result report.
 // requireRunsAreReported needs the stand-in GPU.
 func (i installed) requireRunsAreReported(t *testing.T) {
 	attention, _ := i.watch(t, 0, "tf_attention.py")
-	want := report.Detour{Name: "Einsum", Reason: "the plug-in has no kernel for it", Layer: "attention", File: program(t, "tf_attention.py"), Line: 7}
+	want := report.Detour{Name: "Einsum", Reason: "the plug-in has no kernel for it", Place: report.Place{Layer: "attention", File: program(t, "tf_attention.py"), Line: 7}}
 	if !strings.HasPrefix(attention.Summary, "Trained on the GPU, but Einsum ran on the CPU") || !slices.Equal(attention.Run.OnCPU, []report.Detour{want}) {
 		t.Errorf("%s %+v", attention.Summary, attention.Run)
 	}
@@ -94,23 +94,24 @@ func TestTrainersForCUDATrainSlowly(t *testing.T) {
 // The machine's speed drifts by more than the watch costs, and that way it drifts for both.
 func BenchmarkWatching(b *testing.B) {
 	for name, script := range map[string]string{"tensorflow": "tf_benchmark.py", "pytorch": "torch_train.py", "mlx": "mlx_train.py"} {
-		b.Run(name, func(b *testing.B) { compareWatched(b, name, script) })
+		b.Run(name, func(b *testing.B) {
+			u := newUser(b)
+			compareWatched(b, u.installed(u.run(b, 0, "setup", "--yes", "--no-check", "--stack", name), "3.12"), name, script, 4000)
+		})
 	}
 }
 
-func compareWatched(b *testing.B, name, script string) {
-	u, s := newUser(b), sides{}
+func compareWatched(b *testing.B, i installed, name, script string, trial int) {
+	s := sides{}
 	self, _ := os.Executable()
-	i := u.installed(u.run(b, 0, "setup", "--yes", "--no-check", "--stack", name), "3.12")
 	train := func(core, steps int, with ...string) float64 {
 		began := time.Now()
 		i.with(asProgram+"=1").exec(b, "taskset", slices.Concat([]string{"-c", strconv.Itoa(core)}, with, []string{program(b, script), strconv.Itoa(steps)})...)
 		return time.Since(began).Seconds()
 	}
 	train(0, 1, i.python) // leaves bytecode
-	const trial = 4000
 	start := train(0, 1, i.python)
-	steps := int(trial * 60 / (train(0, trial, i.python) - start))
+	steps := int(float64(trial) * 60 / (train(0, trial, i.python) - start))
 	var took [2]float64
 	for core := range 2 {
 		var both sync.WaitGroup

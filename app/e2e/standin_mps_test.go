@@ -12,7 +12,7 @@ import (
 )
 
 // switchFaults installs the stand-in for PyTorch's mps device, with those faults.
-func (i installed) switchFaults(t *testing.T, faults ...string) {
+func (i installed) switchFaults(t testing.TB, faults ...string) {
 	t.Helper()
 	i.exec(t, i.python, append([]string{rehearsal.StandIn("mps/install.py"), i.prefix, "--faults"}, faults...)...)
 }
@@ -23,7 +23,7 @@ func (i installed) checkOnMPS(t *testing.T, flags ...string) *report.Report {
 }
 
 // onStandInMPS makes an environment with that release of PyTorch, and a sound stand-in.
-func onStandInMPS(t *testing.T, release string, packages ...string) installed {
+func onStandInMPS(t testing.TB, release string, packages ...string) installed {
 	u := newUser(t)
 	t.Cleanup(func() { _ = tree.Remove(u.home) })
 	i := u.installed(&report.Report{Env: &report.Env{Path: u.home + "/torch"}}, "3.12")
@@ -45,6 +45,8 @@ func TestPyTorchOnTheStandInMPS(t *testing.T) {
 	})
 
 	t.Run("code for CUDA", i.requireCUDACodeRunsOnMPS)
+	t.Run("verifying a run", i.testVerifying)
+	t.Run("why a run is slow", i.testPace)
 
 	t.Run("a sound device passes", func(t *testing.T) {
 		result := i.checkOnMPS(t, "--all")

@@ -20,8 +20,8 @@ import (
 func (r running) account(ctx context.Context, seen *watch.Observed, cancelled bool) *report.Report {
 	m := r.Machine()
 	_, installed := pyenv.Glance(r.target.Path)
-	a := seen.Judge(watch.Setting{Device: r.options.Device, MacGPU: r.hasMacGPU(m), Installed: installed})
-	a.Run.Program = r.options.Program
+	a := seen.Judge(watch.Setting{Device: r.options.Device, MacGPU: r.hasMacGPU(m), Installed: installed, Machine: m, NoVerify: r.options.NoVerify})
+	a.Run.Program, a.Run.MovedToCPU = r.options.Program, r.forgetOnCPU(a.NoOperations)
 	known := explain.Context{Machine: m, OwnRun: true, Framework: a.Framework, OnGPU: a.Run.Device == report.GPU}
 	known.Redirected, known.FallsBack = r.options.CUDAAsMPS, r.fallsBack()
 	stopped := cancelled || slices.Contains([]syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE}, seen.Signal)
@@ -65,6 +65,7 @@ func (r running) account(ctx context.Context, seen *watch.Observed, cancelled bo
 	if failed {
 		r.judgeTensorFlow1(result)
 	}
+	r.leadWithWrongNumbers(result, a)
 	return result
 }
 

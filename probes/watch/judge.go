@@ -181,7 +181,7 @@ func (a *Account) judgeDetours() {
 	}
 	a.Sentence += ", but " + report.Few(names) + " ran on the CPU: " + reason
 	a.warn(report.RanOnCPU, report.Limitation, "Part of the work ran on the CPU", report.Few(names),
-		"The results are right, but each of those copies its data to the CPU and back. Use other layers or float32 there, or compare the time with --device cpu.")
+		"The results are right, but each of those copies its data to the CPU and back. Use other layers, sizes or types there, or compare the time with --device cpu.")
 }
 
 func (a *Account) judgeIdleGPU(gpuSeen bool, setting Setting) {

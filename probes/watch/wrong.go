@@ -74,7 +74,7 @@ func (a *Account) judgeWrong(o *Observed, setting Setting) {
 		known = append(known, documented...)
 		a.Run.Wrong, names = append(a.Run.Wrong, wrong), lists.AppendNew(names, wrong.Name)
 	}
-	a.MendedBy = release.Mending(known)
+	a.MendedBy = release.Mending(slices.DeleteFunc(known, func(f faults.Fault) bool { return !release.Has(f) }))
 	findings := lists.Map(names, func(name string) report.Finding { return a.wrongFinding(name, release) })
 	a.Findings = append(findings, a.Findings...)
 	for _, e := range o.all("no-operator") {
@@ -85,7 +85,11 @@ func (a *Account) judgeWrong(o *Observed, setting Setting) {
 }
 
 func knownFaults(release faults.Setting, w report.Wrong) []faults.Fault {
-	return slices.DeleteFunc(release.Faults(), func(f faults.Fault) bool { return !f.Concerns(w.Name) && !f.Concerns(w.GradientOf) })
+	isOther := func(f faults.Fault) bool { return !f.Concerns(w.Name) && !f.Concerns(w.GradientOf) }
+	if expected := slices.DeleteFunc(release.Faults(), isOther); len(expected) > 0 {
+		return expected
+	}
+	return slices.DeleteFunc(faults.Of(verifiable), isOther) // this Mac has decided against the reports
 }
 
 func (a *Account) wrongFinding(name string, release faults.Setting) report.Finding {
@@ -94,7 +98,7 @@ func (a *Account) wrongFinding(name string, release faults.Setting) report.Findi
 		ID: report.SilentWrongResult, Kind: report.Limitation, Severity: report.Fail,
 		Title:    "The GPU computes " + name + " wrongly",
 		Evidence: strings.Join(lists.Map(own, describe), "\n"),
-		Cause:    "It is not a documented fault of this release on this Mac, so PyTorch's makers may not know of it.",
+		Cause:    "No documented fault concerns it, so PyTorch's makers may not know of it.",
 		Fix:      "Have the CPU compute it. That is remembered for this project, and verified in turn.",
 	}
 	if name == nonBlocking {
@@ -106,10 +110,13 @@ func (a *Account) wrongFinding(name string, release faults.Setting) report.Findi
 		return finding
 	}
 	finding.Cause = strings.Join(lists.Map(known, func(f faults.Fault) string {
-		return "A known fault concerns this operation. " + f.Title + ". " + f.Trigger
+		if !release.Has(f) {
+			return "It may be a fault that is known from other releases or Macs. " + f.Title + ". " + f.Trigger
+		}
+		return "It may be a known fault. " + f.Title + ". " + f.Trigger
 	}), "\n")
 	finding.Source = known[0].Sources[0]
-	if mending := release.Mending(known); mending != "" {
+	if mending := release.Mending(known); mending != "" && release.Has(known[0]) {
 		finding.Fix = "PyTorch " + mending + " mends that fault. Or " + strings.ToLower(finding.Fix[:1]) + finding.Fix[1:]
 	}
 	return finding

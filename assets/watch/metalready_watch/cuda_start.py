@@ -21,7 +21,6 @@ from . import (
     cuda_torchscript,
     cuda_training,
     cuda_types,
-    own_frames,
 )
 from .torch_work import SHIELD
 
@@ -52,7 +51,6 @@ def redirect(*, cpu_only: bool, cuda_as_mps: bool, has_mps: bool) -> None:
     if cpu_only and has_mps:
         cuda_redirect.REDIRECTED.add("mps")
     if cuda_redirect.REDIRECTED:
-        own_frames.hide()
         cuda_tensors.install()
         cuda_torchscript.install()
     if cuda_as_mps:

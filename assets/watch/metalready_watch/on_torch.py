@@ -6,7 +6,7 @@ import atexit
 import os
 import sys
 
-from . import events, hooks, torch_fallbacks, torch_work
+from . import events, hooks, own_frames, torch_fallbacks, torch_work
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ def attach(torch: Any) -> None:
 
     gpu = likely_gpu(torch)
     announce(gpu)
+    own_frames.hide()
     cpu_only, cuda_as_mps = events.option("device") == "cpu", bool(events.option("cuda-as-mps"))
     if cpu_only or cuda_as_mps:
         with torch_work.SHIELD:

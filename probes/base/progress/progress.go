@@ -51,7 +51,7 @@ type Training struct {
 // Load is how busy the machine is with the user's program. What cannot be read is nil.
 type Load struct {
 	CPUPercent, Bytes    *float64 // of the program and its children; one busy core is 100
-	GPUPercent, GPUBytes *float64 // of the whole machine
+	GPUPercent, GPUBytes *float64 // the load is the program's own where that can be read; the memory is the whole machine's
 }
 
 // Line is a line of the log.

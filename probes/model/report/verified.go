@@ -82,9 +82,9 @@ func (v Verification) facts() [][2]string {
 	}
 	var moved string
 	if v.MovedToCPU != nil {
-		moved = strings.Join(v.MovedToCPU, ", ") + ", as chosen for this project"
+		moved = strings.Join(v.MovedToCPU, ", ") + ": on the CPU, as chosen for this project"
 	}
-	return [][2]string{{"Verified", verified}, {"Unverified", v.listUnverified()}, {"Moved to CPU", moved}}
+	return [][2]string{{"Verified", verified}, {"Unverified", v.listUnverified()}, {"Moved", moved}}
 }
 
 func (v Verification) listUnverified() string {

@@ -80,7 +80,9 @@ def recurrent(kind):
 def detector():
     import torchvision
 
-    model = torchvision.models.get_model("maskrcnn_resnet50_fpn", weights_backbone=None, min_size=256)
+    model = torchvision.models.get_model(
+        "maskrcnn_resnet50_fpn", weights_backbone=None, min_size=256
+    )
 
     def loss():
         boxes = torch.tensor([[10.0, 20, 100, 120], [50, 60, 200, 220]], device=DEVICE)
@@ -166,7 +168,9 @@ def train(name, precision, steps):
         last = loss_of_batch().item()
     state = [*model.parameters(), torch.rand(4, device=DEVICE), torch.rand(4)]
     bits = hashlib.sha256(b"".join(t.detach().cpu().numpy().tobytes() for t in state)).hexdigest()
-    print(f"{name} {precision}: loss {last:.4f} bits {bits[:12]} in {time.monotonic() - began:.1f} s")
+    print(
+        f"{name} {precision}: loss {last:.4f} bits {bits[:12]} in {time.monotonic() - began:.1f} s"
+    )
 
 
 train(sys.argv[1], sys.argv[2], int(sys.argv[3]) if len(sys.argv) > 3 else 12)

@@ -40,12 +40,16 @@ def outcome(info, sample, is_verified):
         leaves = [t for t in tensors.tensors_in([first, args]) if t.requires_grad]
         if trained:
             weights = [torch.randn_like(result) for result in trained]
-            results += tensors.tensors_in(torch.autograd.grad(trained, leaves, weights, allow_unused=True))
+            results += tensors.tensors_in(
+                torch.autograd.grad(trained, leaves, weights, allow_unused=True)
+            )
     except Exception as error:
         return f"{type(error).__name__}: {error}"[:150]
     finally:
         verifier.leave()
-    return [result.detach().to_dense().cpu() for result in results] + [torch.rand(2, device=device).cpu()]
+    return [result.detach().to_dense().cpu() for result in results] + [
+        torch.rand(2, device=device).cpu()
+    ]
 
 
 def is_same(one, other):
@@ -79,7 +83,9 @@ for info in op_db[share::shares]:
                 for event, facts in said:
                     if event in ("wrong", "blind") or facts.get("reason") == "error":
                         key = f"{event} {facts.get('name')} {facts['reason']}"
-                        lines.setdefault(key, f"{facts.get('error', 0):.2g} {sample.summary()[12:190]}")
+                        lines.setdefault(
+                            key, f"{facts.get('error', 0):.2g} {sample.summary()[12:190]}"
+                        )
                 said.clear()
         except Exception:  # the samples cannot be made on this device
             continue

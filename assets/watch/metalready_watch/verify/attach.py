@@ -24,9 +24,13 @@ def start() -> Verifier:
 
     def on_mode(name: str, args: Any, options: Any) -> None:
         if not args[0].training:
-            verifier.before_evaluation()
+            verifier.before_phase("evaluation")
+
+    def on_optimizer(name: str, args: Any, options: Any) -> None:
+        verifier.before_phase(id(args[0]))
 
     wrapping.after("pytorch", torch.nn.Module, ["train"], on_mode)
+    wrapping.after("pytorch", torch.optim.Optimizer, ["__init__"], on_optimizer)
     hooks.after_import("torch._dynamo", lambda dynamo: stay_out_of_compiled_code(verifier, dynamo))
     os.register_at_fork(after_in_child=verifier.leave)
     atexit.register(verifier.at_exit)

@@ -68,7 +68,9 @@ class Reference:
         def widen(tensor: Any) -> Any:
             if disturb and tensor.is_floating_point():
                 return disturb(tensor).to(wider.get(tensor.dtype, tensor.dtype))
-            return tensor.to(wider.get(tensor.dtype, tensor.dtype), copy=bool(self.operator.written))
+            return tensor.to(
+                wider.get(tensor.dtype, tensor.dtype), copy=bool(self.operator.written)
+            )
 
         call = changed(self.call, widen)
         for name, value in call.items():

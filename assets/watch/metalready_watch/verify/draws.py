@@ -140,7 +140,9 @@ def begin_dropout(operator: Operator, part: Part, device: Any, is_trained: bool)
     return finish
 
 
-def check_inner_dropout(operator: Operator, call: dict[str, Any], device: Any, trained: list[bool]) -> Wrong | None:
+def check_inner_dropout(
+    operator: Operator, call: dict[str, Any], device: Any, trained: list[bool]
+) -> Wrong | None:
     """For attention and recurrent layers: without their dropout, and then with one mask held."""
     share = "dropout_p" if "dropout_p" in call else "dropout"
     without = {**call, share: 0.0}

@@ -17,7 +17,9 @@ from .tensors import autocast_type, changed, has_nan, on_cpu, tensors_in
 from .values import with_own_outputs, wrong_by
 
 
-def check(operator: Operator, call: dict[str, Any], device: Any, trained: list[bool]) -> Wrong | None:
+def check(
+    operator: Operator, call: dict[str, Any], device: Any, trained: list[bool]
+) -> Wrong | None:
     given = on_cpu(call)
     if has_nan(given):
         raise Unverifiable("nan")

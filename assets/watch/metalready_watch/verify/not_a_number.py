@@ -93,7 +93,11 @@ class Hunt:
 
         def origin(node: Any, reason: str) -> dict[str, Any]:
             place = marks.get(node) or places.here()
-            return {"name": place.of or name_of(node), "reason": reason, **place._replace(of="")._asdict()}
+            return {
+                "name": place.of or name_of(node),
+                "reason": reason,
+                **place._replace(of="")._asdict(),
+            }
 
         if any(hasattr(node, "variable") and not is_finite(node.variable) for node in nodes):
             return {"reason": "weights", **places.here()._asdict()}

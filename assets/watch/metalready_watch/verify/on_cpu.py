@@ -76,7 +76,11 @@ def write_back(original: Any, new: Any) -> None:
     if original.shape != new.shape:
         original.resize_(new.shape)
     is_differentiated = torch.is_grad_enabled() and (original.requires_grad or new.requires_grad)
-    if is_differentiated or not original.numel() or span(original) > 8 * original.numel() + (1 << 20):
+    if (
+        is_differentiated
+        or not original.numel()
+        or span(original) > 8 * original.numel() + (1 << 20)
+    ):
         original.copy_(new)
         return
     memory, offset = surroundings(original)

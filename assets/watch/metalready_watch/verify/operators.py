@@ -51,7 +51,9 @@ ONLY_RESULT = {
         0,
     ),
 }
-SEVERAL_ANSWERS = re.compile(r"(^|_)qr$|geqrf|eig$|eigvals$|(^|_)lu($|_factor)|ldl_factor|max_unpool|_amp_|^mode$")
+SEVERAL_ANSWERS = re.compile(
+    r"(^|_)qr$|geqrf|eig$|eigvals$|(^|_)lu($|_factor)|ldl_factor|max_unpool|_amp_|^mode$"
+)
 # Arguments by which a device's forward pass tells its own backward pass something.
 PRIVATE_NOTES = names("""save_mean save_invstd save_var save_var_transform mean rstd buffer
     log_alpha offset2bag saved_norms logsumexp reserve""")

@@ -101,7 +101,9 @@ def cut_lists(call: dict[str, Any], turn: int) -> Part:
     by_layout: dict[Any, list[int]] = {}
     for at, weight in enumerate(weights):
         by_layout.setdefault((weight.dim(), weight.is_contiguous(), weight.dtype), []).append(at)
-    chosen = sorted({own[(turn + step) % len(own)] for own in by_layout.values() for step in (-1, 0)})
+    chosen = sorted(
+        {own[(turn + step) % len(own)] for own in by_layout.values() for step in (-1, 0)}
+    )
     corners = {at: corner(weights[at].shape, ENOUGH // len(chosen), turn) for at in chosen}
 
     def cut(value: Any) -> Any:

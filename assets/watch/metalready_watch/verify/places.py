@@ -46,7 +46,7 @@ def layer_name(inner: Any, outer: Any) -> str:
             if type(module).__module__.startswith("keras."):
                 path = module.name if hasattr(module, "built") else path
             kind = type(module).__name__
-            layer_names[id(module)] = f"{path}, a {kind}" if path else kind
+            layer_names[id(module)] = f"{path} [{kind}]" if path else kind
     return layer_names.setdefault(id(inner), type(inner).__name__)
 
 

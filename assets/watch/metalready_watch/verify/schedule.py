@@ -44,6 +44,10 @@ class Schedule:
     def is_overdrawn(self) -> bool:
         return self.spent > self.allowance() + OVERDRAFT
 
+    def has_time_to_spare(self) -> bool:
+        """Half of it is kept for faults that start late."""
+        return self.spent < self.allowance() / 2
+
     def is_due(self) -> bool:
         is_time = self.steps >= self.due_step or monotonic() > self.due_time
         return is_time and self.spent < self.allowance()
@@ -91,8 +95,8 @@ class Schedule:
         if kind in self.kinds:
             if shape in self.shapes:
                 return False
-            # After the first window, half of the time is kept for faults that start late.
-            if self.spent > self.allowance() / (2 if self.turn else 1):
+            has_time = self.has_time_to_spare() if self.turn else self.spent < self.allowance()
+            if not has_time:
                 self.missed_shapes = True
                 return False
         self.kinds.add(kind)

@@ -52,7 +52,9 @@ def arguments(device: str) -> dict[str, Any]:
 '''
 
 
-def write(name: str, operator: Operator, wrong: Wrong, device: Any, earlier: list[dict[str, float]]) -> None:
+def write(
+    name: str, operator: Operator, wrong: Wrong, device: Any, earlier: list[dict[str, float]]
+) -> None:
     arguments = "".join(
         f'        "{key}": {as_code(value, key in wrong.stays)},\n'
         for key, value in wrong.call.items()

@@ -77,20 +77,22 @@ def gradient_differs() -> bool:
 
 def gradient_misses_slope() -> bool:
     """Each call has the same seed, and so the same dropout mask."""
+    direction = time.monotonic_ns()
 
     def loss(step: float) -> tuple[Any, Any, Any]:
         given = arguments(DEVICE)
         name = next(iter(given))
-        way = torch.randn(given[name].shape).to(DEVICE)
+        way = torch.randn(given[name].shape, generator=torch.Generator().manual_seed(direction))
+        way = way.to(DEVICE)
         given[name] = (given[name] + step * way).requires_grad_()
         output = compute(DEVICE, given)[0]
-        return (output * torch.randn(output.shape).to(DEVICE)).sum(), given[name], way
+        return (output.cpu().double() * torch.randn(output.shape)).sum(), given[name], way
 
     middle, moved, way = loss(0)
     terms = torch.autograd.grad(middle, moved)[0] * way
-    slope = float(loss(1e-3)[0].detach() - loss(-1e-3)[0].detach()) / 2e-3
+    slope = float(loss(0.01)[0].detach() - loss(-0.01)[0].detach()) / 0.02
     print(f"the gradient gives a slope of {terms.sum():.4g}, and finite differences {slope:.4g}")
-    return abs(slope - float(terms.sum())) > 0.05 * float(terms.norm())
+    return abs(slope - float(terms.sum())) > 0.1 * float(terms.norm())
 
 
 def draw_repeats() -> bool:

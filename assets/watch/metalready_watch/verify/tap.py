@@ -8,12 +8,11 @@ two dispatch keys that PyTorch leaves free, and a thread meets them only while i
 from __future__ import annotations
 
 from collections.abc import Callable
-from types import TracebackType
 from typing import Any
 
 import torch
 
-from .. import events
+from ..own_frames import without_ours
 from .operators import Operator
 
 # The dispatcher comes to the first key first, so what has been moved to the CPU is verified too.
@@ -71,9 +70,3 @@ class Tap:
                 _include(self.key, self.is_on)
 
         return tapped
-
-
-def without_ours(trace: TracebackType | None) -> TracebackType | None:
-    while trace is not None and trace.tb_frame.f_code.co_filename.startswith(events.FOLDER):
-        trace = trace.tb_next
-    return trace

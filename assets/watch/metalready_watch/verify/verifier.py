@@ -16,7 +16,7 @@ from .not_a_number import Hunt, without_nan
 from .operators import Operator
 from .outcome import Unverifiable
 from .parts import Part, part_of
-from .schedule import Schedule
+from .schedule import OVERDRAFT, Schedule
 from .signatures import signature
 from .situation import is_in_backward, is_recording
 from .tap import VERIFYING, Tap
@@ -41,7 +41,7 @@ class Verifier:
         self.lock = threading.Lock()  # one thread is verified at a time
         self.compiled_depth = 0
         self.has_left = False
-        self.evaluated_turn = -1
+        self.phase: Hashable = None
         self.transfers: list[transfers.Transfer] = []
 
     def glance(self) -> None:
@@ -85,11 +85,12 @@ class Verifier:
             self.close_if_done()
         self.glance()
 
-    def before_evaluation(self) -> None:
-        """Evaluation has calls of its own, and may be over before the next window."""
+    def before_phase(self, phase: Hashable) -> None:
+        """Evaluation or a new model has calls of its own, and may be over before the next window."""
         schedule = self.schedule
-        if schedule.is_begun and schedule.turn != self.evaluated_turn and not schedule.is_overdrawn():
-            self.evaluated_turn = schedule.turn
+        is_new = self.phase != (phase, schedule.turn)
+        if is_new and schedule.is_begun and schedule.spent < schedule.allowance() + OVERDRAFT / 2:
+            self.phase = phase, schedule.turn
             schedule.open()
             self.glance()
 
@@ -147,7 +148,9 @@ class Verifier:
         elif operator.written and tensors[0].requires_grad:
             self.schedule.saw_update = True
         is_transfer = transfers.is_one(operator, args)
-        if self.hunt.is_on and not is_transfer:
+        # A gradient's NaN leaves no trace of its origin, so it is looked for beforehand.
+        is_hunted = self.hunt.is_on or (is_in_backward() and self.schedule.has_time_to_spare())
+        if is_hunted and not is_transfer:
             steps.extend(self.hunt.look_at(operator, operator.bind(args, options)))
         # A window that opens at a backward pass has not seen that pass's lines.
         if self.schedule.passes == 0 and is_in_backward():
@@ -192,7 +195,9 @@ class Verifier:
             self.ledger.note_settings(operator, call)
 
         check = self.attempt(operator, device, begin)
-        return [lambda result: self.attempt(operator, device, lambda: finish(result))] if check else []
+        return (
+            [lambda result: self.attempt(operator, device, lambda: finish(result))] if check else []
+        )
 
     def attempt(self, operator: Operator, device: Any, work: Callable[[], Any]) -> Any:
         began = perf_counter()
