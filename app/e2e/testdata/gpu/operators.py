@@ -1,4 +1,4 @@
-"""Runs PyTorch's own samples of every operator under the verifier: operators.py DEVICE SHARE SHARES.
+"""Verifies PyTorch's own samples of every operator: operators.py DEVICE SHARE SHARES.
 
 It prints each alarm, and each sample that the verifier changes. There should be none. It needs
 the package expecttest, and metalready_watch on PYTHONPATH.

@@ -103,7 +103,7 @@ def first_difference(got: list[Any], reference: Reference) -> tuple[int, float] 
             continue
         if result.shape != right.shape:
             return at, 0.0
-        if result.numel() and judge.misses(at, right, 0.0).any():
+        if result.numel() and not judge.is_plainly_right(at) and judge.misses(at, right, 0.0).any():
             error = judge.closer_look(at)
             if error is not None:
                 return at, error
@@ -128,6 +128,13 @@ class Judge:
 
     def scale(self, at: int, right: Any) -> float:
         return largest(right - self.before[at] if self.before else right)
+
+    def is_plainly_right(self, at: int) -> bool:
+        """Settles most results in a few passes over them."""
+        got, right = self.got[at], self.reference.first[at]
+        if self.is_exact or self.before or not got.is_floating_point():
+            return bool(got.dtype == right.dtype and torch.equal(got, right))
+        return float((got - right).abs_().max()) <= self.share * float(right.abs().max()) < inf
 
     def misses(self, at: int, right: Any, slack: Any) -> Any:
         got = self.got[at]

@@ -27,9 +27,10 @@ MOST_SAMPLES = 20_000
 @contextlib.contextmanager
 def stream_kept(device: Any, generator: Any = None) -> Iterator[None]:
     """Takes back whatever is drawn inside. What the GPU has no kernel for is drawn by the CPU."""
-    if device.type == "cuda":  # setting its state would reseed cuDNN's dropout
+    if device.type == "cuda":  # setting its state or its offset would reseed cuDNN's dropout
         generator = generator or torch.cuda.default_generators[device.index]
-        state, restore = generator.get_offset(), generator.set_offset
+        state, restore = generator.graphsafe_get_state(), generator.graphsafe_set_state
+        restore(generator.clone_state())
     else:
         generator = generator or torch._C._mps_get_default_generator()
         state, restore = generator.get_state(), generator.set_state

@@ -31,7 +31,7 @@ def check(
         outputs, gradients, results = on_cpu(outputs), on_cpu(gradients), len(outputs)
         if "max_pool" in operator.name:  # among equal inputs, any may get the gradient
             gradients = [(gradients[0] * tensors_in(given)[0]).sum((-1, -2))]
-        return outputs + gradients
+        return [*outputs, *gradients]
 
     reference = Reference(operator, given, evaluate, autocast_type(device))
     difference = first_difference(evaluate(with_own_outputs(operator, call)), reference)

@@ -18,13 +18,23 @@ from .. import events
 from . import places
 from .operators import Operator
 from .places import Place
-from .tensors import changed, has_nan, is_finite, numbers_in, on_cpu, tensors_in
+from .tensors import (
+    HALVES,
+    autocast_type,
+    changed,
+    gpu_of,
+    has_nan,
+    is_finite,
+    numbers_in,
+    on_cpu,
+    tensors_in,
+)
 from .values import outputs, read_by
 
 # Reading a loss waits for the GPU. After the first steps, quick ones are read only this often.
 FIRST_STEPS, READ_EVERY = 1000, 0.02
 HUNTED_PASSES = 2
-MOST_NUMBERS = 1 << 26
+MOST_NUMBERS = 1 << 24
 
 
 class Hunt:
@@ -122,12 +132,21 @@ class Hunt:
 def ask_cpu(operator: Operator, call: dict[str, Any], is_sound: Any) -> str:
     if numbers_in(call) >= MOST_NUMBERS or operator.is_seeded or operator.reads_private_notes:
         return "first-seen"
-    copy = on_cpu(call)
+    # A CPU takes very long over a product in 16 bits, so it is asked in 32.
+    types = {tensor.dtype for tensor in tensors_in(call)} | {
+        autocast_type(gpu_of(tensors_in(call)))
+    }
+    copy = changed(
+        on_cpu(call), lambda tensor: tensor.float() if tensor.dtype in HALVES else tensor
+    )
     try:
-        result = operator.run(**copy)
+        results = outputs(operator, copy, operator.run(**copy))
     except Exception:
         return "first-seen"
-    return "gpu-only" if is_sound(outputs(operator, copy, result)) else "cpu-too"
+    if not is_sound(results):
+        return "cpu-too"
+    # float16 may have overflowed, on the way or in the result, as it would on any device.
+    return "first-seen" if torch.float16 in types else "gpu-only"
 
 
 def is_free_of_nan(value: Any) -> bool:

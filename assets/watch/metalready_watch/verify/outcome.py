@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 class Wrong(NamedTuple):
     # One of result, nan, gradient, mask-gradient, surroundings, unchanged, repeats, odds, copy.
     how: str
-    # The largest difference, as a share of the largest right value. It is 0 where that says nothing.
+    # The largest difference as a share of the largest right value, or 0 where that says nothing.
     error: float
     # The arguments, for their shapes and types.
     call: dict[str, Any]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 from itertools import zip_longest
 from math import prod
 from typing import Any, NamedTuple
@@ -19,8 +20,16 @@ from .tensors import changed, numbers_in, tensors_in
 ENOUGH, MOST = 1 << 19, 1 << 24
 # A convolution or a product does hundreds of sums for each number.
 MOST_ROWS = 512
-# Their other arguments point into the tensor.
-INDEXING = re.compile(r"index|scatter|gather|take|^(select|slice|unfold|diagonal)_backward")
+# These check that their arguments fit each other. Other kernels trust sizes or indices that a cut
+# would make false, and would crash.
+CUT_SAFELY = re.compile(
+    r"convolution_backward|(batch|layer|group|instance|rms)_norm|(adaptive_)?(avg|max)_pool\dd"
+    r"|_?(adaptive_)?avg_pool\dd_backward|_?(log_|safe_)?softmax(_backward_data)?|upsample_\w+"
+    r"|cross_entropy_loss|nll_loss(_nd|_backward)?|(mse|l1|smooth_l1|huber)_loss(_backward)?"
+    r"|binary_cross_entropy\w*|kl_div|sum|mean|var|std|var_mean|a?max|a?min|argm(ax|in)|norm|all|any"
+    r"|linalg_vector_norm|logsumexp|cumsum|cumprod|sort|topk|cat|stack|repeat|flip|roll|tri[lu]"
+    r"|(constant_)?pad(_nd)?|glu|einsum|mv|pixel_(un)?shuffle|(zeros|ones|full)_like|masked_fill_?"
+)
 PARAMETERS = names("weight bias running_mean running_var params pos_weight")
 
 
@@ -42,10 +51,11 @@ def part_of(operator: Operator, call: dict[str, Any], turn: int) -> Part:
     """Takes the start of what it cuts on even turns, and the end on odd ones."""
     if operator.is_pointwise:
         cut = cut_lists if isinstance(call.get("self"), list) else cut_pointwise
-    elif INDEXING.search(operator.name):
+    elif "out" in call:
         cut = keep_whole
     else:
-        cut = CUTTERS.get(operator.name, cut_leading) if "out" not in call else cut_leading
+        is_safe = CUT_SAFELY.fullmatch(operator.name)
+        cut = CUTTERS.get(operator.name, cut_leading if is_safe else keep_whole)
     part = cut(call, turn)
     if numbers_in(part.call) > MOST:
         raise Unverifiable("size")
@@ -109,7 +119,7 @@ def cut_lists(call: dict[str, Any], turn: int) -> Part:
     def cut(value: Any) -> Any:
         if not isinstance(value, list) or len(value) != len(weights):
             return value
-        return [changed(value[at], lambda t, at=at: sliced(t, corners[at])) for at in chosen]
+        return [changed(value[at], partial(sliced, slices=corners[at])) for at in chosen]
 
     return Part({name: cut(value) for name, value in call.items()}, cut)
 

@@ -71,7 +71,7 @@ def write(
     )
     trial = TRIALS[wrong.how]
     helpers = [script_parts.made_up, script_parts.flat, script_parts.compute, script_parts.differ]
-    functions = [*helpers, trial, script_parts.main]
+    functions: list[Any] = [*helpers, trial, script_parts.main]
     text = "\n\n".join([head, *map(inspect.getsource, functions), f"main({trial.__name__})\n"])
     folder = os.path.join(events.FOLDER, "scripts")
     os.makedirs(folder, exist_ok=True)

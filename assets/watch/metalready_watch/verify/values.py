@@ -93,7 +93,7 @@ def with_own_outputs(operator: Operator, call: dict[str, Any]) -> dict[str, Any]
 
 def watch_surroundings(operator: Operator, call: dict[str, Any]) -> Callable[[], bool] | None:
     """For a write into a small view, gives a way to ask whether its neighbours have changed."""
-    view = call.get("self")
+    view: Any = call.get("self")
     if "self" not in operator.written or isinstance(view, list):
         return None
     if not 0 < view.numel() <= span(view) <= 1 << 16:

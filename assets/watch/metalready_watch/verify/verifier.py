@@ -86,7 +86,7 @@ class Verifier:
         self.glance()
 
     def before_phase(self, phase: Hashable) -> None:
-        """Evaluation or a new model has calls of its own, and may be over before the next window."""
+        """Evaluation or a new model has calls of its own, and may end before the next window."""
         schedule = self.schedule
         is_new = self.phase != (phase, schedule.turn)
         if is_new and schedule.is_begun and schedule.spent < schedule.allowance() + OVERDRAFT / 2:
@@ -149,7 +149,9 @@ class Verifier:
             self.schedule.saw_update = True
         is_transfer = transfers.is_one(operator, args)
         # A gradient's NaN leaves no trace of its origin, so it is looked for beforehand.
-        is_hunted = self.hunt.is_on or (is_in_backward() and self.schedule.has_time_to_spare())
+        # In float16 they are meant to overflow now and then, which the gradient scaler sees to.
+        is_suspect = is_in_backward() and tensors[0].dtype != torch.float16
+        is_hunted = self.hunt.is_on or (is_suspect and self.schedule.has_time_to_spare())
         if is_hunted and not is_transfer:
             steps.extend(self.hunt.look_at(operator, operator.bind(args, options)))
         # A window that opens at a backward pass has not seen that pass's lines.
