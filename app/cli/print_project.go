@@ -27,6 +27,7 @@ func (p *printer) project(project *report.Project) {
 	if len(project.Others) > 0 {
 		p.field("Not read", short(project.Others)+". To use one, give it to --project.")
 	}
+	p.field("Release", project.Release.String())
 	if project.Changed {
 		p.field("Changed", "What it needs has changed. `metalready sync` applies that.")
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,6 +41,11 @@ func guessFlag(command *cobra.Command, guesses *[]string) {
 func projectFlags(command *cobra.Command, choices *engine.ProjectChoices) {
 	command.Flags().StringVar(&choices.AsOf, "as-of", "", "give a project the versions of `DATE` (such as 2023-06-30), of now, or of its own time with auto")
 	command.Flags().StringVar(&choices.Python, "python", "", "give a project Python `X.Y`, or with auto the one that suits it")
+	command.Flags().BoolFunc("keep-framework", "give a project its own PyTorch, not the newest; with =false, the newest again", func(value string) error {
+		keep, err := strconv.ParseBool(value)
+		choices.KeepFramework = &keep
+		return err
+	})
 }
 
 func completion(list func(*engine.Engine) []string) cobra.CompletionFunc {

@@ -8,6 +8,7 @@ import (
 	"metalready/app/state"
 	"metalready/installer/resolve"
 	"metalready/installer/sources"
+	"metalready/installer/stack"
 	"metalready/installer/translate"
 	"metalready/probes/model/spec"
 	"metalready/probes/pep508"
@@ -83,6 +84,9 @@ func (m *frameworkMove) word(goal *Goal, p *projectSetup) {
 // pins gives the versions that the user has chosen, now or earlier.
 func (p *projectSetup) pins() []spec.Limit {
 	earlier := p.stored().Pins
+	if p.KeepFramework != nil { // the later choice counts
+		earlier = slices.DeleteFunc(slices.Clone(earlier), func(pin spec.Limit) bool { return stack.KinOf(translate.FrameworkOf(pin.Name)) != nil })
+	}
 	if p.move == nil {
 		return earlier
 	}

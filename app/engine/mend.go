@@ -32,7 +32,7 @@ func (r *revision) searchesAgain() bool {
 // part of the one change.
 func (e *Engine) commitMended(ctx context.Context, j *job.Job, r *revision) error {
 	l := &lab{engine: e, job: j, base: r, needs: r.Project.needs, resolver: e.Tools.Resolver(ctx, j, r.supply())}
-	search := &mend.Search{Lab: l, Target: r.translated.Target}
+	search := &mend.Search{Lab: l, Target: r.translated.Target, Framework: r.frameworkToMend()}
 	if r.plan.Fresh { // it is committed first, so that each trial is a small patch
 		if err := e.commit(ctx, j, r); err != nil {
 			return err
@@ -101,6 +101,9 @@ func (r *revision) adopt(mended *revision, search *mend.Search) {
 	r.note(mended.Notes...)
 	for _, one := range search.Mends {
 		r.note(fmt.Sprintf("Installed %s %s for the code: %s", one.Name, translate.VersionOf(one.Name, r.plan.Lock), one.Why))
+		if translate.IsFramework(one.Name) {
+			r.noteFaultsThatRemain()
+		}
 	}
 	if search.GaveUp {
 		r.note(fmt.Sprintf("The search for releases that fit the code ended after its %d trials.", mend.MaxTrials))
@@ -116,9 +119,13 @@ func (r *revision) applyMend(input *resolve.Input, one spec.Mend) {
 		one.Instead = r.translated.LineFor(one.Name)
 	}
 	from.Mends = spec.WithMends(from.Mends, one)
+	input.Spec.Project = &from
+	if translate.IsFramework(one.Name) {
+		holdAt(input, one.Name, one.Version)
+		return
+	}
 	request := r.translated.RequestFor(one)
 	input.Spec = input.Spec.With(request)
-	input.Spec.Project = &from
 	input.Changed = append(slices.DeleteFunc(slices.Clone(input.Changed), request.Same), request)
 }
 
@@ -134,6 +141,7 @@ func (r *revision) applyKnownMends(input *resolve.Input) {
 	if r.Seen == nil || r.Seen.Sealed.Spec.Project == nil {
 		return
 	}
+	r.repeatFrameworkMend(input)
 	for _, one := range r.Seen.Sealed.Spec.Project.Mends {
 		stillAsked := slices.ContainsFunc(r.Seen.Sealed.Spec.Asked, func(request spec.Request) bool { return request.Line == one.Request().Line })
 		if stillAsked && r.translated.LineFor(one.Name) == one.Instead {

@@ -43,6 +43,10 @@ func (e *Engine) conclusion(r *revision, plan *report.Plan, checkErr error) (*re
 	if r.plan.Lock != nil && !r.plan.Fresh {
 		plan.Moves = r.plan.Moves
 	}
+	if plan.Project != nil { // its proof may have taken the framework back
+		plan.Pins = r.translated.Pins(r.plan.Lock)
+		r.describeProject(plan)
+	}
 	result.Env, result.Before, result.Notes = e.Describe(r.saved), r.Before, append(result.Notes, r.Notes...)
 	result.Findings = report.Merge(result.Findings, append(r.caveats(plan), r.conflicts...))
 	if result.Verdict == report.Pass {

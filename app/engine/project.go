@@ -157,7 +157,8 @@ func (p *projectSetup) findEnvironment(ctx context.Context, e *Engine) (err erro
 }
 
 // keepWhatIsThere starts from the project's environment, with what the user has added to it.
-func (p *projectSetup) keepWhatIsThere(input *resolve.Input) {
+// Where some packages are unsettled, nothing that is installed may hold them, so the rest are only preferred.
+func (p *projectSetup) keepWhatIsThere(input *resolve.Input, unsettled []string) {
 	if p.seen == nil {
 		return
 	}
@@ -175,11 +176,11 @@ func (p *projectSetup) keepWhatIsThere(input *resolve.Input) {
 	p.addBesideMove(input)
 	framework := func(name string) bool { _, protected := input.Spec.Limit(name); return protected }
 	for _, wheel := range lock.Wheels {
-		if !framework(wheel.Name) && !p.redates() {
+		if !framework(wheel.Name) && !p.redates() && !slices.Contains(unsettled, wheel.Name) {
 			input.Prefer[wheel.Name] = wheel.Version
 		}
 	}
-	if p.redates() || pyenv.MinorVersion(lock.Version("python")) != pyenv.MinorVersion(input.Previous.Version("python")) {
+	if p.redates() || unsettled != nil || pyenv.MinorVersion(lock.Version("python")) != pyenv.MinorVersion(input.Previous.Version("python")) {
 		return
 	}
 	input.Previous.Conda, input.Previous.Wheels, input.Installed = lock.Conda, lock.Wheels, p.seen.Env

@@ -18,7 +18,9 @@ type ProjectChoices struct {
 	AsOf   string // a date, Now or Auto
 	Python string // such as 3.11, or Auto
 	Part   string // a subfolder, or WholeProject
-	Into   string // the folder in which a zip or a repository gets its own; "" is the current one
+	// KeepFramework, if true, gives it its own release of PyTorch in place of the newest.
+	KeepFramework *bool
+	Into          string // the folder in which a zip or a repository gets its own; "" is the current one
 }
 
 // Words that stand in place of a value among ProjectChoices.
@@ -103,5 +105,6 @@ func (p *projectSetup) toRemember(chosenStack string) *spec.Project {
 	return &spec.Project{
 		Folder: p.read.Folder, Paths: p.paths, Files: p.filesToRemember(), Digest: p.read.Digest(), Stack: chosenStack,
 		AsOf: p.asOf, Part: p.part(), Pins: p.pins(), Python: p.python, OwnPython: p.ownPython(), Roots: p.roots,
+		KeepFramework: p.keepsFramework(),
 	}
 }

@@ -32,14 +32,11 @@ func (p *projectSetup) resolve(ctx context.Context, e *Engine, j *job.Job, r *re
 		if err != nil {
 			return cmp.Or(firstFailure, err)
 		}
-		input, err := p.start(e, r, t, offers, chosenStack)
-		if err != nil {
-			return err
-		}
-		err = e.resolveSpec(ctx, j, r, input)
+		trial := t.Trial()
+		err = e.resolveTranslated(ctx, j, r, t, func() (resolve.Input, error) { return p.start(e, r, t, offers, chosenStack) })
 		if _, unmet := errors.AsType[resolve.Conflicts](err); unmet {
-			j.Sink.Logf("Nothing fits Python %s with release %s of the framework: %v", t.Trial().Python, t.Trial().Framework, err)
-			in.Failed, firstFailure = append(in.Failed, t.Trial()), cmp.Or(firstFailure, err)
+			j.Sink.Logf("Nothing fits Python %s with release %s of the framework: %v", trial.Python, trial.Framework, err)
+			in.Failed, firstFailure = append(in.Failed, trial), cmp.Or(firstFailure, err)
 			continue
 		}
 		if err != nil {
@@ -72,6 +69,7 @@ func (p *projectSetup) toTranslate(e *Engine, r *revision) translate.Input {
 	in := translate.Input{
 		Project: p.read, Machine: r.Machine, Stacks: e.Stacks, Stack: cmp.Or(p.Stack, p.stored().Stack), Sources: r.sources,
 		Guesses: p.guesses(), Python: p.python, FollowsPython: p.followsPython(), Pins: p.pins(),
+		Policy: p.policy(r), Mends: p.earlierMends(), Uses: p.needs.Names,
 	}
 	if r.Export == nil && !p.isBare() { // which names every version, so that none is chosen by its date
 		in.Now = time.Now()
@@ -99,7 +97,7 @@ func (p *projectSetup) start(e *Engine, r *revision, t *translate.Translation, o
 		return input, err
 	}
 	input.Offers, input.Spec.Project, input.Spec.Variables = offers, p.toRemember(chosenStack), p.variables()
-	p.keepWhatIsThere(&input)
+	p.keepWhatIsThere(&input, t.Unsettled())
 	r.translate(t, input)
 	r.applyKnownMends(&input)
 	return input, nil

@@ -74,6 +74,7 @@ func (r *revision) judge(result *report.Report) {
 	if r.Project != nil && r.Export == nil {
 		result.Findings = append(result.Findings, r.translated.Pitfalls()...)
 	}
+	result.Findings = append(result.Findings, r.documentedFaults()...)
 }
 
 // caveats gives what falls short of the request, and accounts in the plan for a project's lines.
@@ -99,7 +100,7 @@ func essenceOf(s spec.Spec) []byte {
 	s.Stack, s.Hashes = nil, nil
 	if s.Project != nil {
 		from := s.Project
-		s.Project = &spec.Project{Paths: from.Paths, Digest: from.Digest, AsOf: from.AsOf, Python: from.Python, Pins: from.Pins, Roots: from.Roots}
+		s.Project = &spec.Project{Paths: from.Paths, Digest: from.Digest, AsOf: from.AsOf, Python: from.Python, Pins: from.Pins, Roots: from.Roots, KeepFramework: from.KeepFramework}
 	}
 	data, _ := json.Marshal(s)
 	return data

@@ -119,4 +119,5 @@ func (r *revision) describeProject(plan *report.Plan) {
 	read := r.Project.read
 	plan.Project = &report.Project{Folder: read.Folder, Files: read.Files, Instructions: read.Instructions, Others: read.Others, Part: r.Project.part()}
 	plan.AsOf, plan.Python = r.translated.AsOf(), r.translated.Python()
+	plan.Project.Release = r.translated.Release(r.plan.Lock, r.Manifest.Spec.Project.Mends)
 }

@@ -51,6 +51,7 @@ var universe = [][]string{
 	{"pandas 3.0.0", "numpy", "dateutil"}, {"pandas 2.3.0", "numpy", "pytz"}, {"dateutil 2.9"}, {"pytz 2025.1"},
 	{"humanize 4.9.0"}, {"unimportable 1.0"}, {"scikit-learn 1.7", "numpy"}, {"zarr 3.0", "numpy>=2.1"},
 	{"sourceonly 1.0"}, {"tensorflow-cpu 2.18.1"}, {"cv-full 1.0"}, {"cv-headless 1.0"}, {"keras 3.0"}, {"ipykernel 7.0"}, {"certifi 2.0"}, {"certifi 1.0"},
+	{"torch 2.16.0"}, {"torch 2.14.1"}, {"torch 2.9.1"}, {"torch 2.6.0"}, {"torch 2.4.1"}, {"torch 2.3.1"}, {"torchvision 0.31.0"},
 }
 
 func fileOf(name, version string) lockfile.File {
@@ -293,7 +294,7 @@ func (python) ImportFramework(_ context.Context, prefix string, _ *manifest.Mani
 	return nil, nil
 }
 
-// TryNames knows that pandas lost Panel in 3, and that humanize imports certifi without saying so.
+// TryNames knows that pandas lost Panel in 3 and torch lost olden in 2.7, and that humanize imports certifi without saying so.
 func (python) TryNames(_ context.Context, prefix string, names []pycode.Taken, _ bool) (outcomes []proof.Outcome, _ error) {
 	env := pyenv.Read(prefix)
 	for _, name := range names {
@@ -304,7 +305,8 @@ func (python) TryNames(_ context.Context, prefix string, names []pycode.Taken, _
 			outcome = proof.Outcome{Error: "ModuleNotFoundError", Missing: top}
 		case top == "humanize" && env.Version("certifi") == "":
 			outcome = proof.Outcome{Error: "ModuleNotFoundError", Missing: "certifi", Through: []string{top}}
-		case name.Whole == "pandas.Panel" && env.Version(top) == "3.0.0", name.Whole == "pandas.Never":
+		case name.Whole == "pandas.Panel" && env.Version(top) == "3.0.0", name.Whole == "pandas.Never",
+			name.Whole == "torch.olden" && pep508.Meets(env.Version(top), ">=2.7"), name.Whole == "torch.never":
 			outcome = proof.Outcome{Error: "there is no " + name.Whole, Lacks: name.Whole}
 		}
 		outcomes = append(outcomes, outcome)

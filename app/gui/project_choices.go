@@ -91,6 +91,20 @@ func (u *ui) pythonSelect(f flow, options engine.ProjectOptions, python *report.
 	return labelled("Python", picker)
 }
 
+const newestRelease, ownRelease = "The newest that works", "The project's own"
+
+func (u *ui) releaseSelect(f flow, options engine.ProjectOptions, release *report.Release) fyne.CanvasObject {
+	picker := &widget.Select{Options: []string{newestRelease, ownRelease}, Selected: newestRelease}
+	if release.Kept {
+		picker.Selected = ownRelease
+	}
+	picker.OnChanged = func(chosen string) {
+		options.KeepFramework = new(chosen == ownRelease)
+		u.driveProject(f, options)
+	}
+	return labelled(release.Framework, picker)
+}
+
 // dateField gives the project its own date again when it is emptied.
 func (u *ui) dateField(f flow, options engine.ProjectOptions, asOf *report.AsOf) *field {
 	entry := u.newField(asOf.Date, "2023-06-30, or now")

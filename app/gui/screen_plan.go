@@ -98,7 +98,11 @@ func (u *ui) planPage(f flow, proposal *report.Report, above ...fyne.CanvasObjec
 }
 
 func planCard(plan *report.Plan, env *report.Env) fyne.CanvasObject {
-	pairs := [][2]string{{"As of", plan.AsOf.String()}, {"Python", plan.Python.String()}, {"Why", plan.Why}, {"Versions", report.List(plan.Pins)}, {"Size", plan.Size()}}
+	pairs := [][2]string{{"As of", plan.AsOf.String()}, {"Python", plan.Python.String()}}
+	if plan.Project != nil {
+		pairs = append(pairs, [2]string{"Release", plan.Project.Release.String()})
+	}
+	pairs = append(pairs, [][2]string{{"Why", plan.Why}, {"Versions", report.List(plan.Pins)}, {"Size", plan.Size()}}...)
 	if env != nil {
 		pairs = append(pairs, [2]string{"Location", env.Path})
 	}

@@ -88,6 +88,9 @@ func (u *ui) projectForm(f flow, options engine.ProjectOptions, proposal *report
 		form.fields = append(form.fields, date)
 		grid.Add(labelled("As of", date))
 	}
+	if release := read.Release; release != nil {
+		grid.Add(u.releaseSelect(f, options, release))
+	}
 	if len(proposal.Parts) > 0 {
 		grid.Add(u.partSelect(f, options, proposal.Parts))
 	}

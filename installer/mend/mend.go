@@ -46,13 +46,15 @@ const (
 type Search struct {
 	Lab    Lab
 	Target sources.Target
-	Proof  *proof.Proof // with the mends so far
-	Mends  []spec.Mend
+	// Framework is nil unless its release may go back.
+	Framework *Framework
+	Proof     *proof.Proof // with the mends so far
+	Mends     []spec.Mend
 	// GaveUp says that it ran out of trials, with faults that it had not looked into.
 	GaveUp bool
 
-	trials int
-	done   map[string]bool // the causes that have had their turn
+	trials, frameworkTrials int
+	done                    map[string]bool // the causes that have had their turn
 }
 
 var errOutOfTrials = errors.New("out of trials")
@@ -90,7 +92,7 @@ func (s *Search) isOpen(fault proof.Fault) bool {
 	if fault.Kind == proof.Absent {
 		return fault.Sure && s.Lab.Freedom(fault.Provider) != Fixed
 	}
-	return s.mayMove(fault.Holder, fault) || s.mayMove(fault.User, fault)
+	return len(s.earlierFor(fault)) > 0 || s.mayMove(fault.Holder, fault) || s.mayMove(fault.User, fault)
 }
 
 func (s *Search) try(ctx context.Context, more ...spec.Mend) (*proof.Proof, error) {
@@ -136,8 +138,12 @@ func userOf(fault proof.Fault) string {
 	return fault.Where
 }
 
-// move first looks for a release of the package that lacks the name, then of the one that wants it.
+// move first takes back what the framework's move has broken. Then it looks for a release of the
+// package that lacks the name, then of the one that wants it.
 func (s *Search) move(ctx context.Context, fault proof.Fault) error {
+	if moved, err := s.goBack(ctx, fault); moved || err != nil {
+		return err
+	}
 	for _, pkg := range []*pyenv.Package{fault.Holder, fault.User} {
 		if !s.mayMove(pkg, fault) {
 			continue
@@ -156,7 +162,7 @@ func (s *Search) move(ctx context.Context, fault proof.Fault) error {
 }
 
 func (s *Search) mayMove(pkg *pyenv.Package, fault proof.Fault) bool {
-	if pkg == nil {
+	if pkg == nil || s.Framework != nil && s.Framework.includes(pkg) {
 		return false
 	}
 	_, all := s.Proof.Weights()

@@ -18,12 +18,24 @@ import (
 type Release struct {
 	Stacks, Locks []string
 	Pin, Plugin   string
-	AtBestFrom    string `toml:"at_best_from"`
 	Python        string
 	With          []string
 	Keras         int
 	Conda         []string
-	Companions    []string
+}
+
+// Kin is the packages that move with a framework whose newest release a project gets.
+type Kin struct{ Companions, Needs []string }
+
+// KinOf gives nil for a framework of which a project keeps its own release.
+func KinOf(framework string) *Kin { return forProjects().Newest[framework] }
+
+// Companions lists those of every framework.
+func Companions() (names []string) {
+	for _, kin := range forProjects().Newest {
+		names = append(names, kin.Companions...)
+	}
+	return names
 }
 
 // Limits gives the framework's own limit, and the others that go with it.
@@ -46,6 +58,7 @@ func (r Release) SuitsPython(version string) bool { return pep508.Meets(version,
 var forProjects = sync.OnceValue(func() (data struct {
 	Pythons  []string
 	Tools    []string
+	Newest   map[string]*Kin
 	Releases []Release `toml:"release"`
 }) {
 	if err := assets.DecodeTOML("releases.toml", &data); err != nil {

@@ -113,6 +113,10 @@ func (t *Translation) accountFor(r *row, line *report.Requirement, lock *lockfil
 		return []string{"It could not be installed."}
 	case r.request.Manager == pyenv.Conda && !admitted:
 		return []string{"conda-forge has no build of that version that fits this machine and Python."}
+	case t.yields(r.name) && admitted:
+		return nil
+	case t.yields(r.name):
+		return []string{"This is the release of it that is built for this " + t.advancing().Title + "."}
 	case admitted && (fitted.Why[r.name] == "" || r.request.Manager == pyenv.Conda):
 		return t.ageOf(r, line.Version)
 	case r.name == "python":
@@ -213,7 +217,9 @@ func (t *Translation) accountForFramework(r *row, line *report.Requirement, lock
 		return append(reasons, "You chose this version.")
 	}
 	for _, f := range t.Frameworks {
-		if own, _ := f.Release.Limits(); slices.Contains(framework.Distributions, own.Name) {
+		if own, _ := f.Release.Limits(); slices.Contains(framework.Distributions, own.Name) && f.advance != nil {
+			return append([]string{t.whyAdvanced(f)}, reasons...)
+		} else if slices.Contains(framework.Distributions, own.Name) {
 			return append([]string{t.whyNotKept(f)}, reasons...)
 		}
 	}

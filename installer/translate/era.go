@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"metalready/installer/sources"
+	"metalready/installer/stack"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/pep508"
@@ -76,12 +77,4 @@ func (t *Translation) indexHasDates() bool {
 
 // undated lists the packages that do not go by the project's date: those that are built for one
 // release of a framework, and the kernel, which has to suit today's Jupyter.
-func (in Input) undated() []string {
-	names := []string{"ipykernel"}
-	for _, choice := range in.Stacks.Choices() {
-		for _, release := range choice.Releases() {
-			names = append(names, release.Companions...)
-		}
-	}
-	return names
-}
+func (in Input) undated() []string { return append(stack.Companions(), "ipykernel") }

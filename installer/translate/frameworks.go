@@ -28,10 +28,11 @@ type Framework struct {
 	Release             stack.Release
 	Version             sources.Release
 
-	lock   *lockfile.Lock // the choice's own
-	wanted string         // the author's versions
-	kept   bool           // Version is among them
-	others []Framework    // all that it was chosen from
+	lock    *lockfile.Lock // the choice's own
+	wanted  string         // the author's versions
+	kept    bool           // Version is among them
+	others  []Framework    // all that it was chosen from
+	advance *advance       // nil unless the project gets the newest release, whatever its own
 }
 
 // chooseFrameworks gives what the choice costs, with what matters most first.
@@ -218,6 +219,11 @@ func (t *Translation) choose(needed need) (best Framework, lowest []int, err err
 	if best.kept { // then any of the author's versions will do, and the other lines decide on Python
 		lowest[3] = 0
 	}
+	if t.advances(best) {
+		var suitsCode bool
+		best, suitsCode = t.advanceFrom(best)
+		lowest[2], lowest[3] = count(!suitsCode), 0
+	}
 	return best, lowest, nil
 }
 
@@ -250,7 +256,7 @@ func (t *Translation) trapIn(distribution, version string) *traps.Sprung {
 
 // distance says how far a version is from the one to aim at: the author's, else the one
 // that is installed, that of the project's time, or the stack's own. A framework whose early
-// releases have faults does not go by the project's time.
+// releases have faults goes by the project's time only if the user says so.
 func (t *Translation) distance(f Framework, keras int) int {
 	own, _ := f.Release.Limits()
 	versionIn := func(lock *lockfile.Lock) string {
@@ -264,11 +270,18 @@ func (t *Translation) distance(f Framework, keras int) int {
 	aim := cmp.Or(versionIn(t.in.toKeep()), versionIn(f.lock))
 	if offers := sources.Admitted(t.in.Offers(f.Module), f.wanted); !f.kept {
 		aim = sources.NamedIn(f.wanted)
-	} else if t.in.toKeep() == nil && !t.Era.IsZero() && len(offers) > 0 && f.Release.AtBestFrom == "" {
+	} else if len(offers) > 0 && t.datesFramework(f) {
 		aim = sources.AsOf(offers, t.Era).Version
 	}
 	gap := ordinal(f.Version.Version) - ordinal(aim)
 	return 2*max(gap, -gap) + count(gap < 0) + 1e9*count(f.Release.Keras > 0 && f.Release.Keras != keras)
+}
+
+func (t *Translation) datesFramework(f Framework) bool {
+	if stack.KinOf(f.ID) != nil {
+		return !t.Era.IsZero() && t.in.Policy == Own
+	}
+	return !t.Era.IsZero() && t.in.toKeep() == nil
 }
 
 // ordinal puts a version on a line, on which a patch is nearer than a minor release.

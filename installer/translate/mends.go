@@ -14,6 +14,9 @@ import (
 
 // LineFor gives what the project's own lines ask of a Python package, or "".
 func (t *Translation) LineFor(name string) string {
+	if IsFramework(name) {
+		return name + t.wants(name)
+	}
 	for _, r := range t.rows {
 		if r.role == asked && r.name == name && r.request.Manager == pyenv.Pip {
 			return r.request.Line
@@ -41,6 +44,9 @@ func accountForMends(lines []report.Requirement, mends []spec.Mend, lock *lockfi
 	for _, mend := range mends {
 		mended := report.Requirement{Line: mend.Name, Name: mend.Name, Outcome: report.Added, Version: VersionOf(mend.Name, lock), Reason: mend.Why}
 		at := slices.IndexFunc(lines, func(line report.Requirement) bool { return line.Name == mend.Name && line.Version != "" })
+		if IsFramework(mend.Name) {
+			continue // the plan's own words on the framework tell of it
+		}
 		if mended.Version == "" {
 			mended.Outcome, mended.Reason = report.Manual, mend.Why+" It could not be installed."
 		}

@@ -64,6 +64,7 @@ func (t *Translation) objectionsToPython() []objection {
 		{unless(project.Selected), wanted},
 		{t.lacking(t.aimedAt), "the most of the project's packages are built for it, in the versions of its time"},
 		{unless(project.Mentioned) + unless(project.LastRun), "the authors used it, by " + read.PythonFrom},
+		{t.mendableFaults(), "it can have a PyTorch with fewer faults on this GPU"},
 		{distance, usual},
 	}
 }

@@ -64,7 +64,7 @@ func readRows(in Input, target sources.Target) (rows []*row) {
 		if line.FromProse && len(sources.Admitted(in.Offers(line.Name), line.Specifier)) == 0 {
 			continue // that number was no version of it, and its import has a line too
 		}
-		if line.FromProse && strings.HasPrefix(line.Specifier, "==") && (FrameworkOf(line.Name) == usualFramework || slices.Contains(in.undated(), line.Name)) {
+		if line.FromProse && in.Policy != Own && strings.HasPrefix(line.Specifier, "==") && (FrameworkOf(line.Name) == usualFramework || slices.Contains(in.undated(), line.Name)) {
 			// "Thanks to PyTorch 2.0" is no reason for a release that computes wrongly on a Mac's GPU.
 			line.Specifier = ">=" + sources.NamedIn(line.Specifier)
 			line.Text = line.Name + line.Specifier

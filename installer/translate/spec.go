@@ -6,6 +6,7 @@ import (
 
 	"metalready/installer/resolve"
 	"metalready/installer/sources"
+	"metalready/installer/stack"
 	"metalready/probes/known"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/spec"
@@ -48,8 +49,13 @@ func (t *Translation) addFramework(input *resolve.Input, f Framework) {
 	}
 	// Where the author leaves it open, the other packages may move it.
 	input.Prefer[own.Name], own.Specifier = f.Version.Version, strings.Trim(own.Specifier+","+f.wanted, ",")
-	if !f.kept || f.Release.Conda != nil {
+	switch {
+	case f.advance != nil && !f.advance.settled:
+		own.Specifier = ">=" + f.advance.floor + ",<=" + f.Version.Version
+	case f.advance != nil || !f.kept || f.Release.Conda != nil:
 		own.Specifier = "==" + f.Version.Version
+	case stack.KinOf(f.ID) != nil && t.datesFramework(f): // or its undated companions would pull it up
+		own.Specifier += ",<=" + f.Version.Version
 	}
 	if f.Release.Conda != nil {
 		own.Name = known.CondaName(own.Name)
@@ -73,7 +79,7 @@ func (t *Translation) AddTo(input *resolve.Input) {
 		input.Prefer = map[string]string{}
 	}
 	for _, r := range t.rows {
-		if admitted := sources.Admitted(t.in.Offers(r.name), r.wanted); r.role == limiting && len(admitted) > 0 {
+		if admitted := sources.Admitted(t.in.Offers(r.name), r.wanted); r.role == limiting && len(admitted) > 0 && !t.yields(r.name) {
 			input.Prefer[r.name] = sources.AsOf(admitted, input.Era).Version
 		}
 	}
@@ -88,13 +94,16 @@ func (t *Translation) AddTo(input *resolve.Input) {
 // requests asks for each package once, in the versions that all of its lines allow.
 func (t *Translation) requests() (requests []spec.Request) {
 	for _, r := range t.rows {
-		if r.role != asked {
+		if r.role != asked || t.putsOff(r) {
 			continue
 		}
 		request := r.request
 		if request.Manager == pyenv.Pip && !request.Direct {
 			requirement, _ := pep508.Parse(request.Line)
 			requirement.Specifier = t.wants(r.name)
+			if t.yields(r.name) {
+				requirement.Specifier = ""
+			}
 			request.Line = requirement.String()
 		}
 		if t.comesFromConda(r) {
@@ -116,7 +125,7 @@ func (t *Translation) requests() (requests []spec.Request) {
 }
 
 func (t *Translation) comesFromConda(r *row) bool {
-	return slices.ContainsFunc(t.Frameworks, func(f Framework) bool { return slices.Contains(f.Release.Companions, r.name) })
+	return slices.ContainsFunc(t.Frameworks, func(f Framework) bool { return f.Release.Conda != nil && f.hasCompanion(r.name) })
 }
 
 // Protect gives the limits of a resolved environment: its frameworks exactly, and what goes with them.

@@ -16,6 +16,7 @@ import (
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/project"
+	"metalready/probes/pycode"
 	"metalready/probes/pyenv"
 )
 
@@ -28,9 +29,12 @@ type Input struct {
 	Python  string // the user's choice, such as 3.11, or ""
 	// FollowsPython says that the project's choice of Python is new, and outranks the environment's.
 	FollowsPython bool
-	Pins          []spec.Limit // the versions of its frameworks that the user has chosen over the project's
-	Failed        []Trial      // what the resolver has found no versions for
-	Also          []string     // frameworks that its packages turned out to need
+	Pins          []spec.Limit   // the versions of its frameworks that the user has chosen over the project's
+	Policy        Policy         // for the release of a framework whose old ones compute wrongly
+	Mends         []spec.Mend    // that the environment has; one may hold its framework back
+	Uses          []pycode.Taken // the names that its code takes from other packages
+	Failed        []Trial        // what the resolver has found no versions for
+	Also          []string       // frameworks that its packages turned out to need
 	// Offers gives a package's releases, the newest first. Names lists what it will be asked.
 	Offers  func(name string) []sources.Release
 	Current *lockfile.Lock // of the environment that is being brought up to date, or nil
@@ -88,6 +92,9 @@ func Names(in Input) (names []string) {
 				}
 			}
 		}
+	}
+	if in.Policy == Newest {
+		names = append(names, stack.Companions()...)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -15,6 +15,7 @@ type Project struct {
 	Others       []string `json:"other_files,omitempty"` // that could have been read instead
 	Part         string   `json:"part,omitempty"`        // of a larger project, if one was chosen
 	Changed      bool     `json:"changed,omitempty"`     // what it needs, since the environment was built
+	Release      *Release `json:"release,omitempty"`     // in a plan
 }
 
 // AsOf is the day whose versions a project gets where it leaves them open.
@@ -41,6 +42,21 @@ func (p *Python) String() string {
 		return ""
 	}
 	return p.Version + ", since " + p.Why
+}
+
+// Release is the release that a project gets of a framework whose old ones compute wrongly on a Mac's GPU.
+type Release struct {
+	Framework string `json:"framework"` // its title
+	Version   string `json:"version"`
+	Kept      bool   `json:"kept"` // the user has chosen the project's own
+	Why       string `json:"why"`
+}
+
+func (r *Release) String() string {
+	if r == nil {
+		return ""
+	}
+	return r.Framework + " " + r.Version + ". " + r.Why
 }
 
 // Fate is what becomes of a project's line.

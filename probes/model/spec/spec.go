@@ -39,6 +39,8 @@ type Project struct {
 	Python string  `json:"python,omitempty"` // if the user chose one
 	Part   string  `json:"part,omitempty"`   // if the user chose one: Folder, as named from the top of what they gave
 	Pins   []Limit `json:"pins,omitempty"`   // the versions of its frameworks that the user chose over its own
+	// KeepFramework says that the user wants its own release of the framework, and not the newest.
+	KeepFramework bool `json:"keep_framework,omitempty"`
 	// OwnPython is what the project itself selected, as by .python-version, so that a change of it is followed.
 	OwnPython string `json:"own_python,omitempty"`
 	Mends     []Mend `json:"mends,omitempty"`
