@@ -13,6 +13,7 @@ import (
 
 	"metalready/probes/base/stored"
 	"metalready/probes/machine"
+	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
 	"metalready/probes/sharedtest"
 )
@@ -172,7 +173,10 @@ func TestFindings(t *testing.T) {
 			findings, _, err := Inspect(t.Context(), Request{Env: pyenv.Read(s.prefix), Machine: mac, Chosen: true, UserHome: filepath.Dir(s.prefix), Deep: true})
 			var ids []string
 			for _, finding := range findings {
-				if ids = append(ids, finding.ID); finding.Evidence == "" || finding.Fix == "" {
+				if finding.ID != report.KnownSilentFaults { // which any old torch has
+					ids = append(ids, finding.ID)
+				}
+				if finding.Evidence == "" || finding.Fix == "" {
 					t.Errorf("%s lacks evidence or a fix", finding.ID)
 				}
 			}

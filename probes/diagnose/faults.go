@@ -1,6 +1,8 @@
 package diagnose
 
 import (
+	"cmp"
+
 	"metalready/probes/faults"
 	"metalready/probes/machine"
 	"metalready/probes/model/report"
@@ -9,7 +11,7 @@ import (
 
 // OnGPU gives the releases of an environment's frameworks, if it is one for a Mac's GPU.
 func OnGPU(request Request, m machine.Machine) (settings []faults.Setting) {
-	platform := Platform(request.Env, m)
+	platform := cmp.Or(Platform(request.Env, m), m.Platform())
 	hasGPU := platform == machine.AppleSiliconMac || platform == machine.IntelMac && m.GPU(machine.AMD) != nil
 	if !hasGPU {
 		return nil
