@@ -94,7 +94,7 @@ func TestAProjectIsPlannedForAMacOnLinux(t *testing.T) {
 	for _, line := range result.Plan.Requirements {
 		got = append(got, string(line.Outcome)+" "+pyenv.MinorVersion(line.Version))
 	}
-	if want := []string{"replaced 2.1", "moved 0.16", "dropped ", "moved 3.7", "kept 1.26"}; !slices.Equal(got, want) || !strings.Contains(lock.Find(pyenv.Pip, "torch").File, "arm64") {
+	if want := []string{"replaced 2.14", "moved 0.29", "dropped ", "moved 3.7", "kept 1.26"}; !slices.Equal(got, want) || !strings.Contains(lock.Find(pyenv.Pip, "torch").File, "arm64") {
 		t.Errorf("got %+v", result.Plan.Requirements)
 	}
 	if steps := strings.Join(result.Plan.Steps, "\n"); strings.Contains(steps, u.home) {

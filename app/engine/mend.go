@@ -17,6 +17,8 @@ import (
 var mendStep = fmt.Sprintf("Look for each name that the code takes from other packages. Where one is missing, add its package or take "+
 	"the nearest release that has it, in at most %d trials. Such a release may need one of its own packages built from source", mend.MaxTrials)
 
+const goBackStep = "If the code needs what this release of the framework has lost, go back to the newest that has it"
+
 // mends reports whether a revision is held to its project's code.
 func (r *revision) mends() bool {
 	return r.Project != nil && r.Export == nil && r.Check != "" && len(r.Project.read.Code.Imports) > 0

@@ -42,27 +42,32 @@ func (p *projectSetup) earlierMends() []spec.Mend {
 }
 
 // resolveTranslated aims at the lock of a translation. If the framework is to be as new as the
-// project's packages allow, a first resolution finds that release, and often is the answer already.
+// project's packages allow, a first resolution finds that release.
 func (e *Engine) resolveTranslated(ctx context.Context, j *job.Job, r *revision, t *translate.Translation, start func() (resolve.Input, error)) error {
-	resolveOnce := func() error {
+	resolveFromStart := func() error {
 		input, err := start()
 		if err != nil {
 			return err
 		}
 		return e.resolveSpec(ctx, j, r, input)
 	}
-	isFinal := t.Unsettled() == nil || r.Seen == nil && !t.PutsOffLines()
 	notes := slices.Clone(r.Notes)
-	if err := resolveOnce(); err != nil || t.Unsettled() == nil {
+	if err := resolveFromStart(); err != nil || t.Unsettled() == nil {
 		return err
 	}
-	t.Settle(r.plan.Lock)
-	if isFinal {
-		holdAt(r.input, t.WayBack().Distribution, r.plan.Lock.Version(t.WayBack().Distribution))
+	putOff := t.Settle(r.plan.Lock)
+	if r.Seen != nil { // that resolution has not started from what is installed
+		r.Notes = notes
+		return resolveFromStart()
+	}
+	framework := t.WayBack().Distribution
+	holdAt(r.input, framework, r.plan.Lock.Version(framework))
+	if len(putOff) == 0 {
 		return nil
 	}
-	r.Notes = notes
-	return resolveOnce()
+	input := *r.input
+	input.Spec, input.Changed = input.Spec.With(putOff...), slices.Concat(input.Changed, putOff)
+	return e.resolveSpec(ctx, j, r, input)
 }
 
 // holdAt protects one release of a framework in place of whatever was.

@@ -108,6 +108,9 @@ func (e *Engine) install(r *revision) Step {
 	step.Words = append(step.Words, r.Details...)
 	if r.mends() {
 		step.Words = append(step.Words, mendStep)
+		if back := r.frameworkToMend(); back != nil && len(back.Releases) > 1 {
+			step.Words = append(step.Words, goBackStep)
+		}
 		step.work = func(ctx context.Context, j *job.Job) error { return e.commitMended(ctx, j, r) }
 	}
 	return step

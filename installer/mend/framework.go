@@ -53,24 +53,15 @@ func (s *Search) goBack(ctx context.Context, fault proof.Fault) (moved bool, err
 	if len(releases) == 0 || s.frameworkTrials >= MaxTrials {
 		return false, nil
 	}
-	var best *proof.Proof
-	var mend spec.Mend
-	_, err = nearest(releases, func(release sources.Release) (bool, error) {
+	try := func(ctx context.Context, more ...spec.Mend) (*proof.Proof, error) {
 		s.frameworkTrials++
-		candidate := spec.Mend{Name: s.Framework.Distribution, Version: release.Version, Why: whyBack(fault)}
-		after, err := s.Lab.Try(ctx, spec.WithMends(s.Mends, candidate))
-		if after == nil || !cures(s.Proof, after, fault) {
-			return false, err
-		}
-		if isBetter(s.Proof, after) {
-			best, mend = after, candidate
-		}
-		return true, nil
-	})
-	if best != nil {
-		s.Proof, s.Mends, s.Framework.Version = best, spec.WithMends(s.Mends, mend), mend.Version
+		return s.Lab.Try(ctx, spec.WithMends(s.Mends, more...))
 	}
-	return best != nil, err
+	taken, err := s.moveAlong(ctx, spec.Mend{Name: s.Framework.Distribution, Why: whyBack(fault)}, releases, fault, try)
+	if taken != "" {
+		s.Framework.Version = taken
+	}
+	return taken != "", err
 }
 
 func whyBack(fault proof.Fault) string {

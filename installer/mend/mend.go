@@ -153,7 +153,8 @@ func (s *Search) move(ctx context.Context, fault proof.Fault) error {
 			return err
 		}
 		for _, releases := range ways {
-			if moved, err := s.moveAlong(ctx, pkg, releases, fault); moved || err != nil {
+			taken, err := s.moveAlong(ctx, spec.Mend{Name: pkg.Name, Why: whyMoved(pkg, fault)}, releases, fault, s.try)
+			if taken != "" || err != nil {
 				return err
 			}
 		}
@@ -213,13 +214,17 @@ func (s *Search) waysFor(ctx context.Context, pkg *pyenv.Package, fault proof.Fa
 	return ways, nil
 }
 
-// moveAlong takes the nearest release that cures a fault, unless that does more harm than good.
-func (s *Search) moveAlong(ctx context.Context, pkg *pyenv.Package, releases []sources.Release, fault proof.Fault) (moved bool, err error) {
+// trial proves the project with further mends.
+type trial func(ctx context.Context, more ...spec.Mend) (*proof.Proof, error)
+
+// moveAlong gives a mend the nearest release that cures a fault, unless that does more harm than
+// good. It returns the version that it has taken, or "".
+func (s *Search) moveAlong(ctx context.Context, candidate spec.Mend, releases []sources.Release, fault proof.Fault, try trial) (taken string, err error) {
 	var best *proof.Proof
 	var mend spec.Mend
 	_, err = nearest(releases, func(release sources.Release) (bool, error) {
-		candidate := spec.Mend{Name: pkg.Name, Version: release.Version, Why: whyMoved(pkg, fault)}
-		after, err := s.try(ctx, candidate)
+		candidate.Version = release.Version
+		after, err := try(ctx, candidate)
 		if after == nil || !cures(s.Proof, after, fault) {
 			return false, err
 		}
@@ -231,7 +236,7 @@ func (s *Search) moveAlong(ctx context.Context, pkg *pyenv.Package, releases []s
 	if best != nil {
 		s.Proof, s.Mends = best, spec.WithMends(s.Mends, mend)
 	}
-	return best != nil, err
+	return mend.Version, err
 }
 
 func whyMoved(pkg *pyenv.Package, fault proof.Fault) string {

@@ -183,7 +183,7 @@ func (t *Translation) yields(name string) bool {
 // putsOff reports whether a line waits until the framework's release is settled, since it would only hold that back.
 func (t *Translation) putsOff(r *row) bool {
 	f := t.advancing()
-	return f != nil && !f.advance.settled && slices.Contains(stack.KinOf(f.ID).Needs, r.name)
+	return f != nil && !f.advance.settled && !r.request.Direct && slices.Contains(stack.KinOf(f.ID).Needs, r.name)
 }
 
 // Unsettled lists the packages whose versions follow from a release that is still to be found, if one is.
@@ -196,19 +196,15 @@ func (t *Translation) Unsettled() []string {
 	return slices.Concat([]string{f.distribution()}, kin.Companions, kin.Needs)
 }
 
-// PutsOffLines reports whether Start leaves some of the project's lines out, until Settle.
-func (t *Translation) PutsOffLines() bool {
-	return slices.ContainsFunc(t.rows, func(r *row) bool { return r.role == asked && t.putsOff(r) })
-}
-
-// Settle holds the framework to the release that the resolver has found.
-func (t *Translation) Settle(lock *lockfile.Lock) {
+// Settle holds the framework to the release that the resolver has found. It gives the requests that have waited for that.
+func (t *Translation) Settle(lock *lockfile.Lock) (putOff []spec.Request) {
 	f := t.advancing()
 	if version := lock.Version(f.distribution()); version != f.Version.Version {
 		f.advance.held = "The project's other packages, in the versions of their time, allow no later one."
 		f.Version = sources.Release{Version: version, Uploaded: f.Version.Uploaded}
 	}
 	f.advance.settled = true
+	return slices.DeleteFunc(t.requests(), func(r spec.Request) bool { return r.Direct || !slices.Contains(stack.KinOf(f.ID).Needs, r.Name) })
 }
 
 // WayBack is the releases that a framework can go back to, where the project's proof fails with the newest.
