@@ -45,6 +45,7 @@ func TestPyTorchOnTheStandInMPS(t *testing.T) {
 	})
 
 	t.Run("code for CUDA", i.requireCUDACodeRunsOnMPS)
+	t.Run("known faults", i.testKnownFaults)
 	t.Run("verifying a run", i.testVerifying)
 	t.Run("why a run is slow", i.testPace)
 
@@ -72,7 +73,7 @@ func TestPyTorchOnTheStandInMPS(t *testing.T) {
 			i.inject(t, "torch_small_model")
 			i.switchFaults(t, fault)
 			result := i.checkOnMPS(t, "--all")
-			requireFindings(t, result, report.Warn, "mps-silent-noncontiguous", "mps-float64", "mps-op-not-implemented")
+			requireFindings(t, result, report.Warn, "mps-silent-noncontiguous", "mps-silent-noncontiguous", "mps-float64", "mps-op-not-implemented")
 			if cure := checkNamed(t, result, "non-contiguous").Workaround; cure == nil || !strings.Contains(cure.Code, "contiguous()") {
 				t.Errorf("the workaround is %+v", cure)
 			}
