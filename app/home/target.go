@@ -16,6 +16,8 @@ import (
 type Target struct {
 	Path   string
 	Record *state.Record // nil if the app did not make it
+	// Chosen says, in a sentence, that a project's folder decided it. Otherwise it is "".
+	Chosen string
 }
 
 // OwnRecord gives the record of a name, unless someone else's environment has taken its place.
@@ -39,11 +41,14 @@ func (h *Home) Find(env string) (Target, error) {
 	return t, err
 }
 
+// FindFor is Find for a program in a folder.
+func (h *Home) FindFor(env, folder string) (Target, error) { return h.Find(env) }
+
 func (h *Home) lastSetUp() (Target, error) {
 	records, err := h.State.Records()
 	for _, record := range records {
 		if !record.Replaced() {
-			return Target{record.Path, record}, nil
+			return Target{Path: record.Path, Record: record}, nil
 		}
 	}
 	if err != nil {
@@ -59,7 +64,7 @@ func (h *Home) find(env string) (Target, error) {
 	if record, err := h.OwnRecord(env); err != nil {
 		return Target{}, err
 	} else if record != nil {
-		return Target{record.Path, record}, nil
+		return Target{Path: record.Path, Record: record}, nil
 	}
 	path, err := h.locate(env)
 	if err != nil {
@@ -68,7 +73,7 @@ func (h *Home) find(env string) (Target, error) {
 	records, _ := h.State.Records()
 	for _, record := range records {
 		if (record.Path == path || SameFolder(record.Path, path)) && !record.Replaced() {
-			return Target{record.Path, record}, nil
+			return Target{Path: record.Path, Record: record}, nil
 		}
 	}
 	if !pyenv.IsEnv(path) {

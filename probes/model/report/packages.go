@@ -83,4 +83,7 @@ type Event struct {
 	Kind    string    `json:"kind"`
 	Summary string    `json:"summary"`
 	Moves   []Move    `json:"moves,omitempty"`
+	// Number counts from 1, the setup. CanReturn says that the state after this change is still kept.
+	Number    int  `json:"number,omitempty"`
+	CanReturn bool `json:"can_return,omitempty"`
 }

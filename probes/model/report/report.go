@@ -25,28 +25,32 @@ const (
 
 // Report has the parts that apply to its command.
 type Report struct {
-	Form      Form             `json:"-"`
-	Schema    int              `json:"schema"`
-	Verdict   Verdict          `json:"verdict,omitempty"`
-	Summary   string           `json:"summary,omitempty"` // the headline, in plain words
-	Machine   *machine.Machine `json:"machine,omitempty"`
-	Stacks    []Stack          `json:"stacks,omitempty"`
-	Plan      *Plan            `json:"plan,omitempty"`
-	Env       *Env             `json:"env,omitempty"`
-	Parts     []string         `json:"parts,omitempty"` // of a project, among which the user may choose
-	Envs      []Env            `json:"envs,omitzero"`
-	Packages  []Installed      `json:"packages,omitzero"`
-	History   []Event          `json:"history,omitzero"`
-	Checks    []Check          `json:"checks,omitempty"`
-	Findings  []Finding        `json:"findings,omitzero"` // root cause first
-	Run       *Run             `json:"run,omitempty"`
-	Exception *Exception       `json:"exception,omitempty"`
-	Before    []Finding        `json:"before,omitempty"` // what a repair set out to fix
-	Next      []Action         `json:"next,omitempty"`   // best first
-	Notes     []string         `json:"notes,omitempty"`
-	Files     []string         `json:"files,omitempty"` // what the command wrote
-	Log       string           `json:"log,omitempty"`   // path of the saved log
-	Error     string           `json:"error,omitempty"` // why the command could not run
+	Form     Form             `json:"-"`
+	Schema   int              `json:"schema"`
+	Verdict  Verdict          `json:"verdict,omitempty"`
+	Summary  string           `json:"summary,omitempty"` // the headline, in plain words
+	Machine  *machine.Machine `json:"machine,omitempty"`
+	Stacks   []Stack          `json:"stacks,omitempty"`
+	Plan     *Plan            `json:"plan,omitempty"`
+	Env      *Env             `json:"env,omitempty"`
+	Parts    []string         `json:"parts,omitempty"` // of a project, among which the user may choose
+	Envs     []Env            `json:"envs,omitzero"`
+	Packages []Installed      `json:"packages,omitzero"`
+	History  []Event          `json:"history,omitzero"`
+	Checks   []Check          `json:"checks,omitempty"`
+	Findings []Finding        `json:"findings,omitzero"` // root cause first
+	Run      *Run             `json:"run,omitempty"`
+	Runs     []KeptRun        `json:"runs,omitzero"` // newest first
+	// LastLines end the output of a run that failed for no known cause. They may hold private data,
+	// so they go into no record and no bundle.
+	LastLines []string   `json:"last_lines,omitempty"`
+	Exception *Exception `json:"exception,omitempty"`
+	Before    []Finding  `json:"before,omitempty"` // what a repair set out to fix
+	Next      []Action   `json:"next,omitempty"`   // best first
+	Notes     []string   `json:"notes,omitempty"`
+	Files     []string   `json:"files,omitempty"` // what the command wrote
+	Log       string     `json:"log,omitempty"`   // path of the saved log
+	Error     string     `json:"error,omitempty"` // why the command could not run
 }
 
 // New starts a report.
