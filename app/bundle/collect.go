@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"metalready/app/job"
+	"metalready/app/runs/kept"
 	"metalready/app/state"
 	"metalready/assets"
 	"metalready/probes/base/child"
@@ -74,6 +75,8 @@ func collect(s Sources, logs []string) (*Bundle, error) {
 	slices.Reverse(logs)
 	var held sieve
 	settings := settingsOf(s, &held)
+	held.learnArguments(kept.Store(s.State.Runs()))
+	s.Report = withoutArguments(s.Report)
 	if err := held.learnOrigins(s.Spec, s.Env); err != nil {
 		return nil, err
 	}

@@ -3,7 +3,9 @@ package bundle
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"metalready/app/runs/kept"
 	"metalready/probes/model/report"
 )
 
@@ -15,8 +17,10 @@ const leftOut = "What the program printed is left out."
 // It names what stays, so that a new field stays out.
 func withoutQuotes(r *report.Report) *report.Report {
 	safe := report.New(r.Verdict, leftOut)
-	safe.Machine, safe.Env, safe.Run = r.Machine, r.Env, r.Run
+	safe.Machine, safe.Env = r.Machine, r.Env
 	if r.Run != nil {
+		run := *r.Run
+		safe.Run, run.Wrote = &run, nil
 		safe.Summary = fmt.Sprintf("It ended with status %d. %s", r.Run.ExitStatus, leftOut)
 	}
 	for _, f := range r.Findings {
@@ -39,4 +43,36 @@ func withoutPastFailures(r *report.Report) *report.Report {
 		}
 	}
 	return &safe
+}
+
+// withoutArguments takes out the commands of a run's cures, which repeat its arguments.
+func withoutArguments(r *report.Report) *report.Report {
+	if r.Run == nil {
+		return r
+	}
+	safe := *r
+	safe.Next, safe.Runs, safe.Findings = nil, nil, slices.Clone(r.Findings)
+	for i := range safe.Findings {
+		safe.Findings[i].Cures = nil
+	}
+	return &safe
+}
+
+// learnArguments finds the secrets among those of the kept runs, since a program may print its arguments.
+func (s *sieve) learnArguments(runs kept.Store) {
+	for _, run := range runs.All() {
+		entry, _ := run.Read()
+		var words []string
+		for _, argument := range entry.Command.Args { // one may be a whole line for a shell
+			words = append(words, strings.Fields(argument)...)
+		}
+		for at, word := range words {
+			name, value, hasValue := strings.Cut(word, "=")
+			if !hasValue && strings.HasPrefix(word, "-") && at+1 < len(words) && !strings.HasPrefix(words[at+1], "-") {
+				value = words[at+1]
+			}
+			s.value(strings.TrimLeft(name, "-"), value)
+			s.value("", word)
+		}
+	}
 }

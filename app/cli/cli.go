@@ -17,6 +17,7 @@ import (
 	"metalready/app/engine"
 	"metalready/app/job"
 	"metalready/assets"
+	"metalready/probes/base/child"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 )
@@ -52,7 +53,7 @@ type app struct {
 
 // Main runs the command line of this process and gives its exit status.
 func Main(newEngine func() (*engine.Engine, error)) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), child.Heeded(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)...)
 	defer stop()
 	terminal := func(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 	return Run(ctx, newEngine, os.Args[1:], Streams{os.Stdin, os.Stdout, os.Stderr, terminal(os.Stdin), terminal(os.Stdout), terminal(os.Stderr)})
@@ -87,7 +88,8 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
 	root.AddCommand(a.detectCommand(), a.stacksCommand(), a.setupCommand(), a.checkCommand(), a.guardCommand(),
 		a.repairCommand(), a.undoCommand(), a.cleanCommand(), a.bundleCommand(),
-		a.runCommand(), a.envsCommand(), a.doctorCommand(), a.explainCommand(),
+		a.runCommand(), a.runsCommand(), a.logsCommand(), a.stopCommand(),
+		a.envsCommand(), a.doctorCommand(), a.explainCommand(),
 		a.packagesCommand(), a.addCommand(), a.uninstallCommand(), a.upgradeCommand(), a.keepCommand(), a.syncCommand(), a.historyCommand(),
 		a.openCommand(), a.exportCommand(), a.removeCommand())
 	return root
@@ -102,7 +104,7 @@ func (a *app) action(run func(ctx context.Context, args []string) (*report.Repor
 			return
 		}
 		ctx := command.Context()
-		if a.meter = newMeter(a.Err, a.ErrTerminal); command.Name() != "run" { // then the terminal is the program's
+		if a.meter = newMeter(a.Err, a.ErrTerminal); command.Name() != "run" && command.Name() != "logs" { // then the terminal is the program's
 			ctx = progress.With(ctx, a.meter.show)
 		}
 		// A failed recovery stops the next change, but must not stop a look or a bundle.

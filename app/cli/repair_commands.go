@@ -38,11 +38,12 @@ func (a *app) undoCommand() *cobra.Command {
 func (a *app) cleanCommand() *cobra.Command {
 	var options engine.CleanOptions
 	command := &cobra.Command{
-		Use: "clean", Short: "Show what old states and downloads cost in disk, and free it", Args: cobra.NoArgs,
+		Use: "clean", Short: "Show what old states, downloads and ended runs cost in disk, and free it", Args: cobra.NoArgs,
 		Example: "  metalready clean --dry-run\n  metalready clean --states",
 	}
 	command.Flags().BoolVar(&options.States, "states", false, "only the states kept for undo")
 	command.Flags().BoolVar(&options.Downloads, "downloads", false, "only the downloads")
+	command.Flags().BoolVar(&options.Runs, "runs", false, "only the output and reports of runs that have ended")
 	return a.changing(command, func(ctx context.Context, _ []string) (*engine.Change, error) { return a.engine.PlanClean(ctx, options) })
 }
 

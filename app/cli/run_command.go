@@ -15,13 +15,20 @@ import (
 func (a *app) runCommand() *cobra.Command {
 	var options runs.Options
 	var reportPath string
+	var background bool
 	command := &cobra.Command{
-		Use: "run SCRIPT [ARG...]", Short: "Run your script, module or notebook, and say whether it used the GPU", Args: cobra.MinimumNArgs(1),
-		Long:    "Runs it as Python would, and passes its exit status on. The report goes to standard error. What follows SCRIPT is the script's.",
-		Example: "  metalready run train.py --epochs 3\n  metalready run --cuda-as-mps train.py\n  metalready run --report run.json -m package.train",
+		Use: "run COMMAND [ARG...]", Short: "Run your script, notebook or any command, and say whether the GPU computed it rightly", Args: cobra.MinimumNArgs(1),
+		Long:    "Runs it in the activated environment, and passes its exit status on. The report goes to standard error. What follows COMMAND is the command's.",
+		Example: "  metalready run train.py --epochs 3\n  metalready run --cuda-as-mps train.py\n  metalready run --report run.json -m package.train\n  metalready run --background bash train.sh",
 	}
 	command.Run = func(command *cobra.Command, args []string) {
 		options.Program, options.Args, options.In, options.Out, options.Err = args[0], args[1:], a.In, a.Out, a.Err
+		if background {
+			a.action(func(ctx context.Context, _ []string) (*report.Report, error) {
+				return a.start(ctx, options, reportPath)
+			})(command, args)
+			return
+		}
 		a.Out, a.OutTerminal = a.Err, a.ErrTerminal // standard output is the program's
 		var result *report.Report
 		a.action(func(ctx context.Context, _ []string) (_ *report.Report, err error) {
@@ -38,10 +45,11 @@ func (a *app) runCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.SetInterspersed(false)
 	envFlag(command, &options.Env)
-	flags.BoolVarP(&options.Module, "module", "m", false, "SCRIPT is a module's name")
+	flags.BoolVarP(&options.Module, "module", "m", false, "COMMAND is a module's name")
 	flags.StringVar(&options.Device, "device", "", "`cpu` keeps the frameworks off the GPU; with gpu, the report fails if they do not use it")
 	flags.BoolVar(&options.CUDAAsMPS, "cuda-as-mps", false, "for this run, send what PyTorch code asks of CUDA to the Mac's GPU")
 	flags.BoolVar(&options.TF1, "tf1", false, "run code for TensorFlow 1 on compat.v1")
+	flags.BoolVar(&background, "background", false, "leave it running on its own; logs shows its output, and stop ends it")
 	flags.BoolVar(&options.NoVerify, "no-verify", false, "do not compare PyTorch's results with the CPU's")
 	flags.StringSliceVar(&options.OnCPU, "on-cpu", nil, "have the CPU compute PyTorch's operation `OP` in this project from now on; none moves all back")
 	flags.BoolVar(&options.TraceNaN, "trace-nan", false, "watch every operation for the first NaN, which is slow")
@@ -49,9 +57,34 @@ func (a *app) runCommand() *cobra.Command {
 	return command
 }
 
+func checkRunOptions(options *runs.Options) (err error) {
+	if options.NoVerify && options.TraceNaN {
+		return report.BadRequest("--trace-nan is a part of verifying", "Leave out --no-verify.")
+	}
+	options.Device, err = deviceNamed(options.Device)
+	return err
+}
+
+func (a *app) start(ctx context.Context, options runs.Options, reportPath string) (*report.Report, error) {
+	if reportPath != "" {
+		return nil, report.BadRequest("A run in the background keeps its own report", "Leave out --report. `metalready runs RUN --json` gives it afterwards.")
+	}
+	if err := checkRunOptions(&options); err != nil {
+		return nil, err
+	}
+	var notes []string
+	options.Chosen = func(sentence string) { notes = append(notes, sentence) }
+	started, err := a.engine.Runs.Start(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	result := underWay(started)
+	result.Notes = notes
+	return result, nil
+}
+
 func (a *app) run(ctx context.Context, options runs.Options, reportPath string) (*report.Report, error) {
-	var err error
-	if options.Device, err = deviceNamed(options.Device); err != nil {
+	if err := checkRunOptions(&options); err != nil {
 		return nil, err
 	}
 	if reportPath != "" {
@@ -60,9 +93,6 @@ func (a *app) run(ctx context.Context, options runs.Options, reportPath string) 
 			return nil, err
 		}
 		a.Out, a.OutTerminal, a.json = file, false, a.json || filepath.Ext(reportPath) == ".json"
-	}
-	if options.NoVerify && options.TraceNaN {
-		return nil, report.BadRequest("--trace-nan is a part of verifying", "Leave out --no-verify.")
 	}
 	if reportPath != "" || !a.json { // or a script reads standard error
 		options.Alert = func(sentence string) {
@@ -77,7 +107,7 @@ func (a *app) run(ctx context.Context, options runs.Options, reportPath string) 
 			printAhead(a.Err, a.ErrTerminal, findings)
 		}
 	}
-	result, err := a.engine.Runs.Watch(ctx, options, nil)
+	result, err := a.engine.Runs.Watch(ctx, options)
 	result.Findings = slices.DeleteFunc(result.Findings, func(f report.Finding) bool {
 		return slices.ContainsFunc(told, func(earlier report.Finding) bool { return earlier.ID == f.ID && earlier.Evidence == f.Evidence })
 	})
@@ -107,6 +137,9 @@ const runHeading = "MetalReady:"
 func (p *printer) run(r *report.Report) {
 	p.line("")
 	p.line("%s %s", p.paint(colours[string(r.Verdict)], runHeading), r.Summary)
+	if r.Run.IsUnderWay {
+		return
+	}
 	for _, fact := range r.Run.Facts() {
 		p.field(fact[0], fact[1])
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"metalready/app/job"
+	"metalready/app/runs/kept"
 	"metalready/app/state"
 	"metalready/installer/txn"
 	"metalready/probes/base/stored"
@@ -16,10 +17,10 @@ import (
 	"metalready/probes/model/report"
 )
 
-// CleanOptions says what to free. With neither, both are freed.
-type CleanOptions struct{ States, Downloads bool }
+// CleanOptions says what to free. With none, all are freed.
+type CleanOptions struct{ States, Downloads, Runs bool }
 
-// PlanClean shows what old states and downloads cost in disk, and plans to free it.
+// PlanClean shows what old states, downloads and ended runs cost in disk, and plans to free it.
 func (e *Engine) PlanClean(ctx context.Context, options CleanOptions) (*Change, error) {
 	e.Tidy()
 	d := newDeletion("Free disk space")
@@ -28,7 +29,10 @@ func (e *Engine) PlanClean(ctx context.Context, options CleanOptions) (*Change, 
 	if err != nil {
 		return nil, err
 	}
-	states := options.States || !options.Downloads
+	if options == (CleanOptions{}) {
+		options = CleanOptions{States: true, Downloads: true, Runs: true}
+	}
+	states := options.States
 	if states {
 		records, _ = e.State.Records() // one that cannot be read keeps its states until it is taken back
 		records = slices.DeleteFunc(records, func(r *state.Record) bool { return len(r.Kept)+len(txn.KeptFrom(r.Path)) == 0 })
@@ -40,8 +44,11 @@ func (e *Engine) PlanClean(ctx context.Context, options CleanOptions) (*Change, 
 			d.warn("Without the old states, nothing can be undone.")
 		}
 	}
-	if (options.Downloads || !options.States) && d.addDownloads(ctx, e) {
+	if options.Downloads && d.addDownloads(ctx, e) {
 		d.warn("Without the downloads, a repair needs the network.")
+	}
+	if options.Runs {
+		d.addEndedRuns(ctx, e)
 	}
 	if len(d.words) == 0 && d.err == nil {
 		return &Change{Report: report.New(report.Pass, "There is nothing to free.")}, nil
@@ -61,13 +68,13 @@ func (d *deletion) addKept(ctx context.Context, e *Engine, record *state.Record,
 			return found, err
 		})
 	}
-	for _, kept := range record.Kept {
-		if kept.State.ID != record.State.ID {
-			d.addOwn(ctx, "", "", e.State.ManifestPath(kept.State.ID))
+	for _, earlier := range record.Kept {
+		if earlier.State.ID != record.State.ID {
+			d.addOwn(ctx, "", "", e.State.ManifestPath(earlier.State.ID))
 		}
-		if kept.Path != "" {
-			sealed, _ := e.State.Manifest(record.As(kept)) // without it, all counts as the user's
-			add(fmt.Sprintf("%s as it was before the %s of %s", record.Name, kept.Before, kept.Time.Local().Format(time.DateTime)), kept.Path, sealed)
+		if earlier.Path != "" {
+			sealed, _ := e.State.Manifest(record.As(earlier)) // without it, all counts as the user's
+			add(fmt.Sprintf("%s as it was before the %s of %s", record.Name, earlier.Before, earlier.Time.Local().Format(time.DateTime)), earlier.Path, sealed)
 		}
 	}
 	for _, path := range txn.KeptFrom(record.Path) {
@@ -83,6 +90,18 @@ func (d *deletion) addKeptBases(ctx context.Context, bases *state.Bases) {
 			d.addFolder(ctx, "a Miniforge that was replaced", path, func() (*belongings.Found, error) { return belongings.InBase(ctx, path) })
 		}
 	}
+}
+
+// addEndedRuns adds their output and reports. What they wrote in a project is the user's, and stays.
+func (d *deletion) addEndedRuns(ctx context.Context, e *Engine) {
+	var files []string
+	ended := kept.Store(e.State.Runs()).Ended()
+	for _, run := range ended {
+		files, d.prune = append(files, run.Files()...), append(d.prune, string(run))
+	}
+	d.addOwn(ctx, "the output and reports of "+report.Count(len(ended), "run"), e.State.Runs(), files...)
+	d.addOwn(ctx, "the scripts that show faults", e.State.Faults(), e.State.FaultScripts()...)
+	d.prune = append(d.prune, e.State.Runs(), e.State.Faults())
 }
 
 // addDownloads reports whether there are any.

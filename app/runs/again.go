@@ -23,9 +23,5 @@ func (r running) againAs(action report.Action) report.Action {
 	if r.options.NoVerify {
 		arguments = append(arguments, "--no-verify")
 	}
-	if r.options.Module {
-		arguments = append(arguments, "-m")
-	}
-	arguments = append(arguments, r.options.Program)
-	return action.In(r.target.Argument(), append(arguments, r.options.Args...)...)
+	return action.In(r.target.Argument(), append(arguments, r.options.words()...)...)
 }

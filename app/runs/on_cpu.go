@@ -34,14 +34,7 @@ func operationNames(typed []string) (names []string, err error) {
 // projectFolder gives the folder of the project that the program belongs to: the environment's
 // own project, or else its repository, or else the folder that it lies in.
 func (r running) projectFolder() string {
-	folder := filepath.Dir(r.programFile())
-	if r.options.Module {
-		folder = r.options.Dir
-	}
-	folder, _ = filepath.Abs(folder)
-	if real, err := filepath.EvalSymlinks(folder); err == nil {
-		folder = real
-	}
+	folder := r.options.codeFolder()
 	if record := r.target.Record; record != nil && record.Project != nil && plainfile.Within(record.Project.Folder, folder) {
 		return record.Project.Folder
 	}

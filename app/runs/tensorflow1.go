@@ -63,7 +63,7 @@ func (r running) judgeTensorFlow1(result *report.Report) {
 	if result.Exception == nil {
 		return
 	}
-	isOld := func() bool { return project.ReadProgram(r.programFile()).TensorFlow1 != "" }
+	isOld := func() bool { return project.ReadProgram(r.options.codeFile()).TensorFlow1 != "" }
 	cause := tensorFlow1Cause(result.Exception.Message, r.options.TF1, isOld)
 	if cause == nil {
 		return

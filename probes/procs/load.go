@@ -9,6 +9,7 @@ import (
 
 	"github.com/shirou/gopsutil/v3/mem"
 	"github.com/shirou/gopsutil/v3/process"
+	"golang.org/x/sys/unix"
 
 	"metalready/probes/base/child"
 	"metalready/probes/base/progress"
@@ -96,6 +97,20 @@ func (f *family) members(ctx context.Context) []int32 {
 		members = append(members, children[members[i]]...)
 	}
 	return members
+}
+
+// Offspring lists what a process has started: its descendants, and the orphans that are in its session.
+func Offspring(root int) (pids []int) {
+	for _, pid := range (&family{root: int32(root)}).members(context.Background())[1:] {
+		pids = append(pids, int(pid))
+	}
+	all, _ := process.Pids()
+	for _, pid := range all {
+		if session, err := unix.Getsid(int(pid)); err == nil && session == root {
+			pids = append(pids, int(pid))
+		}
+	}
+	return pids
 }
 
 func (f *family) held(members []int32) (bytes int64) {

@@ -8,7 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -20,15 +22,14 @@ import (
 	"metalready/probes/base/system"
 	"metalready/probes/base/transient"
 	"metalready/probes/procs"
-	"metalready/probes/pyenv"
 )
 
 // Request is a program to run.
 type Request struct {
 	Runner    child.Runner
 	System    system.System
-	Prefix    string
-	Args      []string // Python's
+	Env       Activated
+	Command   []string // a program's path, and its arguments
 	Dir       string   // "" is the current one
 	Device    string   // report.GPU, report.CPU or ""
 	CUDAAsMPS bool
@@ -39,9 +40,12 @@ type Request struct {
 	Guard     []byte   // a guard to put on for this run, if any
 	In        io.Reader
 	Out, Err  io.Writer
-	// Sink gets the machine's load each second. Where it is nil there is a terminal or a script
-	// instead of a window, and the program gets the app's signals.
-	Sink progress.Sink
+	Copy      io.Writer // gets all that it prints, and never fails
+	// Detached gives it a terminal of its own, to which In is typed, and Out and Err go unused.
+	// Otherwise it gets the app's signals.
+	Detached bool
+	Sink     progress.Sink // gets the machine's load each second, and may be nil
+	Started  func()        // may be nil
 	// Alert is told at once of wrong numbers, between two writes to Err. It may be nil.
 	Alert func(sentence string)
 }
@@ -58,8 +62,9 @@ type Observed struct {
 	// Errors is the end of what it printed there, with what a crash left.
 	Errors string
 	procs.Usage
-	Scripts map[string][]byte // that show each wrong operation, by file name
-	events  []event
+	Scripts  map[string][]byte // that show each wrong operation, by file name
+	events   []event
+	isPython bool
 }
 
 // Run runs the program. An error means that it could not be started.
@@ -74,7 +79,15 @@ func Run(ctx context.Context, r Request) (*Observed, error) {
 	}
 	sampling, stopSampling := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopSampling()
-	seen, began, streams := &Observed{}, time.Now(), tap(r.Out, r.Err)
+	command, environ, err := r.launch(folder)
+	if err != nil {
+		return nil, err
+	}
+	streams, err := r.openStreams()
+	if err != nil {
+		return nil, err
+	}
+	seen, began := &Observed{isPython: r.isPython()}, time.Now()
 	usage, events := make(chan procs.Usage, 1), make(chan []event, 1)
 	go func() {
 		events <- followEvents(sampling, folder, func(sentence string) {
@@ -84,9 +97,14 @@ func Run(ctx context.Context, r Request) (*Observed, error) {
 		})
 	}()
 	seen.Ending, err = r.Runner.Attend(ctx, child.Program{
-		Path: pyenv.Interpreter(r.Prefix), Args: r.Args, Dir: r.Dir, Env: r.environ(folder),
-		In: r.In, Out: streams.out, Err: streams.err, Relay: r.Sink == nil,
-		Started: func(pid int) { go func() { usage <- procs.Follow(sampling, r.System, pid, r.Sink) }() },
+		Path: command[0], Args: command[1:], Dir: r.Dir, Env: environ, In: streams.in, Out: streams.out, Err: streams.err,
+		Relay: !r.Detached, OwnTerminal: r.Detached, Offspring: procs.Offspring,
+		Started: func(pid int) {
+			go func() { usage <- procs.Follow(sampling, r.System, pid, r.Sink) }()
+			if r.Started != nil {
+				r.Started()
+			}
+		},
 	})
 	if streams.close(); err != nil {
 		return nil, err
@@ -122,26 +140,38 @@ func (r Request) writeWatch(folder string) error {
 	return errors.Join(errs...)
 }
 
-// environ is the user's own, with the environment activated. Later entries win.
-func (r Request) environ(folder string) []string {
-	before := func(first, name string) string {
-		if rest := os.Getenv(name); rest != "" {
-			first += string(os.PathListSeparator) + rest
-		}
-		return name + "=" + first
+// WasInterrupted reports whether a signal that asks a program to stop ended it.
+func (o *Observed) WasInterrupted() bool {
+	return slices.Contains([]syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE}, o.Signal)
+}
+
+func (r Request) isPython() bool { return pythonName.MatchString(filepath.Base(r.Command[0])) }
+
+func (r Request) openStreams() (*streams, error) {
+	if r.Detached {
+		return ownTerminal(r.In, r.Copy)
 	}
+	return tap(r.In, r.Out, r.Err, r.Copy), nil
+}
+
+// launch gives the command and its variables, with the watch in that folder put in its way.
+func (r Request) launch(folder string) (command, environ []string, err error) {
 	var defaults []string
 	if r.CUDAAsMPS {
 		defaults = append(defaults, "PYTORCH_ENABLE_MPS_FALLBACK=1")
 	}
-	if r.Sink != nil { // or a window would show the output only at the end
-		defaults = append(defaults, "PYTHONUNBUFFERED=1", "PYTHONUTF8=1")
+	if r.Detached { // what goes through tee would otherwise show only at the end
+		defaults = append(defaults, "PYTHONUNBUFFERED=1", "TERM=xterm-256color", "PAGER=cat")
 	}
-	active := "VIRTUAL_ENV="
-	if _, err := os.Stat(filepath.Join(r.Prefix, "conda-meta")); err == nil {
-		active = "CONDA_PREFIX="
+	if _, err := os.Stat(r.Command[0]); err != nil { // a shell would hide that
+		return nil, nil, err
 	}
-	return append(append(defaults, os.Environ()...), before(filepath.Join(r.Prefix, "bin"), "PATH"), before(folder, "PYTHONPATH"), active+r.Prefix)
+	first := map[string]string{"PYTHONPATH": folder}
+	if !r.isPython() {
+		first["PATH"], err = writeShims(folder, r.Env.Prefix)
+	}
+	command, environ = r.Env.launch(r.Command, defaults, first)
+	return command, environ, err
 }
 
 // readScripts gives the scripts that show faults, by file name.

@@ -55,6 +55,10 @@ def hide_from_program(folder: str) -> None:
     def with_watch(path: str | None) -> str:
         return os.pathsep.join([folder, path] if path else [folder])
 
+    shims = os.path.join(folder, "bin")
+    if "PATH" in os.environ:  # a shell script's way to the watch, which a Python has no need of
+        places = os.environ["PATH"].split(os.pathsep)
+        os.environ["PATH"] = os.pathsep.join(place for place in places if place != shims)
     entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
     own = os.pathsep.join(entry for entry in entries if entry != folder)
     if own:

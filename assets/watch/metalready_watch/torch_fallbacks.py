@@ -85,7 +85,10 @@ class Listener:
 
 def watch(torch: Any) -> None:
     module: Any = warnings
-    ours = ("ignore", Listener(torch), UserWarning, None, 0)
+    ours = [
+        ("ignore", None, Warning, re.compile(__package__ + r"\.verify\."), 0),
+        ("ignore", Listener(torch), UserWarning, None, 0),
+    ]
     # Every change of the filters ends with this call, whose name changed in Python 3.14.
     name = next(n for n in ("_filters_mutated_lock_held", "_filters_mutated") if hasattr(module, n))
     mutated = getattr(module, name)
@@ -93,7 +96,7 @@ def watch(torch: Any) -> None:
     def stay_first() -> None:
         with SHIELD:
             filters = module._get_filters() if hasattr(module, "_get_filters") else module.filters
-            filters[:] = [ours, *(other for other in filters if other is not ours)]
+            filters[:] = [*ours, *(other for other in filters if other not in ours)]
         mutated()
 
     setattr(module, name, stay_first)

@@ -25,8 +25,12 @@ type Program struct {
 	In       io.Reader
 	Out, Err io.Writer
 	// Relay passes the signals that the app gets on to the program, as if it had been started itself.
-	Relay   bool
-	Started func(pid int) // may be nil
+	Relay bool
+	// OwnTerminal makes In, which must be a terminal, the one that controls it.
+	OwnTerminal bool
+	// Offspring lists all that a process has started, for when it is cancelled. It may be nil.
+	Offspring func(pid int) []int
+	Started   func(pid int) // may be nil
 }
 
 // Ending is how a Program ended.
@@ -36,10 +40,7 @@ type Ending struct {
 	PeakBytes int64 // the most memory that it, or one of its children, held; 0 if that is not known
 }
 
-// patienceAfterInterrupt is how long a cancelled program has to save its work.
-const patienceAfterInterrupt = 10 * time.Second
-
-// Attend runs a program to its end. Cancelling interrupts it as Ctrl-C would, and then kills it.
+// Attend runs a program to its end. Cancelling interrupts it as Ctrl-C would, and then ends it and all that it started.
 // It does not outlive the app. An error means that it did not start.
 func (r Runner) Attend(ctx context.Context, p Program) (Ending, error) {
 	argv := r.argv(Command{Path: p.Path, Args: p.Args})
@@ -49,48 +50,41 @@ func (r Runner) Attend(ctx context.Context, p Program) (Ending, error) {
 		Path: argv[0], Args: argv, Dir: p.Dir, Env: p.Env, Stdin: p.In, Stdout: p.Out, Stderr: p.Err,
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: !sharesTerminal}, WaitDelay: time.Second,
 	}
+	if p.OwnTerminal {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	}
 	signals := make(chan os.Signal, 8)
 	if p.Relay {
-		signal.Notify(signals, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2)
+		signal.Notify(signals, Heeded(syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2)...)
 		defer signal.Stop(signals)
+		// A reader that has gone, such as head, is the program's to meet, and must not end the app.
+		brokenPipes := make(chan os.Signal, 1)
+		signal.Notify(brokenPipes, syscall.SIGPIPE)
+		defer signal.Stop(brokenPipes)
 	}
 	if err := cmd.Start(); err != nil {
 		return Ending{}, err
 	}
-	target := cmd.Process.Pid
+	pid := cmd.Process.Pid
+	h := &helm{target: -pid}
+	if sharesTerminal {
+		h.target = pid
+	}
+	if p.Offspring != nil {
+		h.offspring = func() []int { return p.Offspring(pid) }
+	}
+	defer mind(h.target)()
 	if p.Started != nil {
-		p.Started(target)
+		p.Started(pid)
 	}
-	if !sharesTerminal {
-		target = -target
-	}
-	defer mind(target)()
 	ended := make(chan struct{})
-	defer close(ended)
-	go steer(ctx, target, signals, ended)
-	_ = cmd.Wait() // ProcessState holds the result
+	go func() {
+		_ = cmd.Wait() // ProcessState holds the result
+		close(ended)
+	}()
+	h.steer(ctx, signals, ended)
+	<-ended
 	return endingOf(cmd.ProcessState), nil
-}
-
-// steer signals a process, or with a negative number its group, until it has ended.
-func steer(ctx context.Context, target int, signals <-chan os.Signal, ended <-chan struct{}) {
-	cancelled := ctx.Done()
-	var overdue <-chan time.Time
-	for {
-		select {
-		case got := <-signals:
-			if typed := (got == syscall.SIGINT || got == syscall.SIGQUIT) && target > 0 && inForeground(); !typed {
-				_ = syscall.Kill(target, got.(syscall.Signal))
-			}
-		case <-cancelled:
-			_ = syscall.Kill(target, syscall.SIGINT)
-			cancelled, overdue = nil, time.After(patienceAfterInterrupt)
-		case <-overdue:
-			_ = syscall.Kill(target, syscall.SIGKILL)
-		case <-ended:
-			return
-		}
-	}
 }
 
 func endingOf(state *os.ProcessState) Ending {
@@ -123,7 +117,8 @@ func hasTerminal() bool {
 	return err == nil
 }
 
-func inForeground() bool {
+// InForeground reports whether the app may read its terminal.
+func InForeground() bool {
 	group, err := foregroundGroup()
 	return err == nil && group == syscall.Getpgrp()
 }

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"encoding/json"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +15,7 @@ import (
 
 // Run is what the user's own program did.
 type Run struct {
+	ID         string  `json:"id,omitempty"` // absent if it could not be kept
 	Program    string  `json:"program"`
 	ExitStatus int     `json:"exit_status"`
 	Signal     string  `json:"signal,omitempty"`
@@ -32,6 +35,18 @@ type Run struct {
 	Growth     *Growth   `json:"memory_growth,omitempty"`
 	Advice     *Advice   `json:"advice,omitempty"`
 	Verification
+	Wrote []string `json:"wrote,omitempty"` // the project's files that changed meanwhile
+	// IsUnderWay marks a run that has only been started, of which nothing else is known yet.
+	IsUnderWay bool `json:"-"`
+}
+
+// MarshalJSON gives a run that is under way no exit status.
+func (r Run) MarshalJSON() ([]byte, error) {
+	type ended Run
+	if r.IsUnderWay {
+		return json.Marshal(map[string]string{"id": r.ID, "program": r.Program})
+	}
+	return json.Marshal(ended(r))
 }
 
 // Detour is something that ran elsewhere than it was meant to.
@@ -64,6 +79,7 @@ func (r Run) Facts() [][2]string {
 		{"Time", time.Duration(r.Seconds*float64(time.Second)).Round(100*time.Millisecond).String() + onGPU},
 		{"Steps", r.Steps.String()},
 		{"Try first", r.Advice.String()},
+		{"Changed", Few(lists.Map(r.Wrote, filepath.Base))},
 	})
 }
 

@@ -87,6 +87,7 @@ try:
     F.linear(x, x[0].T)
 except RuntimeError as error:
     print(error, [frame.name for frame in traceback.extract_tb(error.__traceback__)])
+fresh()
 with warnings.catch_warnings(record=True) as caught:
     warnings.simplefilter("always")
     x[:1, :1, :1].std()

@@ -18,7 +18,7 @@ from .outcome import Unverifiable
 from .parts import Part, part_of
 from .schedule import OVERDRAFT, Schedule
 from .signatures import signature
-from .situation import is_in_backward, is_recording
+from .situation import is_in_backward, is_recording, quietly
 from .tap import VERIFYING, Tap
 from .tensors import changed, gpu_of, is_plain, tensors_in, wait_for
 
@@ -207,7 +207,7 @@ class Verifier:
         self.schedule.spent -= perf_counter() - began  # the GPU's backlog is the program's time
         try:
             with torch.no_grad():
-                return work()
+                return quietly(work)
         except Unverifiable as why:
             forward = places.here().of if str(why) in ("no-cpu", "refused") else ""
             if not forward:
