@@ -12,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"metalready/app/runs/kept"
+	"metalready/probes/base/child"
 	"metalready/probes/base/stored"
 	"metalready/probes/model/report"
 )
@@ -131,8 +132,16 @@ func (e Runner) Type(id, text string) error {
 // Stop interrupts a run as Ctrl-C would, ends it by force if need be, and returns when it is over.
 func (e Runner) Stop(ctx context.Context, id string) error {
 	run, err := e.findRun(id)
-	if err != nil || !run.IsAttended() {
+	if err != nil {
 		return err
+	}
+	defer func() { // its runner may have been killed before anyone minded the program
+		if entry, err := run.Read(); err == nil && entry.State == report.Lost {
+			child.KillMarked(entry.Mark())
+		}
+	}()
+	if !run.IsAttended() {
+		return nil
 	}
 	if err := run.AskToStop(); err != nil {
 		return err

@@ -71,7 +71,7 @@ func (k *keeper) connect(request *watch.Request) {
 	if k.run == "" {
 		return
 	}
-	request.Copy = k.output
+	request.Copy, request.Mark = k.output, k.entry.Mark()
 	request.Started = func() {
 		k.entry.Begun = true
 		_ = k.run.Save(k.entry) // or Start waits for the run's end

@@ -48,7 +48,7 @@ func TestTheSentenceAndItsFindings(t *testing.T) {
 }
 
 func TestAPythonThatNeverLoadedTheWatchIsNotTakenForAnIdleOne(t *testing.T) {
-	if old := (&Observed{}).Judge(Setting{}); !old.Unwatched || len(old.Notes) != 1 {
+	if old := (&Observed{isPython: true}).Judge(Setting{}); !old.Unwatched || len(old.Notes) != 1 {
 		t.Errorf("%+v", old)
 	}
 	if idle := (&Observed{events: []event{{Event: "start"}}}).Judge(Setting{}); idle.Unwatched || idle.Notes != nil {

@@ -45,6 +45,7 @@ type Request struct {
 	// Otherwise it gets the app's signals.
 	Detached bool
 	Sink     progress.Sink // gets the machine's load each second, and may be nil
+	Mark     string        // see child.Program
 	Started  func()        // may be nil
 	// Alert is told at once of wrong numbers, between two writes to Err. It may be nil.
 	Alert func(sentence string)
@@ -98,7 +99,7 @@ func Run(ctx context.Context, r Request) (*Observed, error) {
 	}()
 	seen.Ending, err = r.Runner.Attend(ctx, child.Program{
 		Path: command[0], Args: command[1:], Dir: r.Dir, Env: environ, In: streams.in, Out: streams.out, Err: streams.err,
-		Relay: !r.Detached, OwnTerminal: r.Detached, Offspring: procs.Offspring,
+		Relay: !r.Detached, OwnTerminal: r.Detached, Offspring: procs.Offspring, Mark: r.Mark,
 		Started: func(pid int) {
 			go func() { usage <- procs.Follow(sampling, r.System, pid, r.Sink) }()
 			if r.Started != nil {

@@ -39,6 +39,11 @@ type Entry struct {
 	Begun bool `json:"begun,omitempty"`
 }
 
+// Mark is the variable by which the run's processes are known.
+func (e Entry) Mark() string {
+	return "METALREADY_RUN=" + e.ID + "-" + strconv.FormatInt(e.Started.UnixNano(), 36)
+}
+
 // Command says what to run, and how.
 type Command struct {
 	Env       string   `json:"env"`

@@ -30,7 +30,9 @@ type Program struct {
 	OwnTerminal bool
 	// Offspring lists all that a process has started, for when it is cancelled. It may be nil.
 	Offspring func(pid int) []int
-	Started   func(pid int) // may be nil
+	// Mark is a variable, as NAME=VALUE, that it is given and no other program has. It may be "".
+	Mark    string
+	Started func(pid int) // may be nil
 }
 
 // Ending is how a Program ended.
@@ -49,6 +51,9 @@ func (r Runner) Attend(ctx context.Context, p Program) (Ending, error) {
 	cmd := &exec.Cmd{
 		Path: argv[0], Args: argv, Dir: p.Dir, Env: p.Env, Stdin: p.In, Stdout: p.Out, Stderr: p.Err,
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: !sharesTerminal}, WaitDelay: time.Second,
+	}
+	if p.Mark != "" {
+		cmd.Env = append(cmd.Environ(), p.Mark)
 	}
 	if p.OwnTerminal {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
@@ -71,9 +76,9 @@ func (r Runner) Attend(ctx context.Context, p Program) (Ending, error) {
 		h.target = pid
 	}
 	if p.Offspring != nil {
-		h.offspring = func() []int { return p.Offspring(pid) }
+		h.offspring = func() []int { return append(p.Offspring(pid), Marked(p.Mark)...) }
 	}
-	defer mind(h.target)()
+	defer mind(h.target, p.Mark)()
 	if p.Started != nil {
 		p.Started(pid)
 	}
@@ -127,21 +132,22 @@ func InForeground() bool {
 const minderName = "mr-minder"
 
 func init() {
-	if len(os.Args) != 2 || os.Args[0] != minderName {
+	if len(os.Args) != 3 || os.Args[0] != minderName {
 		return
 	}
 	if _, err := os.Stdin.Read(make([]byte, 1)); errors.Is(err, io.EOF) {
 		if target, err := strconv.Atoi(os.Args[1]); err == nil {
 			_ = syscall.Kill(target, syscall.SIGKILL)
 		}
+		KillMarked(os.Args[2])
 	}
 	os.Exit(0)
 }
 
 // mind starts a minder. The program runs all the same if that fails.
-func mind(target int) (dismiss func()) {
+func mind(target int, mark string) (dismiss func()) {
 	self, _ := ownExecutable()
-	minder := &exec.Cmd{Path: self, Args: []string{minderName, strconv.Itoa(target)}, SysProcAttr: &syscall.SysProcAttr{Setpgid: true}}
+	minder := &exec.Cmd{Path: self, Args: []string{minderName, strconv.Itoa(target), mark}, SysProcAttr: &syscall.SysProcAttr{Setpgid: true}}
 	lifeline, err := minder.StdinPipe()
 	if err != nil || minder.Start() != nil {
 		return func() {}
