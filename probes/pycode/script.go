@@ -41,6 +41,7 @@ type Script struct {
 	pitfalls  []pitfall
 	guards
 	workers
+	conduct
 	takings
 }
 
@@ -130,6 +131,7 @@ func (s *Script) scanCode(text string, cell int) {
 			s.judgeColab(statement, imports, cell)
 			s.bind(statement, imports)
 		}
+		s.judgeConduct(statement)
 		s.scanSettings(statement.Tokens, at)
 	}
 }
