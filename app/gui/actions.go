@@ -8,6 +8,7 @@ import (
 	"metalready/app/engine"
 	"metalready/app/inspect"
 	"metalready/app/job"
+	"metalready/app/runs"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 )
@@ -17,23 +18,22 @@ func (u *ui) perform(action report.Action, env string, from flow) func() {
 	if report.Actions[action.ID].Verb != "" {
 		return func() { u.change(action, env) }
 	}
+	if options, isRun := withOption(runs.Options{Env: env}, action); isRun {
+		return func() { u.showRunForm(options) }
+	}
 	return map[string]func(){
-		report.ActionNew:       u.showMachine,
-		report.ActionSetup:     func() { u.planSetup(engine.SetupOptions{Stack: action.Stack}) },
-		report.ActionProject:   func() { u.pickFolder(func(path string) { u.planProject(path) }) },
-		report.ActionCheck:     func() { u.check(inspect.CheckOptions{Env: env}) },
-		report.ActionCheckCPU:  func() { u.check(inspect.CheckOptions{Env: env, Device: report.CPU}) },
-		report.ActionDoctor:    func() { u.diagnose(env) },
-		report.ActionBundle:    func() { u.showBundle(env, nil, u.showHome) },
-		report.ActionJupyter:   func() { u.openIn(engine.OpenOptions{Env: env, Program: engine.Jupyter}) },
-		report.ActionRun:       func() { u.chooseProgram(env) },
-		report.ActionCUDAAsMPS: u.runAgainOnMPS,
-		report.ActionTF1:       u.runAgainAsTF1,
-		report.ActionOnCPU:     func() { u.runAgainOnCPU(action.Operations) },
-		report.ActionTraceNaN:  u.runAgainTracingNaN,
-		report.ActionCompiler:  u.installCompiler,
-		report.ActionCommand:   func() { u.app.Clipboard().SetContent(action.Command) },
-		report.ActionMyIndex:   u.withMyIndex(from, action.Host),
+		report.ActionNew:      u.showMachine,
+		report.ActionSetup:    func() { u.planSetup(engine.SetupOptions{Stack: action.Stack}) },
+		report.ActionProject:  func() { u.pickFolder(func(path string) { u.planProject(path) }) },
+		report.ActionCheck:    func() { u.check(inspect.CheckOptions{Env: env}) },
+		report.ActionCheckCPU: func() { u.check(inspect.CheckOptions{Env: env, Device: report.CPU}) },
+		report.ActionDoctor:   func() { u.diagnose(env) },
+		report.ActionBundle:   func() { u.showBundle(env, nil, u.showHome) },
+		report.ActionJupyter:  func() { u.openIn(engine.OpenOptions{Env: env, Program: engine.Jupyter}) },
+		report.ActionRun:      func() { u.askWhatToRun(env) },
+		report.ActionCompiler: u.installCompiler,
+		report.ActionCommand:  func() { u.app.Clipboard().SetContent(action.Command) },
+		report.ActionMyIndex:  u.withMyIndex(from, action.Host),
 	}[action.ID]
 }
 
@@ -49,8 +49,14 @@ func flowOf(id string) flow {
 	return flow{verb: row.Verb, title: row.Doing, takesIndex: row.TakesIndex, takesGuesses: row.TakesGuesses}
 }
 
-func (u *ui) change(action report.Action, env string) {
-	u.drive(flowOf(action.ID), func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
+func (u *ui) change(action report.Action, env string) { u.changeIn(flowOf(action.ID), action, env) }
+
+func (u *ui) changeIn(f flow, action report.Action, env string) {
+	if action.ID == report.ActionSync {
+		u.driveSync(f, env, nil)
+		return
+	}
+	u.drive(f, func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
 		return u.engine.PlanAction(ctx, action, env, choices)
 	})
 }
@@ -90,6 +96,13 @@ func (u *ui) switchGuard(env string, on bool) {
 func (u *ui) undo(env string) {
 	u.drive(flow{verb: "Undo", title: "Undoing"}, func(ctx context.Context, _ engine.Choices) (*engine.Change, error) {
 		return u.engine.PlanUndo(ctx, env)
+	})
+}
+
+// returnTo goes back to the state after an entry of the history.
+func (u *ui) returnTo(env string, entry int) {
+	u.drive(flow{verb: "Go Back", title: "Going back"}, func(ctx context.Context, _ engine.Choices) (*engine.Change, error) {
+		return u.engine.PlanUndoTo(ctx, env, entry)
 	})
 }
 

@@ -60,7 +60,7 @@ func (c *lossChart) draw(r *drawing, size fyne.Size) {
 		r.line(at(0, loss), at(1, loss), theme.ColorNameSeparator, 1)
 		r.label(strconv.FormatFloat(loss, 'g', 3, 64), at(0, loss).SubtractXY(left-6, 8))
 	}
-	r.label("guessing", at(1, workload.ChanceLoss).SubtractXY(52, 17))
+	r.label("nothing learned", at(1, workload.ChanceLoss).SubtractXY(92, 17))
 	share := func(i int) float64 { return min(1, float64(i*group)/float64(max(1, c.steps-1))) }
 	for i, mean := range means {
 		if i > 0 {

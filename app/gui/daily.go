@@ -13,6 +13,7 @@ import (
 
 	"metalready/app/engine"
 	"metalready/probes/model/report"
+	"metalready/probes/pyenv"
 )
 
 // useCard leads from a result into real work.
@@ -38,12 +39,27 @@ func (u *ui) openItems(env report.Env) []*fyne.MenuItem {
 				u.openIn(engine.OpenOptions{Env: env.Path, Program: engine.VSCode, Folder: folder})
 			})
 		}),
+		fyne.NewMenuItem("PyCharm…", func() { u.showInterpreter(env.Path) }),
 	}
+}
+
+// showInterpreter gives what PyCharm and other editors ask for.
+func (u *ui) showInterpreter(env string) {
+	u.aside(func(context.Context) func() {
+		python := pyenv.Interpreter(env)
+		return func() {
+			how := paragraph("In PyCharm's settings, choose Add Interpreter → Add Local Interpreter, select an existing one, and paste this path.")
+			u.open(dialog.NewCustom("Its Python interpreter", "OK", sized(container.NewVBox(how, u.copyable(python)), 480, 120), u.window))
+		}
+	})
 }
 
 // moreItems are what has no place on one of the page's tabs.
 func (u *ui) moreItems(env report.Env) []*fyne.MenuItem {
 	items := []*fyne.MenuItem{
+		fyne.NewMenuItem("Rename…", func() { u.askForName(env) }),
+		fyne.NewMenuItem(u.revealLabel(), func() { u.reveal(env.Path) }),
+		fyne.NewMenuItemSeparator(),
 		fyne.NewMenuItem("Export Its List of Packages…", func() { u.export(env.Path) }),
 		fyne.NewMenuItem("Export a Pack That Installs Offline…", func() { u.exportPack(env, "") }),
 		fyne.NewMenuItem("Export a Pack for Another Mac…", func() { u.askForRecording(func(folder string) { u.exportPack(env, folder) }) }),

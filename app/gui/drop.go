@@ -89,7 +89,7 @@ func (d drop) uses(ctx context.Context) []use {
 	case kind == ".py" || kind == ".ipynb":
 		uses := []use{build}
 		if chosen != nil && !isBare(*chosen) && len(paths) == 1 {
-			run := func() { u.showRunForm(runs.Options{Env: chosen.Path, Program: path}) }
+			run := func() { u.showRunForm(runs.Options{Env: chosen.Path, Program: path, Dir: filepath.Dir(path)}) }
 			uses = []use{{"Run It…", "Run it in " + chosen.Name + " or another environment, and learn whether it used the GPU.", run}, build}
 		}
 		if kind == ".ipynb" && holdsAnError(ctx, path) {
@@ -124,7 +124,13 @@ func (u *ui) usesOfFolder(_ context.Context, path string, build use) []use {
 	if pyenv.IsEnv(path) {
 		return []use{look(path)}
 	}
-	uses := []use{build}
+	var uses []use
+	for _, env := range u.engine.Inspect.Envs().Envs {
+		if env.Project != nil && home.SameFolder(env.Project.Folder, path) {
+			uses = append(uses, use{"Open Its Page", "It has the environment " + env.Name + " already. Run its code there.", func() { u.showProject(env.Path) }})
+		}
+	}
+	uses = append(uses, build)
 	for _, prefix := range pyenv.OfProject(u.engine.Inspect.System, u.engine.Inspect.UserHome, path) {
 		uses = append(uses, look(prefix))
 	}

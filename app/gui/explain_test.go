@@ -20,12 +20,18 @@ func TestPickingAnEnvironmentSettlesAnErrorAndGivesItsCure(t *testing.T) {
 	d.showExplain()
 	d.app.Clipboard().SetContent("  File \"train.py\", line 4\nModuleNotFoundError: No module named 'torch'")
 	d.tap("Paste")
-	d.see("does not have torch (likely)")
+	d.see("does not have torch (likely, but not certain)")
 	d.see("train.py, line 4")
 	d.pick("theirs")
-	d.see("torch is not installed (sure)")
+	d.see("torch is not installed\nWhy")
 	d.tap("Copy")
 	if got := d.app.Clipboard().Content(); got != prefix+"/bin/python -m pip install torch" {
 		t.Error(got)
 	}
+
+	d.showExplain()
+	d.app.Clipboard().SetContent("  File \"" + prefix + "/lib/python3.12/site-packages/timm/x.py\", line 4\nModuleNotFoundError: No module named 'torch'")
+	d.tap("Paste")
+	d.see("torch is not installed\nWhy")
+	d.see("theirs") // the picker shows what the paths gave
 }

@@ -8,9 +8,6 @@ import (
 	"fyne.io/fyne/v2/widget"
 )
 
-// loadSeconds is how far back a gauge looks.
-const loadSeconds = 120
-
 // gauge shows a figure above its recent course. It stays hidden until there is one.
 type gauge struct {
 	widget.BaseWidget
@@ -24,19 +21,26 @@ type gauge struct {
 func newGauge(caption string, floor float64, words func(float64) string) *gauge {
 	g := &gauge{words: words, course: &courseLine{floor: floor}, value: unwrapped(styled("", theme.SizeNameSubHeadingText, theme.ColorNameForeground, true))}
 	g.course.ExtendBaseWidget(g.course)
-	g.content, g.Hidden = card(tight(unwrapped(muted(caption)), g.value), g.course), true
+	g.content, g.Hidden = card(tight(clipped(muted(caption)), g.value, g.course)), true
 	g.ExtendBaseWidget(g)
 	return g
 }
 
 func (g *gauge) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(g.content) }
 
-func (g *gauge) add(value *float64) {
-	if value == nil {
+// set takes the readings, oldest first, of which some may be missing.
+func (g *gauge) set(readings []*float64) {
+	var values []float64
+	for _, reading := range readings {
+		if reading != nil {
+			values = append(values, *reading)
+		}
+	}
+	if values == nil {
 		return
 	}
-	g.course.values = append(g.course.values[max(0, len(g.course.values)-loadSeconds+1):], *value)
-	setText(g.value, g.words(*value))
+	g.course.values = values
+	setText(g.value, g.words(values[len(values)-1]))
 	g.course.Refresh()
 	g.Show()
 }
@@ -48,7 +52,7 @@ type courseLine struct {
 }
 
 func (c *courseLine) CreateRenderer() fyne.WidgetRenderer {
-	return &drawing{of: c, least: fyne.NewSize(80, 48), draw: c.draw}
+	return &drawing{of: c, least: fyne.NewSize(80, 32), draw: c.draw}
 }
 
 func (c *courseLine) draw(r *drawing, size fyne.Size) {

@@ -59,7 +59,7 @@ func (u *ui) environmentMenu() *fyne.Menu {
 	})
 	checking.Checked = !u.noCheck
 	return fyne.NewMenu("Environment",
-		item("Run Your Code…", fyne.KeyR, u.chooseProgram),
+		item("Run Your Code…", fyne.KeyR, u.askWhatToRun),
 		item("Add Packages…", fyne.KeyP, u.askForPackages),
 		item("Check", fyne.KeyT, action(report.ActionCheck)),
 		item("Repair…", fyne.KeyI, action(report.ActionRepair)),
@@ -106,8 +106,8 @@ func (u *ui) menu() *fyne.MainMenu {
 		menuItem("Copy Log", fyne.KeyL, withLog((*logView).copyShown)),
 		menuItem("Save Log…", fyne.KeyS, withLog((*logView).save)),
 	)
-	// macOS moves an item with exactly this label to the app's own menu.
-	help := fyne.NewMenu("Help", fyne.NewMenuItem("About", func() {
+	// macOS moves an item with exactly the label About to the app's own menu.
+	help := fyne.NewMenu("Help", fyne.NewMenuItem("MetalReady Guide", u.showGuide), fyne.NewMenuItem("About", func() {
 		u.open(dialog.NewInformation("MetalReady "+assets.Version, "Sets up, checks and repairs GPU machine learning on a Mac.", u.window))
 	}))
 	return fyne.NewMainMenu(file, u.environmentMenu(), log, u.appearanceMenu(), help)

@@ -93,15 +93,12 @@ func (u *ui) pythonSelect(f flow, options engine.ProjectOptions, python *report.
 
 const newestRelease, ownRelease = "The newest that works", "The project's own"
 
-func (u *ui) releaseSelect(f flow, options engine.ProjectOptions, release *report.Release) fyne.CanvasObject {
+func releaseSelect(release *report.Release, choose func(keep bool)) fyne.CanvasObject {
 	picker := &widget.Select{Options: []string{newestRelease, ownRelease}, Selected: newestRelease}
 	if release.Kept {
 		picker.Selected = ownRelease
 	}
-	picker.OnChanged = func(chosen string) {
-		options.KeepFramework = new(chosen == ownRelease)
-		u.driveProject(f, options)
-	}
+	picker.OnChanged = func(chosen string) { choose(chosen == ownRelease) }
 	return labelled(release.Framework, picker)
 }
 

@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2/test"
 	"fyne.io/fyne/v2/widget"
 
+	"metalready/app/runs"
 	"metalready/probes/base/child"
 	"metalready/probes/base/progress"
 	"metalready/probes/base/system"
@@ -18,17 +19,21 @@ import (
 
 func TestAGaugeAppearsWithItsFirstReading(t *testing.T) {
 	d := newDriver(t, nil)
-	d.log = newLogView(d.ui)
-	screen := newRunScreen(d.ui, "train.py")
-	screen.handle([]progress.Event{progress.Load{CPUPercent: new(40.0), Bytes: new(2e9)}})
-	if screen.gpu.Visible() || !screen.cpu.Visible() {
+	p := newRunPage(d.ui, &runs.Kept{KeptRun: report.KeptRun{Program: "train.py"}})
+	d.show(p.whileRunning())
+	loads := []progress.Load{{CPUPercent: new(40.0), Bytes: new(2e9)}}
+	p.showLive(runs.Live{Loads: loads})
+	g := p.gauges
+	if g.gpu.Visible() || !g.cpu.Visible() {
 		t.Fatal("a gauge shows with no reading, or hides with one")
 	}
-	screen.handle([]progress.Event{progress.Load{CPUPercent: new(41.0), Bytes: new(2e9), GPUPercent: new(87.0), GPUBytes: new(3e9)}})
+	loads = append(loads, progress.Load{CPUPercent: new(41.0), Bytes: new(2e9), GPUPercent: new(87.0), GPUBytes: new(3e9)})
+	p.showLive(runs.Live{Loads: loads, Alerts: []string{"addcdiv_ is wrong on this GPU.", "So is clamp."}})
 	d.see("87%")
 	d.see("3.0 GB")
-	if screen.gpu.Size().Width == 0 || screen.cpu.Position().X <= screen.gpuMemory.Position().X {
-		t.Errorf("the GPU's gauges got no room: %v beside %v", screen.gpu.Size(), screen.cpu.Position())
+	d.see("addcdiv_ is wrong on this GPU. (1 other will be in the report.)")
+	if g.gpu.Size().Width == 0 || g.cpu.Position().X <= g.gpuMemory.Position().X {
+		t.Errorf("the GPU's gauges got no room: %v beside %v", g.gpu.Size(), g.cpu.Position())
 	}
 }
 

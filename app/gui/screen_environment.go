@@ -2,7 +2,6 @@ package gui
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -11,6 +10,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"metalready/probes/base/lists"
 	"metalready/probes/model/report"
 )
 
@@ -61,13 +61,22 @@ type tab struct {
 }
 
 func (u *ui) tabsOf(env report.Env) []tab {
-	tabs := []tab{{"Packages", u.packagesTab}, {"Project and runs", u.runsTab}, {"Checks", u.checksTab}, {"History", u.historyTab}}
-	if isBare(env) {
-		return tabs[:1]
-	} else if !env.Managed {
-		return tabs[:3]
+	first, packages, checks := tab{"Runs", u.runsTab}, tab{"Packages", u.packagesTab}, tab{"Checks", u.checksTab}
+	if env.Project != nil {
+		first.title = "Project and runs"
 	}
-	return tabs
+	switch {
+	case isBare(env):
+		return []tab{packages}
+	case !env.Managed:
+		return []tab{first, packages, checks}
+	}
+	return []tab{first, packages, checks, {"History", u.historyTab}}
+}
+
+func (u *ui) showProject(env string) {
+	u.shelf.chosen, u.shelf.tab = env, projectTab
+	u.showHome()
 }
 
 func (u *ui) showTab(index int) {
@@ -110,7 +119,8 @@ func (u *ui) showChosen() {
 		}
 	}
 	title := container.NewBorder(nil, nil, nil, container.NewCenter(u.menusOf(env)), tight(clipped(heading(env.Name)), where))
-	p.body = container.NewBorder(container.NewVBox(title, notices, verdict, u.tabBar(tabs)), nil, nil, nil, body)
+	titles := lists.Map(tabs, func(t tab) string { return t.title })
+	p.body = container.NewBorder(container.NewVBox(title, notices, verdict, tabBar(titles, u.shelf.tab, u.showTab)), nil, nil, nil, body)
 	p.shelfChanged()
 	u.show(p)
 	fill := func() {
@@ -146,12 +156,12 @@ func (u *ui) menusOf(env report.Env) fyne.CanvasObject {
 }
 
 // tabBar is made of buttons, which unlike Fyne's tabs can be reached by keyboard.
-func (u *ui) tabBar(tabs []tab) fyne.CanvasObject {
+func tabBar(titles []string, shown int, show func(int)) fyne.CanvasObject {
 	bar := container.NewHBox()
-	for i, t := range tabs {
+	for i, title := range titles {
 		mark := newPanel(theme.ColorNamePrimary, 0xff, 1)
-		button := &widget.Button{Text: t.title, Importance: widget.LowImportance, OnTapped: func() { u.showTab(i) }}
-		mark.Hidden = i != u.shelf.tab
+		button := &widget.Button{Text: title, Importance: widget.LowImportance, OnTapped: func() { show(i) }}
+		mark.Hidden = i != shown
 		bar.Add(container.New(layout.NewCustomPaddedVBoxLayout(0), button, sized(mark, 0, 3)))
 	}
 	return container.New(layout.NewCustomPaddedVBoxLayout(0), bar, widget.NewSeparator())
@@ -160,9 +170,15 @@ func (u *ui) tabBar(tabs []tab) fyne.CanvasObject {
 func (u *ui) moveBy(key fyne.KeyName, tabs int) {
 	if by := map[fyne.KeyName]int{fyne.KeyUp: -1, fyne.KeyDown: 1}[key]; by != 0 {
 		u.sidebar.step(by)
-	} else if at := slices.Index([]fyne.KeyName{fyne.KeyLeft, "", fyne.KeyRight}, key); at >= 0 {
-		u.showTab((u.shelf.tab + tabs + at - 1) % tabs)
+	} else if next, moved := tabAfter(key, u.shelf.tab, tabs); moved {
+		u.showTab(next)
 	}
+}
+
+// tabAfter gives the tab that an arrow key leads to.
+func tabAfter(key fyne.KeyName, shown, tabs int) (next int, moved bool) {
+	by := map[fyne.KeyName]int{fyne.KeyLeft: -1, fyne.KeyRight: 1}[key]
+	return (shown + tabs + by) % tabs, by != 0
 }
 
 func (u *ui) takeNotices() (shown []fyne.CanvasObject) {

@@ -66,7 +66,7 @@ func (u *ui) explain(options inspect.ExplainOptions, read reader) {
 		envs := u.engine.Inspect.Envs().Envs
 		return func() {
 			u.log = nil
-			u.showResult(result, flow{}, envPicker(envs, options.Env, func(picked string) {
+			u.showResult(result, flow{}, envPicker(envs, cmp.Or(pathOf(result.Env), options.Env), func(picked string) {
 				options.Env = picked
 				u.explain(options, read)
 			})...)

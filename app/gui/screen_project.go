@@ -34,11 +34,16 @@ func (u *ui) planProject(paths ...string) {
 
 func (u *ui) driveProject(f flow, options engine.ProjectOptions) {
 	f.form = func(f flow, proposal *report.Report) *planForm { return u.projectForm(f, options, proposal) }
+	end := f.end
+	if end == nil {
+		end = u.showOutcome
+	}
 	f.end = func(f flow, result *report.Report, err error) {
 		if result != nil && result.Plan == nil && len(result.Parts) > 0 {
+			f.end = end
 			u.showParts(f, options, result)
 		} else {
-			u.showOutcome(f, result, err)
+			end(f, result, err)
 		}
 	}
 	u.drive(f, func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
@@ -89,7 +94,10 @@ func (u *ui) projectForm(f flow, options engine.ProjectOptions, proposal *report
 		grid.Add(labelled("As of", date))
 	}
 	if release := read.Release; release != nil {
-		grid.Add(u.releaseSelect(f, options, release))
+		grid.Add(releaseSelect(release, func(keep bool) {
+			options.KeepFramework = &keep
+			u.driveProject(f, options)
+		}))
 	}
 	if len(proposal.Parts) > 0 {
 		grid.Add(u.partSelect(f, options, proposal.Parts))
@@ -124,7 +132,7 @@ func requirementRow(line report.Requirement) fyne.CanvasObject {
 	asked, gets := clipped(paragraph(line.Line)), clipped(paragraph(line.Result()))
 	cells := tight(container.NewGridWithColumns(2, asked, gets))
 	if !line.IsPlain() {
-		cells.Add(muted(line.Reason))
+		cells.Add(muted(inWindowWords(line.Reason)))
 	}
 	fate := unwrapped(styled(line.Outcome.Word(), theme.SizeNameText, colour, true))
 	return container.NewBorder(widget.NewSeparator(), nil, sized(container.NewVBox(fate), 96, 0), nil, cells)

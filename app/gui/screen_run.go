@@ -1,175 +1,178 @@
 package gui
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
-	"github.com/dustin/go-humanize"
-	"github.com/kballard/go-shellquote"
 
 	"metalready/app/runs"
-	"metalready/probes/base/child"
-	"metalready/probes/base/progress"
+	"metalready/probes/base/lists"
 	"metalready/probes/model/report"
 )
 
-// runLines is how many of a program's lines the window holds.
-const runLines = 20_000
+const (
+	redirectLabel = "Send CUDA to the Mac's GPU"
+	tf1Label      = "Run as TensorFlow 1"
+	verifyLabel   = "Verify the GPU's numbers against the CPU"
 
-func (u *ui) chooseProgram(env string) {
-	u.pickFile(func(path string) { u.showRunForm(runs.Options{Env: env, Program: path}) })
-}
+	anyDevice, onlyCPU, onlyGPU = "Whichever the code chooses", "The CPU only", "The GPU, and fail if it goes unused"
+)
 
-// showRunForm asks how to run a script or a notebook.
+var deviceOf = map[string]string{anyDevice: "", onlyCPU: report.CPU, onlyGPU: report.GPU}
+
+func (u *ui) askWhatToRun(env string) { u.showRunForm(runs.Options{Env: env}) }
+
+// showRunForm asks what to run and how, starting from some options.
 func (u *ui) showRunForm(options runs.Options) {
-	envs := u.shelf.envs
-	if at := slices.IndexFunc(envs, func(env report.Env) bool { return env.Managed }); options.Env == "" && at >= 0 {
-		options.Env = envs[at].Path
+	ours := lists.Find(u.shelf.envs, func(env report.Env) bool { return env.Managed })
+	if options.Env == "" && ours != nil {
+		options.Env = ours.Path
 	}
-	picker := envSelect(envs, "", options.Env, func(path string) { options.Env = path })
-	program, arguments := u.newField(options.Program, ""), u.newField(shellquote.Join(options.Args...), "--epochs 3")
-	module := &widget.Check{Text: "It is a module's name, as after python -m", Checked: options.Module}
-	redirect := &widget.Check{Text: "Send code for NVIDIA GPUs (CUDA) to the Mac's GPU", Checked: options.CUDAAsMPS}
-	asTF1 := &widget.Check{Text: "It was written for TensorFlow 1", Checked: options.TF1}
-	devices := map[string]string{"Whichever the code chooses": "", "The CPU only": report.CPU, "The GPU, and fail if it goes unused": report.GPU}
-	device := &widget.Select{Options: []string{"Whichever the code chooses", "The CPU only", "The GPU, and fail if it goes unused"}}
-	for label, value := range devices {
-		if value == options.Device {
-			device.Selected = label
-		}
-	}
-	start := primary("Run", func() {
-		var err error
-		if options.Args, err = shellquote.Split(arguments.Text); err != nil {
-			u.showError(report.BadRequest("A quote in the arguments is not closed", "Write them as you would in a terminal."))
-			return
-		}
-		options.Program, options.Module, options.CUDAAsMPS, options.Device = program.Text, module.Checked, redirect.Checked, devices[device.Selected]
-		options.TF1 = asTF1.Checked
-		u.run(options)
+	u.page.step = offPath
+	u.wait("Opening…", func(context.Context) func() {
+		options.Dir = cmp.Or(options.Dir, u.engine.Runs.FolderFor(options.Env))
+		onCPU := u.engine.Runs.OnCPUFor(options)
+		return func() { newRunForm(u, options, onCPU).show() }
 	})
-	program.OnSubmitted, arguments.OnSubmitted = func(string) { press(start) }, func(string) { press(start) }
+}
+
+type runForm struct {
+	ui              *ui
+	options         runs.Options // as they came, but for Env
+	command, folder *field
+	device          *widget.Select
+
+	redirect, asTF1, verify, traceNaN *widget.Check
+
+	onCPU []string        // the project's operations
+	stay  []*widget.Check // one for each of those
+}
+
+func newRunForm(u *ui, options runs.Options, onCPU []string) *runForm {
+	f := &runForm{
+		ui: u, options: options, onCPU: onCPU,
+		command:  u.newField(commandLine(options), "train.py --epochs 3"),
+		folder:   u.newField(options.Dir, ""),
+		device:   &widget.Select{Options: []string{anyDevice, onlyCPU, onlyGPU}},
+		redirect: &widget.Check{Text: redirectLabel, Checked: options.CUDAAsMPS},
+		asTF1:    &widget.Check{Text: tf1Label, Checked: options.TF1},
+		verify:   &widget.Check{Text: verifyLabel, Checked: !options.NoVerify},
+		traceNaN: &widget.Check{Text: "Find where a NaN begins, which is slow", Checked: options.TraceNaN},
+	}
+	for label, device := range deviceOf {
+		if device == options.Device {
+			f.device.Selected = label
+		}
+	}
+	for _, name := range onCPU {
+		f.stay = append(f.stay, &widget.Check{Text: "Keep " + name + " on the CPU", Checked: true})
+	}
+	return f
+}
+
+func (f *runForm) show() {
+	u := f.ui
+	start := primary("Run", nil)
+	start.OnTapped = func() { f.submit(start) }
+	f.command.OnSubmitted = func(string) { press(start) }
+	f.folder.OnSubmitted = f.command.OnSubmitted
+	chooseFile := widget.NewButton("Choose File…", func() { u.pickFile(f.takeProgram) })
+	chooseFolder := widget.NewButton("Choose…", func() { u.pickFolder(f.folder.SetText) })
+	ticks := container.NewVBox(f.redirect, f.asTF1, f.verify, f.traceNaN)
+	for _, box := range f.stay {
+		ticks.Add(box)
+	}
 	form := widget.NewForm(
-		widget.NewFormItem("Program", program), widget.NewFormItem("", module), widget.NewFormItem("Arguments", arguments),
-		widget.NewFormItem("Environment", picker), widget.NewFormItem("Device", device), widget.NewFormItem("", redirect),
-		widget.NewFormItem("", asTF1),
+		widget.NewFormItem("Command", container.NewBorder(nil, nil, nil, chooseFile, f.command)),
+		widget.NewFormItem("In the folder", container.NewBorder(nil, nil, nil, chooseFolder, f.folder)),
+		widget.NewFormItem("Environment", envSelect(u.shelf.envs, "", f.options.Env, func(path string) { f.options.Env = path })),
+		widget.NewFormItem("Device", f.device),
+		widget.NewFormItem("", ticks),
 	)
-	about := muted("It runs in its own folder, as Python would run it. A notebook is run into a copy. Afterwards you learn whether it used the GPU, and what held it back.")
-	u.show(page{title: "Run your code", body: scrolling(about, card(form)), back: widget.NewButton("Cancel", u.showHome), primary: start})
-}
-
-// run shows a program's output and the machine's load, and then its report.
-func (u *ui) run(options runs.Options) {
-	u.beginJob()
-	u.log.limit = runLines
-	screen := newRunScreen(u, filepath.Base(options.Program))
-	events := &relay{post: u.post, deliver: screen.handle, limit: runLines}
-	options.Ahead = func(findings []report.Finding) { u.post(func() { screen.showAhead(findings) }) }
-	options.Alert = func(sentence string) { u.post(func() { screen.show(notice("fail", sentence)) }) }
-	u.background(func(ctx context.Context) func() {
-		options.Dir = filepath.Dir(options.Program)
-		if options.Module {
-			options.Dir = u.engine.Runs.FolderFor(options.Env)
-		}
-		output := child.Lines(func(line string) { events.send(progress.Line(line)) })
-		options.Out, options.Err = output, output
-		result, _ := u.engine.Runs.Watch(ctx, options, events.send) // the report tells of any error
-		output.Close()
-		return func() {
-			events.flush()
-			u.lastRun = options
-			u.refresh()
-			u.showResult(result, flow{again: func() { u.showRunForm(options) }})
-		}
+	about := muted("Give a script, a notebook or any command, as you would in a terminal. It goes on even if you quit MetalReady.")
+	u.show(page{
+		env: f.options.Env, title: "Run your code", body: scrolling(about, card(form)),
+		back: widget.NewButton("Cancel", u.showHome), primary: start,
 	})
-	u.working = true
-}
-
-// runCard gives the facts of a finished run, and saves its report as `run --report` does.
-func (u *ui) runCard(result *report.Report) fyne.CanvasObject {
-	save := widget.NewButton("Save Report…", func() { u.saveAs("run.json", result.WriteJSON, nil) })
-	return card(container.NewBorder(nil, nil, nil, container.NewVBox(save), facts(result.Run.Facts()...)))
-}
-
-func (u *ui) runAgainOnMPS() {
-	u.lastRun.CUDAAsMPS = true
-	u.run(u.lastRun)
-}
-
-func (u *ui) runAgainAsTF1() {
-	u.lastRun.TF1 = true
-	u.run(u.lastRun)
-}
-
-func (u *ui) runAgainOnCPU(operations []string) {
-	u.lastRun.OnCPU = operations
-	u.run(u.lastRun)
-}
-
-func (u *ui) runAgainTracingNaN() {
-	u.lastRun.TraceNaN = true
-	u.run(u.lastRun)
-}
-
-// runScreen is shown while the user's program runs.
-type runScreen struct {
-	ui                          *ui
-	gpu, gpuMemory, cpu, memory *gauge
-	top                         *fyne.Container
-}
-
-func newRunScreen(u *ui, name string) *runScreen {
-	percent := func(value float64) string { return fmt.Sprintf("%.0f%%", value) }
-	bytes := func(value float64) string { return humanize.Bytes(uint64(value)) }
-	s := &runScreen{
-		ui: u, gpu: newGauge("GPU", 100, percent), gpuMemory: newGauge("GPU memory (whole Mac)", 1e9, bytes),
-		cpu: newGauge("CPU", 100, percent), memory: newGauge("Memory", 1e9, bytes),
+	if f.command.Text != "" {
+		f.command.Append(" ") // puts the cursor where the arguments go
+		f.command.TypedKey(&fyne.KeyEvent{Name: fyne.KeyEnd})
 	}
-	s.top = container.NewVBox(container.NewGridWithRows(1, s.gpu, s.gpuMemory, s.cpu, s.memory))
-	stop := widget.NewButton("Stop", nil)
-	stop.OnTapped = func() {
-		stop.SetText("Stopping…")
-		stop.Disable()
-		u.abandon()
+	u.window.Canvas().Focus(f.command)
+}
+
+func (f *runForm) takeProgram(path string) {
+	f.folder.SetText(filepath.Dir(path))
+	f.command.SetText(commandLine(runs.Options{Program: path, Dir: filepath.Dir(path)}))
+}
+
+// chosen gives the options of the form, but for the command.
+func (f *runForm) chosen() runs.Options {
+	options := runs.Options{
+		Env: f.options.Env, Dir: strings.TrimSpace(f.folder.Text), Device: deviceOf[f.device.Selected],
+		CUDAAsMPS: f.redirect.Checked, TF1: f.asTF1.Checked, NoVerify: !f.verify.Checked, TraceNaN: f.traceNaN.Checked,
 	}
-	u.show(page{title: "Running " + name, body: container.NewBorder(s.top, nil, nil, nil, u.log.content), others: []*widget.Button{stop}})
-	return s
-}
-
-func (s *runScreen) showAhead(findings []report.Finding) {
-	s.show(notice("warn", findings[0].Title+". "+findings[0].Evidence))
-}
-
-func (s *runScreen) show(notice fyne.CanvasObject) {
-	s.top.Add(notice)
-	s.ui.window.Content().Refresh()
-}
-
-func (s *runScreen) hiddenGauges() [4]bool {
-	return [4]bool{s.gpu.Hidden, s.gpuMemory.Hidden, s.cpu.Hidden, s.memory.Hidden}
-}
-
-func (s *runScreen) handle(events []progress.Event) {
-	var lines []string
-	for _, event := range events {
-		switch event := event.(type) {
-		case progress.Line:
-			lines = append(lines, string(event))
-		case progress.Load:
-			before := s.hiddenGauges()
-			s.gpu.add(event.GPUPercent)
-			s.gpuMemory.add(event.GPUBytes)
-			s.cpu.add(event.CPUPercent)
-			s.memory.add(event.Bytes)
-			if s.hiddenGauges() != before {
-				s.ui.window.Content().Refresh() // the log and the other gauges must make room
+	if slices.ContainsFunc(f.stay, func(box *widget.Check) bool { return !box.Checked }) {
+		options.OnCPU = []string{runs.NoneOnCPU}
+		for i, box := range f.stay {
+			if box.Checked {
+				options.OnCPU = append(options.OnCPU, f.onCPU[i])
 			}
 		}
 	}
-	s.ui.log.append(lines...)
+	return options
+}
+
+func (f *runForm) submit(start *widget.Button) {
+	u, options, line := f.ui, f.chosen(), f.command.Text
+	u.startRun(start, func(ctx context.Context) (runs.Options, error) {
+		if below, isInHome := strings.CutPrefix(options.Dir+"/", "~/"); isInHome {
+			options.Dir = filepath.Join(u.engine.UserHome, below)
+		}
+		if !filepath.IsAbs(options.Dir) {
+			return options, report.BadRequest("It needs a folder to run in", "Choose one, or type its whole path.")
+		}
+		words, err := parseCommand(ctx, line, options.Dir)
+		if err == nil {
+			options.Program, options.Args = words[0], words[1:]
+		}
+		return options, err
+	})
+}
+
+// runButton starts a run in one click.
+func (u *ui) runButton(label string, options func() runs.Options) *widget.Button {
+	button := widget.NewButton(label, nil)
+	button.OnTapped = func() {
+		chosen := options()
+		u.startRun(button, func(context.Context) (runs.Options, error) { return chosen, nil })
+	}
+	return button
+}
+
+// startRun leaves the page as it is until the run has begun, so that a refusal loses nothing that was
+// typed. Its button is off meanwhile, so that a double click starts one run.
+func (u *ui) startRun(button *widget.Button, prepare func(context.Context) (runs.Options, error)) {
+	button.Disable()
+	from := u.page.body
+	u.aside(func(ctx context.Context) func() {
+		options, err := prepare(ctx)
+		var run report.KeptRun
+		if err == nil {
+			run, err = u.engine.Runs.Start(ctx, options)
+		}
+		return func() {
+			button.Enable()
+			u.showError(err)
+			if err == nil && u.page.body == from {
+				u.showRun(run.ID)
+			}
+		}
+	})
 }

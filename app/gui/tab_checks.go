@@ -39,7 +39,7 @@ func (u *ui) checkCards(env report.Env, checks []report.Check) fyne.CanvasObject
 	cards = append(cards, card(
 		offer(check("Quick Check", inspect.CheckOptions{}), "Trains ResNet50 for a few steps, and compares the numbers with the right ones. It takes about a minute."),
 		offer(check("What Can It Train?", inspect.CheckOptions{All: true}), "Tries the kinds of model that often fail on a Mac, and times the GPU against the CPU."),
-		offer(check("Apple's Whole Sample", inspect.CheckOptions{Full: true}), "Downloads 169 MB of pictures, and trains on them for five rounds."),
+		offer(check("Full Training Run", inspect.CheckOptions{Full: true}), "Trains Apple's sample model on real pictures for five epochs. It downloads 169 MB."),
 		offer(onOne, "Shows whether a fault is the GPU's."),
 		offer(u.actionButton(report.ActionDoctor, env.Path), "Reads every file for damage and for versions that do not fit. It runs nothing."),
 	))

@@ -34,14 +34,19 @@ func (u *ui) historyCards(env report.Env, listing *report.Report) fyne.CanvasObj
 	if !listing.Env.CanUndo {
 		undo.Disable()
 	}
-	free := widget.NewButton("Free Space in All…", func() { u.clean(engine.CleanOptions{States: true}) })
+	free := widget.NewButton("Free Disk Space…", func() { u.clean(engine.CleanOptions{States: true}) })
 	cards := []fyne.CanvasObject{container.NewBorder(nil, nil, nil, container.NewCenter(container.NewHBox(free, undo)), disk)}
 	for _, event := range slices.Backward(listing.History) {
 		words := tight(container.NewBorder(nil, nil, nil, unwrapped(muted(event.Time.Local().Format(time.DateTime))), strong(event.Summary)))
 		for _, line := range report.DescribeMoves(event.Moves) {
 			words.Add(paragraph(line))
 		}
-		cards = append(cards, card(words))
+		if !event.CanReturn {
+			cards = append(cards, card(words))
+			continue
+		}
+		back := widget.NewButton("Go Back to This…", func() { u.returnTo(env.Path, event.Number) })
+		cards = append(cards, card(words, container.NewHBox(back)))
 	}
 	return scrolling(cards...)
 }
