@@ -31,6 +31,8 @@ type page struct {
 	// with neither belongs where the last one did.
 	env, place   string
 	shelfChanged func()             // called when more is known of the environments
+	onRuns       func()             // called when the list of runs has changed
+	run          string             // the id of the run that it shows, whose row the sidebar marks
 	arrows       func(fyne.KeyName) // what the arrow keys do
 	title        string
 	body         fyne.CanvasObject

@@ -37,6 +37,7 @@ type ui struct {
 	post func(func())
 
 	shelf   shelf
+	runs    []report.KeptRun // the newest first
 	sidebar *sidebar
 	dialog  dialog.Dialog // the one that Escape closes
 	page    page
