@@ -68,9 +68,9 @@ func TestLivingWithAnEnvironment(t *testing.T) {
 		d.tap("Run It…")
 		d.tap("Run")
 		d.see("on the CPU.")
-		d.tap("Close")
-		d.tap("Project and runs")
-		d.see("train.py, now")
+		d.tap("Back")
+		d.tap("Open")
+		d.see("sum ")
 	})
 	step("add, remove and Undo", func() {
 		d.tap("Packages")
