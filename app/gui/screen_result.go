@@ -194,8 +194,12 @@ func (o outcome) stacksCard(actions []report.Action) fyne.CanvasObject {
 }
 
 func (u *ui) errorCard(err error) fyne.CanvasObject {
-	failure := job.Failure(err)
-	return outcome{ui: u, result: failure}.findingCard(failure.Findings[0])
+	return u.findingCard(job.Failure(err).Findings[0], nil, flow{})
+}
+
+// findingCard shows a finding apart from any report.
+func (u *ui) findingCard(finding report.Finding, env *report.Env, f flow) fyne.CanvasObject {
+	return outcome{ui: u, result: &report.Report{Env: env}, flow: f}.findingCard(finding)
 }
 
 func (o outcome) findingCard(finding report.Finding) fyne.CanvasObject {
