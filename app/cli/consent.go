@@ -25,7 +25,7 @@ func (c *consent) addFlags(command *cobra.Command) {
 func (a *app) changing(command *cobra.Command, plan func(ctx context.Context, args []string) (*engine.Change, error)) *cobra.Command {
 	var c consent
 	c.addFlags(command)
-	command.Run = a.action(func(ctx context.Context, args []string) (*report.Report, error) {
+	command.Run = a.actionOnEnv(func(ctx context.Context, args []string) (*report.Report, error) {
 		return a.drive(ctx, c, func(ctx context.Context) (*engine.Change, error) { return plan(ctx, args) })
 	})
 	return command

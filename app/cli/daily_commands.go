@@ -14,7 +14,7 @@ import (
 func (a *app) openCommand() *cobra.Command {
 	var c consent
 	var newWindow bool
-	options := engine.OpenOptions{Folder: "."}
+	options := engine.OpenOptions{Here: true}
 	command := &cobra.Command{
 		Use: "open terminal|jupyter|vscode [FOLDER]", Short: "Open an activated shell, JupyterLab or VS Code on an environment",
 		ValidArgs: []string{engine.Terminal, engine.Jupyter, engine.VSCode},
@@ -22,7 +22,7 @@ func (a *app) openCommand() *cobra.Command {
 			return cobra.OnlyValidArgs(command, args[:1])
 		}),
 		Example: "  metalready open terminal\n  metalready open jupyter ~/coursework",
-		Run: a.action(func(ctx context.Context, args []string) (*report.Report, error) {
+		Run: a.actionOnEnv(func(ctx context.Context, args []string) (*report.Report, error) {
 			if options.Program = args[0]; len(args) > 1 {
 				options.Folder = args[1]
 			}
@@ -62,7 +62,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Use: "export", Short: "Write an environment.yml and the list of exact versions, or a pack that installs with no network", Args: cobra.NoArgs,
 		Example: "  metalready export --out ~/thesis\n  metalready export --pack course.metalpack --for lab-mac/machine",
 	}
-	command.Run = a.action(func(ctx context.Context, _ []string) (*report.Report, error) {
+	command.Run = a.actionOnEnv(func(ctx context.Context, _ []string) (*report.Report, error) {
 		switch given := command.Flags().Changed; {
 		case given("pack") && (options.Pack == "" || given("out")):
 			return nil, report.BadRequest("It is not clear where to write", "Give a file to --pack, or a folder to --out.")
@@ -86,7 +86,8 @@ func (a *app) removeCommand() *cobra.Command {
 	var all bool
 	command := &cobra.Command{
 		Use: "remove [ENV]", Short: "Delete one environment, or everything that MetalReady made", Args: cobra.MaximumNArgs(1),
-		Example: "  metalready remove --env coursework\n  metalready remove --all --dry-run",
+		Example:     "  metalready remove --env coursework\n  metalready remove --all --dry-run",
+		Annotations: map[string]string{namesEnvByArgument: "yes"},
 	}
 	envFlag(command, &env)
 	command.Flags().BoolVar(&all, "all", false, "every environment, the downloads, and a Miniforge that MetalReady installed")
@@ -102,6 +103,23 @@ func (a *app) removeCommand() *cobra.Command {
 		case len(args) == 1:
 			env = args[0]
 		}
-		return a.engine.PlanRemove(ctx, env)
+		record, err := a.engine.FindOursSurely(env)
+		if err != nil {
+			return nil, err
+		}
+		return a.engine.PlanRemove(ctx, record.Name)
+	})
+}
+
+func (a *app) renameCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "rename ENV NAME", Short: "Give an environment another name, and the folder of that name", Args: cobra.ExactArgs(2),
+		Example: "  metalready rename pytorch thesis",
+	}
+	return a.changing(command, func(ctx context.Context, args []string) (*engine.Change, error) {
+		if args[0] == "" {
+			return nil, report.BadRequest("It is not clear what to rename", "Name the environment, then its new name.")
+		}
+		return a.engine.PlanRename(ctx, args[0], args[1])
 	})
 }

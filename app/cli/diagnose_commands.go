@@ -27,7 +27,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "doctor", Short: "Inspect an environment without running anything in it", Args: cobra.NoArgs,
 		Example: "  metalready doctor --env ~/venv-metal\n  metalready doctor --env .\n  metalready doctor --deep",
-		Run: a.action(func(ctx context.Context, _ []string) (*report.Report, error) {
+		Run: a.actionOnEnv(func(ctx context.Context, _ []string) (*report.Report, error) {
 			return a.engine.Inspect.Doctor(ctx, options)
 		}),
 	}

@@ -91,7 +91,7 @@ func (a *app) packagesCommand() *cobra.Command {
 	var env string
 	command := &cobra.Command{
 		Use: "packages", Short: "List what is installed, and why", Args: cobra.NoArgs, Example: "  metalready packages",
-		Run: a.action(func(ctx context.Context, _ []string) (*report.Report, error) {
+		Run: a.actionOnEnv(func(ctx context.Context, _ []string) (*report.Report, error) {
 			return a.engine.Inspect.Packages(ctx, env)
 		}),
 	}
@@ -103,7 +103,7 @@ func (a *app) historyCommand() *cobra.Command {
 	var env string
 	command := &cobra.Command{
 		Use: "history", Short: "List the changes to an environment", Args: cobra.NoArgs, Example: "  metalready history",
-		Run: a.action(func(context.Context, []string) (*report.Report, error) { return a.engine.Inspect.History(env) }),
+		Run: a.actionOnEnv(func(context.Context, []string) (*report.Report, error) { return a.engine.Inspect.History(env) }),
 	}
 	envFlag(command, &env)
 	return command

@@ -100,6 +100,7 @@ func (p *printer) report(r *report.Report) {
 		p.line("%s", p.paint(bold, r.Exception.String()))
 		p.field("Where", r.Exception.Place())
 	}
+	p.lastLines(r.LastLines)
 	for _, finding := range r.Findings {
 		p.finding(finding)
 	}
@@ -188,10 +189,24 @@ func (p *printer) packages(packages []report.Installed) {
 
 func (p *printer) history(events []report.Event) {
 	for _, event := range events {
-		p.line("%s  %s", event.Time.Local().Format(time.DateTime), p.paint(bold, event.Summary))
+		kept := ""
+		if event.CanReturn {
+			kept = fmt.Sprintf("  (kept: undo --to %d)", event.Number)
+		}
+		p.line("%2d  %s  %s%s", event.Number, event.Time.Local().Format(time.DateTime), p.paint(bold, event.Summary), kept)
 		for _, line := range report.DescribeMoves(event.Moves) {
 			p.line("    %s", line)
 		}
+	}
+}
+
+func (p *printer) lastLines(lines []string) {
+	if len(lines) > 0 {
+		p.gap()
+		p.line("%s", p.paint(bold, "Its last lines"))
+	}
+	for _, line := range lines {
+		p.line("  %s", line)
 	}
 }
 

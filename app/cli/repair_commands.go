@@ -27,12 +27,19 @@ func (a *app) repairCommand() *cobra.Command {
 
 func (a *app) undoCommand() *cobra.Command {
 	var env string
+	var entry int
 	command := &cobra.Command{
-		Use: "undo", Short: "Take an environment's last change back", Args: cobra.NoArgs,
-		Example: "  metalready undo    a second undo takes this one back",
+		Use: "undo", Short: "Take an environment's last change back, or go back further", Args: cobra.NoArgs,
+		Example: "  metalready undo    a second undo takes this one back\n  metalready undo --to 3    as it was after entry 3 of `metalready history`",
 	}
 	envFlag(command, &env)
-	return a.changing(command, func(ctx context.Context, _ []string) (*engine.Change, error) { return a.engine.PlanUndo(ctx, env) })
+	command.Flags().IntVar(&entry, "to", 0, "go back to the state after entry `N` of the history")
+	return a.changing(command, func(ctx context.Context, _ []string) (*engine.Change, error) {
+		if command.Flags().Changed("to") {
+			return a.engine.PlanUndoTo(ctx, env, entry)
+		}
+		return a.engine.PlanUndo(ctx, env)
+	})
 }
 
 func (a *app) cleanCommand() *cobra.Command {
@@ -67,7 +74,7 @@ func (a *app) bundleCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "bundle --out FILE", Short: "Export a diagnostic bundle that is safe to post", Args: cobra.NoArgs,
 		Example: "  metalready bundle --out metalready.zip\n  metalready bundle --dry-run | less    read it first",
-		Run: a.action(func(ctx context.Context, _ []string) (*report.Report, error) {
+		Run: a.actionOnEnv(func(ctx context.Context, _ []string) (*report.Report, error) {
 			if err := requireRoomFor(out, c.yes || bundle.IsBundle(out)); err != nil && !c.dryRun {
 				return nil, err
 			}

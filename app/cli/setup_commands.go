@@ -20,7 +20,7 @@ func fromFlag(command *cobra.Command, from *string) {
 }
 
 func envFlag(command *cobra.Command, env *string) {
-	command.Flags().StringVar(env, "env", "", "an environment's `name or path` (default: the one last set up)")
+	command.Flags().StringVar(env, "env", "", "an environment's `name or path`, or its project's folder (default: this folder's project's, else the one last set up)")
 	_ = command.RegisterFlagCompletionFunc("env", completion(func(e *engine.Engine) (names []string) {
 		envs, _ := e.Inspect.Managed()
 		for _, env := range envs {
@@ -150,7 +150,7 @@ func (a *app) checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "check", Short: "Train ResNet50, compare numbers with a reference, and say pass or fail", Args: cobra.NoArgs,
 		Example: "  metalready check\n  metalready check --env ~/venv-metal --all\n  metalready check --device cpu",
-		Run: a.action(func(ctx context.Context, _ []string) (*report.Report, error) {
+		Run: a.actionOnEnv(func(ctx context.Context, _ []string) (*report.Report, error) {
 			var err error
 			if options.Device, err = deviceNamed(device); err != nil {
 				return nil, err

@@ -63,10 +63,13 @@ func (e *Engine) newState(r *revision, t *txn.Txn, record *state.Record) (txn.Ef
 		record.Note(r.Kind, r.History, nil)
 	default:
 		record.Note(r.Kind, r.History, r.plan.Moves)
-		record.Kept = append(record.Kept, keep(r.Seen, t, r.Kind))
+	}
+	record.Enter(state.State{ID: t.ID, History: state.HistoryHead(record.Path)})
+	if r.Seen != nil && !r.amends {
+		record.Keep(keep(r.Seen, t, r.Kind))
 	}
 	record.Follow(&r.Manifest)
-	record.Base, record.State = r.Base.Prefix, state.State{ID: t.ID, History: state.HistoryHead(record.Path)}
+	record.Base = r.Base.Prefix
 	sealed, err := os.ReadFile(filepath.Join(record.Path, manifest.OwnCopy))
 	if err != nil {
 		return txn.Effects{}, err

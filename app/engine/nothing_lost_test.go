@@ -62,9 +62,17 @@ var commands = map[string]func(*world) (*Change, error){
 	"add conda": func(w *world) (*Change, error) {
 		return w.PlanAdd(w.t.Context(), AddOptions{Requirements: []string{"sox"}, Conda: true})
 	},
-	"uninstall": func(w *world) (*Change, error) { return w.uninstall("pandas") },
-	"upgrade":   func(w *world) (*Change, error) { return w.upgrade() },
-	"repair":    (*world).repair,
+	"uninstall":          func(w *world) (*Change, error) { return w.uninstall("pandas") },
+	"upgrade":            func(w *world) (*Change, error) { return w.upgrade() },
+	"repair":             (*world).repair,
+	"undo to the setup":  func(w *world) (*Change, error) { return w.undoTo(1) },
+	"undo to the second": func(w *world) (*Change, error) { return w.undoTo(2) },
+	"rename": func(w *world) (*Change, error) {
+		if plainfile.Present(w.State.RecordPath("other")) {
+			return w.PlanRename(w.t.Context(), "other", "work")
+		}
+		return w.PlanRename(w.t.Context(), "work", "other")
+	},
 	"repair conda": func(w *world) (*Change, error) {
 		_ = os.Remove(w.prefix + "/conda-meta/libz-1.3-0.json")
 		return w.repair()

@@ -29,6 +29,8 @@ const (
 type OpenOptions struct {
 	Env, Program string
 	Folder       string // by default its project's, else the home folder
+	// Here makes the current folder the default, unless that lies outside the environment's project.
+	Here bool
 }
 
 // PlanOpen gives the change that must come before Open, or nil if there is none.
@@ -49,10 +51,7 @@ func (e *Engine) Launcher(options OpenOptions) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if options.Folder == "" && record.Project != nil && plainfile.Present(record.Project.Folder) {
-		options.Folder = record.Project.Folder
-	}
-	folder, err := filepath.Abs(cmp.Or(options.Folder, e.UserHome))
+	folder, err := filepath.Abs(cmp.Or(options.Folder, e.folderToOpen(record, options.Here)))
 	if info, statErr := os.Stat(folder); err != nil || statErr != nil || !info.IsDir() {
 		return "", report.BadRequest(folder+" is not a folder", "Name the folder that holds your work.")
 	}
@@ -63,6 +62,18 @@ func (e *Engine) Launcher(options OpenOptions) (string, error) {
 	}
 	launcher := handoff.Launcher{Dir: e.launchersOf(record), Base: record.Base, Prefix: record.Path, Folder: folder}
 	return map[string]func() (string, error){Terminal: launcher.Shell, Jupyter: launcher.Jupyter, VSCode: launcher.Workspace}[options.Program]()
+}
+
+func (e *Engine) folderToOpen(record *state.Record, here bool) string {
+	hasProject := record.Project != nil && plainfile.Present(record.Project.Folder)
+	current, _ := os.Getwd()
+	switch {
+	case here && (!hasProject || plainfile.Within(record.Project.Folder, current)):
+		return "."
+	case hasProject:
+		return record.Project.Folder
+	}
+	return e.UserHome
 }
 
 func (e *Engine) launchersOf(record *state.Record) string {

@@ -71,6 +71,7 @@ func (e *Engine) adoptable(path, base string) *state.Record {
 	record.Follow(sealed)
 	record.History = []report.Event{{Time: record.SetUp, Kind: string(state.Setup), Summary: "Taken back, after its record was lost"}}
 	record.Kept = keptBefore(path, id)
+	record.TraceStates()
 	return record
 }
 

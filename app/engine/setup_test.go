@@ -102,6 +102,7 @@ func TestAKillAtAnyStepLeavesTheOldStateOrTheNew(t *testing.T) {
 		"add conda": {func(w *world) (*Change, error) { return w.add("ffmpeg") }, []string{"dateutil 2.9 needed", "ffmpeg 7.1 asked", "pandas 3.0.0 asked"}},
 		"uninstall": {func(w *world) (*Change, error) { return w.uninstall("pandas") }, nil},
 		"undo":      {(*world).undoLast, nil},
+		"undo to":   {func(w *world) (*Change, error) { return w.undoTo(1) }, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWork(t)

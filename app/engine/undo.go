@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"metalready/app/home"
@@ -21,12 +22,16 @@ import (
 	"metalready/probes/pyenv"
 )
 
-// undoing is a planned Undo.
+// undoing is a planned way back. Each kept state on it is restored in a transaction of its own,
+// so one that is interrupted leaves a whole state, from which the rest of the way can be gone.
 type undoing struct {
-	now  *home.Examined
-	kept state.Kept
-	plan *report.Plan
-	then *manifest.Manifest // of the earlier state
+	now       *home.Examined
+	route     []state.Kept
+	manifests []*manifest.Manifest // of the route's states
+	plan      *report.Plan
+
+	history, done string // its entry in the history, and its summary
+	again         string // the command that goes the rest of the way, if there is one
 }
 
 // PlanUndo plans to swap an environment with the state before its last change.
@@ -38,29 +43,41 @@ func (e *Engine) PlanUndo(ctx context.Context, env string) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(record.Kept) == 0 {
+	u := &undoing{route: record.UndoRoute()}
+	if u.route == nil {
 		return nil, report.NewProblem(report.NothingToUndo, "There is nothing to undo in "+record.Name, "no earlier state of it is kept",
 			"Undo takes back a repair, a change of packages or an undo. To take back the setup, remove the environment.")
 	}
-	u := &undoing{kept: record.Kept[len(record.Kept)-1]}
-	if u.now, err = e.Examine(ctx, record, !u.kept.Partial); err != nil {
-		return nil, err
-	}
-	last := record.History[len(record.History)-1]
+	kept, last := u.route[0], record.History[len(record.History)-1]
 	u.plan = &report.Plan{
-		Title: fmt.Sprintf("Undo the last %s in %s", u.kept.Before, record.Name), Stack: record.Stack, InUseBy: procs.Using(ctx, record.Path),
-		Why: fmt.Sprintf("It takes back the change of %s: %s.", u.kept.Time.Local().Format(time.DateTime), last.Summary),
+		Title: fmt.Sprintf("Undo the last %s in %s", kept.Before, record.Name),
+		Why:   fmt.Sprintf("It takes back the change of %s: %s.", kept.Time.Local().Format(time.DateTime), last.Summary),
 	}
-	if u.kept.Partial {
-		err = e.planPatchBack(ctx, u, last)
-	} else {
-		err = e.planFolderBack(ctx, u)
+	if kept.Partial { // they start from what was really there, which may not be what was locked
+		u.plan.Moves = lists.Map(last.Moves, report.Move.Reversed)
 	}
-	if err != nil {
+	u.history, u.done = "Took back the "+string(kept.Before), fmt.Sprintf("%s is as it was before the %s.", record.Name, kept.Before)
+	u.again = fmt.Sprintf("`metalready undo --to %d`", len(record.History)-1)
+	return e.proposeUndo(ctx, record, u)
+}
+
+func isWholeFolder(kept state.Kept) bool { return !kept.Partial }
+
+func (e *Engine) proposeUndo(ctx context.Context, record *state.Record, u *undoing) (_ *Change, err error) {
+	swapsFolder := slices.ContainsFunc(u.route, isWholeFolder)
+	if u.now, err = e.Examine(ctx, record, swapsFolder); err != nil {
 		return nil, err
+	}
+	if err := e.checkRoute(ctx, u); err != nil {
+		return nil, err
+	}
+	u.plan.Stack, u.plan.InUseBy = record.Stack, procs.Using(ctx, record.Path)
+	u.plan.Packages = packagesOf(u.manifests[len(u.route)-1].Lock)
+	if u.plan.Moves == nil {
+		u.plan.Moves = u.movesTo(len(u.route) - 1)
 	}
 	step := Step{Words: []string{"Keep what is replaced, so that this can be undone too"}, Stages: []string{progress.StageRestore}}
-	if !u.kept.Partial {
+	if swapsFolder {
 		step.Words = append(step.Words, "Put the whole folder back exactly as it was")
 	}
 	step.Words = append(step.Words, report.DescribeMoves(u.plan.Moves)...)
@@ -73,61 +90,81 @@ func (e *Engine) PlanUndo(ctx context.Context, env string) (*Change, error) {
 		func(_ *job.Job, err error) (*report.Report, error) { return result, err }), nil
 }
 
+// movesTo compares the state in which the plan was made with one of the route's.
+func (u *undoing) movesTo(at int) []report.Move {
+	return reconcile.Compare(u.manifests[at].Lock, u.now.Sealed, &drift.Drift{}).Moves
+}
+
 func keptStateDamaged(evidence string) error {
 	return report.NewProblem(report.KeptStateDamaged, "The state kept for Undo has changed since it was set aside", evidence,
 		"Nothing was changed. Take any files of yours from that folder, then free it with `metalready clean`.")
 }
 
-// planPatchBack is for a kept state that holds only the files which its change replaced.
-func (e *Engine) planPatchBack(ctx context.Context, u *undoing, last report.Event) error {
-	if u.now.Drift.Gone {
-		return &report.Problem{Finding: u.now.Drift.Findings()[0]}
+// checkRoute makes sure of every kept state on the way, and warns of what is the user's.
+func (e *Engine) checkRoute(ctx context.Context, u *undoing) error {
+	var byHand []string
+	var damage string
+	for folder, i := u.now, 0; i < len(u.route); i++ {
+		kept := u.route[i]
+		if kept.Partial {
+			sealed, yours, err := e.checkPatch(ctx, folder, u.now.Record.As(kept), kept)
+			if err != nil {
+				return err
+			}
+			u.manifests, byHand, damage = append(u.manifests, sealed), lists.AppendNew(byHand, yours...), kept.Damage
+			continue
+		}
+		then, err := e.checkFolder(ctx, u.now.Record.As(kept), kept)
+		if err != nil {
+			return err
+		}
+		if added := folder.AdditionsBeyond(then); added != "" {
+			u.warn("Added or changed since then: " + added + ". That is kept, and a second Undo brings it back.")
+		}
+		folder, u.manifests, damage = then, append(u.manifests, then.Sealed), ""
+		if !then.Drift.Healthy() {
+			damage = then.Drift.Findings()[0].Title
+		}
 	}
-	contents, err := job.Await(ctx, "checking the files kept for Undo", func() string { return drift.Contents(u.kept.Path) })
-	if err != nil {
-		return err
+	if byHand != nil {
+		u.warn("Installed by hand, and set aside with it: " + report.Few(byHand) + ". A second Undo brings that back.")
 	}
-	if contents != u.kept.Faults {
-		return keptStateDamaged(u.kept.Path)
-	}
-	_, byHand, err := reconcile.Reverse(u.kept.Path, u.now.Env, u.now.Sealed)
-	if err != nil {
-		return err
-	}
-	sealed, err := e.State.Manifest(u.now.Record.As(u.kept))
-	if err != nil {
-		return err
-	}
-	u.then, u.plan.Packages = sealed, packagesOf(sealed.Lock)
-	u.plan.Moves = lists.Map(last.Moves, report.Move.Reversed)
-	yours := lists.Map(byHand, pyenv.Package.String)
-	if yours != nil {
-		u.plan.Warnings = append(u.plan.Warnings, "Installed by hand, and set aside with it: "+report.Few(yours)+". A second Undo brings that back.")
-	}
-	if u.kept.Damage != "" {
-		u.plan.Warnings = append(u.plan.Warnings, "That state was not healthy: "+u.kept.Damage+".")
+	if damage != "" {
+		u.warn("That state was not healthy: " + damage + ".")
 	}
 	return nil
 }
 
-// planFolderBack is for a kept state that is a whole folder, or the absence of one.
-func (e *Engine) planFolderBack(ctx context.Context, u *undoing) error {
-	then, err := e.Compare(ctx, u.now.Record.As(u.kept), true)
+func (u *undoing) warn(warning string) { u.plan.Warnings = append(u.plan.Warnings, warning) }
+
+// checkPatch is for a kept state that holds only the files which its change replaced. It gives
+// that state's manifest, and the packages of the user's in the folder that restoring it sets aside.
+func (e *Engine) checkPatch(ctx context.Context, folder *home.Examined, then *state.Record, kept state.Kept) (*manifest.Manifest, []string, error) {
+	if folder.Drift.Gone {
+		return nil, nil, &report.Problem{Finding: folder.Drift.Findings()[0]}
+	}
+	contents, err := job.Await(ctx, "checking the files kept for Undo", func() string { return drift.Contents(kept.Path) })
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	if then.Drift.Digest() != u.kept.Faults {
-		return keptStateDamaged(u.kept.Path + ": " + report.Few(then.Drift.Lines()))
+	if contents != kept.Faults {
+		return nil, nil, keptStateDamaged(kept.Path)
 	}
-	u.then, u.plan.Packages = then.Sealed, packagesOf(then.Sealed.Lock)
-	u.plan.Moves = reconcile.Compare(then.Sealed.Lock, u.now.Sealed, &drift.Drift{}).Moves
-	if added := u.now.AdditionsBeyond(then); added != "" {
-		u.plan.Warnings = append(u.plan.Warnings, "Added or changed since then: "+added+". That is kept, and a second Undo brings it back.")
+	_, byHand, err := reconcile.Reverse(kept.Path, folder.Env, folder.Sealed)
+	if err != nil {
+		return nil, nil, err
 	}
-	if !then.Drift.Healthy() {
-		u.plan.Warnings = append(u.plan.Warnings, "That state was not healthy: "+then.Drift.Findings()[0].Title+".")
+	sealed, err := e.State.Manifest(then)
+	return sealed, lists.Map(byHand, pyenv.Package.String), err
+}
+
+// checkFolder is for a kept state that is a whole folder, or the absence of one.
+func (e *Engine) checkFolder(ctx context.Context, then *state.Record, kept state.Kept) (*home.Examined, error) {
+	seen, err := e.Compare(ctx, then, true)
+	if err == nil && seen.Drift.Digest() != kept.Faults {
+		return nil, keptStateDamaged(kept.Path + ": " + report.Few(seen.Drift.Lines()))
 	}
-	return nil
+	return seen, err
 }
 
 func (e *Engine) undo(ctx context.Context, j *job.Job, u *undoing) (*report.Report, error) {
@@ -140,40 +177,74 @@ func (e *Engine) undo(ctx context.Context, j *job.Job, u *undoing) (*report.Repo
 	}
 	restart := restartAdvice(ctx, record.Path)
 	j.Sink(progress.Stage{ID: progress.StageRestore, Title: "Put the earlier state back"})
-	intent := txn.Intent{Operation: "undo of " + record.Name, Target: record.Path, InPlace: u.kept.Partial}
-	if !u.kept.Partial {
-		intent.Restore, intent.Vacate = u.kept.Path, u.kept.Path == ""
+	if err := e.restore(ctx, j, u, 0, u.now); err != nil {
+		return nil, err
 	}
-	err = j.Transact(ctx, intent, func(t *txn.Txn) (txn.Effects, error) {
-		var emptied []string
-		if u.kept.Partial {
-			patch, _, err := reconcile.Reverse(u.kept.Path, u.now.Env, u.now.Sealed)
+	for at := 1; at < len(u.route); at++ {
+		if err := e.restoreNext(ctx, j, u, at); err != nil {
+			result := job.Failure(err)
+			result.Summary = record.Name + " went only part of the way back, and is in a whole earlier state. " + u.again + " goes the rest."
+			return result, err
+		}
+	}
+	reached := u.route[len(u.route)-1]
+	// Only hashes show some damage, and they are worth their time only if there may be some.
+	after, err := e.Examine(context.WithoutCancel(ctx), record, reached.Damage != "" || !reached.Partial)
+	if err == nil {
+		record = after.Record
+	}
+	result := e.answer(record, report.Pass, u.done).Report
+	result.Notes = append(report.DescribeMoves(u.plan.Moves), restart...)
+	if err == nil && !after.Drift.Healthy() {
+		result.Verdict, result.Findings, result.Next = report.Warn, after.Drift.Findings(), []report.Action{inspect.RepairAction(record.Name)}
+	}
+	return result, nil
+}
+
+func (e *Engine) restoreNext(ctx context.Context, j *job.Job, u *undoing, at int) error {
+	seen, err := e.Examine(ctx, u.now.Record, !u.route[at].Partial)
+	if err != nil {
+		return err
+	}
+	return e.restore(ctx, j, u, at, seen)
+}
+
+// restore swaps the examined state with the route's next one. The whole route is one entry of the history.
+func (e *Engine) restore(ctx context.Context, j *job.Job, u *undoing, at int, seen *home.Examined) error {
+	kept := u.route[at]
+	intent := txn.Intent{Operation: "undo of " + seen.Record.Name, Target: seen.Record.Path, InPlace: kept.Partial}
+	if !kept.Partial {
+		intent.Restore, intent.Vacate = kept.Path, kept.Path == ""
+	}
+	record, err := e.current(j, seen.Record)
+	if err != nil {
+		return err
+	}
+	if at > 0 {
+		record.History = record.History[:len(record.History)-1]
+	}
+	if at == len(u.route)-1 {
+		record.Note(state.Undo, u.history, u.plan.Moves)
+	} else {
+		record.Note(state.Undo, u.history+", but was stopped on the way", u.movesTo(at))
+	}
+	return j.Transact(ctx, intent, func(t *txn.Txn) (txn.Effects, error) {
+		if kept.Partial {
+			patch, _, err := reconcile.Reverse(kept.Path, seen.Env, seen.Sealed)
 			if err == nil {
-				emptied, err = []string{u.kept.Path}, t.Swap(patch)
+				err = t.Swap(patch)
 			}
 			if err != nil {
 				return txn.Effects{}, err
 			}
 		}
-		record.Note(state.Undo, "Took back the "+string(u.kept.Before), u.plan.Moves)
-		record.Kept[len(record.Kept)-1] = keep(u.now, t, state.Undo)
-		record.State = u.kept.State
-		record.Follow(u.then)
+		record.Enter(kept.State)
+		record.Keep(keep(seen, t, state.Undo))
+		record.Follow(u.manifests[at])
 		effects, err := e.saving(record)
-		if effects.Prune = emptied; emptied != nil {
-			effects.Delete = []string{filepath.Join(u.kept.Path, manifest.PatchFile)}
+		if kept.Partial {
+			effects.Prune, effects.Delete = []string{kept.Path}, []string{filepath.Join(kept.Path, manifest.PatchFile)}
 		}
 		return effects, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	result := e.answer(record, report.Pass, fmt.Sprintf("%s is as it was before the %s.", record.Name, u.kept.Before)).Report
-	result.Notes = append(report.DescribeMoves(u.plan.Moves), restart...)
-	// Only hashes show some damage, and they are worth their time only if there may be some.
-	after, err := e.Examine(context.WithoutCancel(ctx), record, u.kept.Damage != "" || !u.kept.Partial)
-	if err == nil && !after.Drift.Healthy() {
-		result.Verdict, result.Findings, result.Next = report.Warn, after.Drift.Findings(), []report.Action{inspect.RepairAction(record.Name)}
-	}
-	return result, nil
 }

@@ -30,6 +30,9 @@ type unverified []report.Finding
 
 func (u unverified) Error() string { return u[0].Title + ": " + u[0].Evidence }
 
+// triesSignedPython follows each linking, since mamba ignores a failure to sign Python.
+const triesSignedPython = "import ctypes, sqlite3, ssl"
+
 // verify holds the new state against its lock, and imports what the change could have broken.
 func (e *Engine) verify(ctx context.Context, j *job.Job, r *revision) error {
 	j.Sink(progress.Stage{ID: progress.StageVerify, Title: "Verify the environment"})
@@ -51,8 +54,8 @@ func (e *Engine) verify(ctx context.Context, j *job.Job, r *revision) error {
 	if r.Kind == state.Repair && r.Seen.Additions() != "" {
 		gather(&broken, importFramework)
 	}
-	if r.plan.Relinks() { // mamba ignores a failure to sign Python
-		group.Go(func() error { return verifier.Try(ctx, prefix, "import ctypes, sqlite3, ssl") })
+	if r.plan.Relinks() {
+		group.Go(func() error { return verifier.Try(ctx, prefix, triesSignedPython) })
 	}
 	if r.Seen == nil && len(r.Manifest.Spec.Asked) == 0 {
 		return group.Wait() // a shipped lock, whose files were sealed a moment ago

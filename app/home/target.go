@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"metalready/app/state"
@@ -18,6 +19,8 @@ type Target struct {
 	Record *state.Record // nil if the app did not make it
 	// Chosen says, in a sentence, that a project's folder decided it. Otherwise it is "".
 	Chosen string
+
+	rivals []string // the project's other environments
 }
 
 // OwnRecord gives the record of a name, unless someone else's environment has taken its place.
@@ -29,10 +32,21 @@ func (h *Home) OwnRecord(name string) (*state.Record, error) {
 	return record, err
 }
 
-// Find finds an environment by name or path. "" is the one last set up, or if there is none,
-// that of the project in the current folder.
-func (h *Home) Find(env string) (Target, error) {
-	t, err := h.find(env)
+// Find finds an environment by its name, its path or its project's folder. "" is that of the
+// project around the current folder, or else the one last set up.
+func (h *Home) Find(env string) (Target, error) { return h.FindFor(env, ".") }
+
+// FindFor is Find for a program, whose own project comes before the current folder's. path is the program's file, or its folder.
+func (h *Home) FindFor(env, path string) (Target, error) {
+	if env != "" {
+		return h.find(env)
+	}
+	for _, place := range slices.Compact([]string{path, "."}) {
+		if t, err := h.aroundPath(place); t.Path != "" || err != nil {
+			return t, err
+		}
+	}
+	t, err := h.lastSetUp()
 	if problem, ok := errors.AsType[*report.Problem](err); ok && problem.ID == report.NoEnvironment {
 		if here, err := h.find("."); err == nil {
 			return here, nil
@@ -40,9 +54,6 @@ func (h *Home) Find(env string) (Target, error) {
 	}
 	return t, err
 }
-
-// FindFor is Find for a program in a folder.
-func (h *Home) FindFor(env, folder string) (Target, error) { return h.Find(env) }
 
 func (h *Home) lastSetUp() (Target, error) {
 	records, err := h.State.Records()
@@ -58,9 +69,6 @@ func (h *Home) lastSetUp() (Target, error) {
 }
 
 func (h *Home) find(env string) (Target, error) {
-	if env == "" {
-		return h.lastSetUp()
-	}
 	if record, err := h.OwnRecord(env); err != nil {
 		return Target{}, err
 	} else if record != nil {
@@ -70,20 +78,31 @@ func (h *Home) find(env string) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
+	if t := h.atPath(path); t.Record != nil || pyenv.IsEnv(path) {
+		return t, nil
+	}
+	t, err := h.ofProject(path, h.projectRecords())
+	if t.Path == "" && err == nil && env == "." {
+		t, err = h.aroundPath(path)
+	}
+	if t.Path == "" && err == nil {
+		err = report.BadRequest(fmt.Sprintf("There is no Python environment at or named %q", env), "Run `metalready envs` to see the ones that were found.")
+	}
+	return t, err
+}
+
+// atPath gives the environment in a folder its record, if it has one.
+func (h *Home) atPath(path string) Target {
 	records, _ := h.State.Records()
 	for _, record := range records {
 		if (record.Path == path || SameFolder(record.Path, path)) && !record.Replaced() {
-			return Target{Path: record.Path, Record: record}, nil
+			return Target{Path: record.Path, Record: record}
 		}
 	}
-	if !pyenv.IsEnv(path) {
-		return Target{}, report.BadRequest(fmt.Sprintf("There is no Python environment at or named %q", env), "Run `metalready envs` to see the ones that were found.")
-	}
-	return Target{Path: path}, nil
+	return Target{Path: path}
 }
 
-// locate turns a name or a path into a prefix. The path may be that of the environment's
-// Python, or of its project.
+// locate turns a name or a path into a folder. The path may be that of an environment's Python.
 func (h *Home) locate(env string) (string, error) {
 	if rest, ok := strings.CutPrefix(env, "~/"); ok {
 		env = filepath.Join(h.UserHome, rest)
@@ -99,17 +118,7 @@ func (h *Home) locate(env string) (string, error) {
 	if filepath.Base(filepath.Dir(path)) == "bin" && strings.HasPrefix(filepath.Base(path), "python") {
 		path = filepath.Dir(filepath.Dir(path))
 	}
-	if err != nil || pyenv.IsEnv(path) {
-		return path, err
-	}
-	switch envs := pyenv.OfProject(h.System, h.UserHome, path); len(envs) {
-	case 0:
-		return path, nil
-	case 1:
-		return envs[0], nil
-	default:
-		return "", report.BadRequest("The project in "+path+" has several environments", "Name one with --env: "+strings.Join(envs, ", "))
-	}
+	return path, err
 }
 
 // SameFolder reports whether two paths lead to one place.
@@ -121,9 +130,12 @@ func SameFolder(a, b string) bool {
 
 // FindOurs is Find for commands that need an environment that the app made.
 func (h *Home) FindOurs(env string) (*state.Record, error) {
-	t, err := h.find(env)
+	t, err := h.Find(env)
 	switch {
 	case err != nil || t.Record != nil:
+	case env == "" && t.Chosen != "":
+		err = report.NewProblem(report.NotOurs, "MetalReady did not make this project's environment, and never changes it", t.Path,
+			"Build one of MetalReady's with `metalready setup --project .`, or name another with --env.")
 	case h.OwnBase(t.Path) != "":
 		err = report.NewProblem(report.NotOurs, BaseIsNoEnvironment, t.Path, UseAnEnvironment)
 	default:

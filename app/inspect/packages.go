@@ -42,6 +42,6 @@ func (e *Inspector) History(env string) (*report.Report, error) {
 		return nil, err
 	}
 	result := report.NewListing()
-	result.Env, result.History = e.Describe(record), record.History
+	result.Env, result.History = e.Describe(record), record.Events()
 	return result, nil
 }

@@ -1,6 +1,8 @@
 package state
 
 import (
+	"strings"
+
 	"metalready/installer/stack"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/manifest"
@@ -13,14 +15,56 @@ import (
 // meets it. Two readers cannot wait until then, and are in files of this name beside their types:
 // that of a journal in installer/txn, and that of a spec's indexes in probes/model/spec.
 
-// upgradeRecord gives a record of format 1 the history that its kept states show.
 func upgradeRecord(r *Record) {
-	if len(r.History) > 0 {
-		return
+	if len(r.History) == 0 {
+		inventHistory(r)
 	}
+	if r.History[len(r.History)-1].State == "" {
+		r.TraceStates()
+	}
+}
+
+const ofEarlierRelease = "An earlier MetalReady's "
+
+// TraceStates works out which state each change left, and which state replaced each kept one, in
+// a record that does not say. It goes back through the history: every change added a kept state,
+// and every undo swapped the last one with the present state.
+func (r *Record) TraceStates() {
+	type standing struct {
+		state string
+		kept  int // its index, or -1 for one that an undo has since restored
+	}
+	var stack []standing
+	for i, kept := range r.Kept {
+		stack = append(stack, standing{kept.State.ID, i})
+	}
+	present := r.State.ID
+	for event := len(r.History) - 1; ; event-- {
+		isSwap := false
+		if event >= 0 {
+			r.History[event].State = present
+			isSwap = r.History[event].Kind == string(Undo) && !strings.HasPrefix(r.History[event].Summary, ofEarlierRelease)
+		}
+		if len(stack) == 0 {
+			return
+		}
+		top := stack[len(stack)-1]
+		if top.kept >= 0 {
+			r.Kept[top.kept].From = present
+		}
+		stack = stack[:len(stack)-1]
+		if isSwap {
+			stack = append(stack, standing{present, -1})
+		}
+		present = top.state
+	}
+}
+
+// inventHistory gives a record of format 1 the history that its kept states show.
+func inventHistory(r *Record) {
 	r.History = []report.Event{{Time: r.SetUp, Kind: string(Setup), Summary: "Set up " + r.Stack}}
 	for _, kept := range r.Kept {
-		r.History = append(r.History, report.Event{Time: kept.Time, Kind: string(kept.Before), Summary: "An earlier MetalReady's " + string(kept.Before)})
+		r.History = append(r.History, report.Event{Time: kept.Time, Kind: string(kept.Before), Summary: ofEarlierRelease + string(kept.Before)})
 	}
 }
 

@@ -21,6 +21,7 @@ const (
 	GuardUpdate Kind = "update of the guard"
 	Sync        Kind = "update from the project"
 	Undo        Kind = "undo"
+	Rename      Kind = "rename"
 	Unknown     Kind = "change" // its record was lost
 )
 

@@ -89,7 +89,7 @@ type Record struct {
 	State State     `json:"state"`
 	// Project is what it was built from, if anything.
 	Project *spec.Project `json:"project,omitempty"`
-	// Kept holds earlier states, the oldest first. Undo restores the last.
+	// Kept holds earlier states, in the order in which they were set aside. Undo restores the last.
 	Kept      []Kept  `json:"kept,omitempty"`
 	Kernel    string  `json:"kernel,omitempty"` // the Jupyter kernel's folder
 	LastCheck *Result `json:"last_check,omitempty"`
@@ -114,6 +114,7 @@ type State struct {
 // Kept is a state that a change set aside.
 type Kept struct {
 	State  State     `json:"state"`
+	From   string    `json:"from,omitempty"` // the id of the state that replaced it
 	Path   string    `json:"path,omitempty"` // "" if the environment's folder was absent
 	Before Kind      `json:"before"`         // the change that replaced it
 	Time   time.Time `json:"time"`

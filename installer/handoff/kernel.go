@@ -16,11 +16,14 @@ func KernelFolder(on system.System, userHome, name string) string {
 	return filepath.Join(pyenv.KernelFolders(on, userHome)[0], "metalready-"+strings.ToLower(name))
 }
 
+// KernelTitle is what Jupyter shows for it.
+func KernelTitle(name string) string { return name + " (MetalReady)" }
+
 // KernelFile is the content of its kernel.json.
 func KernelFile(name, prefix string) []byte {
 	data, _ := json.MarshalIndent(map[string]any{
 		"argv":         []string{pyenv.Interpreter(prefix), "-Xfrozen_modules=off", "-m", "ipykernel_launcher", "-f", "{connection_file}"},
-		"display_name": name + " (MetalReady)",
+		"display_name": KernelTitle(name),
 		"language":     "python",
 		"metadata":     map[string]bool{"debugger": true},
 		// So that `!pip` in a notebook is this environment's. Jupyter expands $ here.

@@ -68,6 +68,12 @@ func (m Manager) Discard(intent Intent, effects Effects) (notes []string, err er
 	return t.Notes, err
 }
 
+// Trash moves what an InPlace transaction discards out of reach, if it is still what was agreed to. The commit deletes it.
+func (t *Txn) Trash() error { return t.steps(step{"trash", t.moveToTrash}) }
+
+// RequireUnchanged gives ErrChanged if Trash would.
+func (t *Txn) RequireUnchanged() error { return requireUnchanged(t.Discard) }
+
 func outermost(all []Doomed) []Doomed {
 	folders := slices.DeleteFunc(slices.Clone(all), func(d Doomed) bool { return d.Inventory == "" })
 	return slices.DeleteFunc(append([]Doomed{}, all...), func(d Doomed) bool {

@@ -126,6 +126,11 @@ func (t *Txn) withdrawn() string { return filepath.Join(t.Scratch(), "withdrawn"
 func (t *Txn) bringBack() error { return t.putBack(t.Aside(), t.Target) }
 
 func (t *Txn) applyEffects() error {
+	if t.Effects.Place != "" {
+		if err := t.putBack(t.Effects.Place, t.Target); err != nil {
+			return err
+		}
+	}
 	for path, data := range t.Effects.Write {
 		if err := stored.WriteBytes(path, data); err != nil {
 			return err

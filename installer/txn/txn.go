@@ -39,7 +39,7 @@ type Intent struct {
 	Carry string `json:"carry,omitempty"`
 	// CarryToo names more of them.
 	CarryToo []string `json:"carry_too,omitempty"`
-	// Discard lists what to delete, in a transaction that does nothing else.
+	// Discard lists what to delete. A transaction that does more than that calls Trash.
 	Discard []Doomed `json:"discard,omitzero"`
 	// InPlace leaves Target where it is, for Swap to patch.
 	InPlace bool `json:"in_place,omitempty"`
@@ -49,6 +49,7 @@ type Intent struct {
 type Effects struct {
 	Write  map[string][]byte `json:"write,omitempty"`
 	Move   map[string]string `json:"move,omitempty"`   // from the scratch folder, for what is too large to journal
+	Place  string            `json:"place,omitempty"`  // a folder in the scratch folder that becomes Target
 	Delete []string          `json:"delete,omitempty"` // single files of the app's; earlier releases put folders here
 	Prune  []string          `json:"prune,omitempty"`  // folders to remove if nothing but empty folders is left in them
 }
@@ -150,8 +151,12 @@ func (t *Txn) Abandon(cause error) error {
 // rollback restores the old state. It needs no free space, and may itself be interrupted.
 func (t *Txn) rollback() error {
 	switch {
-	case t.Discard != nil:
+	case t.Discard != nil && !t.InPlace:
 		return t.steps(step{"return", t.emptyTrashBack}, step{"close", t.close})
+	case t.Discard != nil:
+		if err := t.steps(step{"untrash", t.emptyTrashBack}); err != nil {
+			return err
+		}
 	case t.Patch != nil:
 		return t.steps(step{"unplace", t.unplace}, step{"unclear", t.unclear}, step{"rescue", t.rescue}, step{"sweep", t.sweep}, step{"close", t.close})
 	}

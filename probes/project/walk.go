@@ -102,6 +102,11 @@ func folderOf(paths []string) string {
 	return folder
 }
 
+// HoldsAnything reports whether a folder is one where files of all kinds land, or lies above the home folder.
+func HoldsAnything(folder string) bool {
+	return isCatchAll(folder) || plainfile.Within(resolved(folder), resolved(homeFolder()))
+}
+
 // isCatchAll reports whether a folder is one where files of all kinds land.
 func isCatchAll(folder string) bool {
 	home := homeFolder()

@@ -86,4 +86,6 @@ type Event struct {
 	// Number counts from 1, the setup. CanReturn says that the state after this change is still kept.
 	Number    int  `json:"number,omitempty"`
 	CanReturn bool `json:"can_return,omitempty"`
+	// State is the id of that state. Only a record has it.
+	State string `json:"state,omitempty"`
 }
