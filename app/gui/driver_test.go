@@ -65,6 +65,8 @@ func (d *driver) text() string {
 		switch object := object.(type) {
 		case *widget.RichText:
 			text = append(text, object.String())
+		case *consoleView:
+			text = append(text, object.console.text())
 		case *canvas.Text:
 			if object.TextStyle.Monospace { // the log; other texts are parts of the above
 				text = append(text, object.Text)
