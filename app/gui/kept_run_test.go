@@ -58,10 +58,10 @@ func (d *driver) newPaper(files map[string]string) paper {
 	must(os.MkdirAll(filepath.Join(p.env, "bin"), 0o755))
 	must(os.Symlink(string(python), filepath.Join(p.env, "bin", "python")))
 	record := state.Record{
-		Header: stored.Current(), Name: "paper", Path: p.env, Stack: "pytorch",
+		Header: stored.Current(), Name: "paper", Path: p.env, Stack: "pytorch", State: state.State{ID: "first"},
 		Project: &spec.Project{Folder: p.folder, Paths: []string{p.folder}},
 	}
-	must(stored.Write(filepath.Join(string(d.engine.State), "envs", "paper.json"), record))
+	must(stored.Write(d.engine.State.RecordPath("paper"), record))
 	runner := d.engine.Runs
 	d.t.Cleanup(func() {
 		listed, _ := runner.List()

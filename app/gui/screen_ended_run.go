@@ -1,9 +1,7 @@
 package gui
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"io"
 	"path/filepath"
 	"slices"
@@ -14,7 +12,6 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/widget"
-	"github.com/charmbracelet/x/ansi"
 
 	"metalready/probes/base/lists"
 	"metalready/probes/model/report"
@@ -59,6 +56,8 @@ func (p *runPage) afterItsEnd() page {
 		arrows: func(key fyne.KeyName) {
 			if next, moved := tabAfter(key, current, len(titles)); moved {
 				showPart(next)
+			} else if current == outputPart {
+				p.console.scrollKey(key)
 			}
 		},
 	}
@@ -98,16 +97,10 @@ func (u *ui) filesPart(project string, files []string) fyne.CanvasObject {
 func (p *runPage) moreItems(result *report.Report) []*fyne.MenuItem {
 	u, run := p.ui, p.run
 	saveOutput := func() {
-		u.aside(func(context.Context) func() {
-			var output bytes.Buffer
-			err := u.engine.Runs.CopyOutput(run.ID, &output)
-			return func() {
-				u.saveAs("output.txt", func(w io.Writer) error {
-					_, writeErr := io.WriteString(w, ansi.Strip(output.String()))
-					return errors.Join(err, writeErr)
-				}, nil)
-			}
-		})
+		u.saveAs("output.txt", func(w io.Writer) error {
+			_, err := io.WriteString(w, p.console.text())
+			return err
+		}, nil)
 	}
 	return []*fyne.MenuItem{
 		fyne.NewMenuItem("Copy Its Command", func() { u.app.Clipboard().SetContent(run.Command) }),
