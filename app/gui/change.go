@@ -6,6 +6,7 @@ import (
 
 	"metalready/app/engine"
 	"metalready/app/job"
+	"metalready/app/state"
 	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 )
@@ -26,10 +27,12 @@ type flow struct {
 	takesIndex   bool // plan heeds the choice of the user's own index
 	takesGuesses bool // and that of guessed packages
 	dryRun       bool
+	request      *state.Request                       // lets it be resumed after the app has quit; nil if it cannot be
 	form         func(flow, *report.Report) *planForm // what can be edited above a plan; it may give nil
 	back         func()                               // leaves the plan for somewhere other than home
 	end          func(flow, *report.Report, error)    // in place of showOutcome
 
+	task    *task // that last drove it, which planning again replaces
 	choices engine.Choices
 	agreed  []string       // the contacts that the user has allowed, so that planning again does not ask again
 	stacks  []report.Stack // for the form
@@ -44,15 +47,34 @@ func (f flow) at(s step) step {
 
 const planningWords = "Working out what has to be done…"
 
-// drive takes a change through the engine's driver, in the background. Showing any other page
-// ends it, until its work has begun.
+// drive takes a change through the engine's driver, as a task. Showing any other page ends it,
+// until its work has begun.
 func (u *ui) drive(f flow, plan planning) {
-	f.plan, f.choices.NoCheck = plan, u.noCheck
-	u.log, u.page.step = nil, f.at(stepPlan)
-	u.wait(planningWords, func(ctx context.Context) func() {
-		view := &changeView{ui: u, ctx: ctx, flow: f}
+	t := u.newTask(f.title)
+	waiting, sink := u.waitingPage(f.at(stepPlan), planningWords)
+	waiting.back.OnTapped = func() { t.leaveBy(u.pageOf(f, "").back.OnTapped) }
+	t.page = waiting
+	t.open()
+	t.takeOver(f.task)
+	t.drive(f, plan, sink)
+}
+
+func (t *task) drive(f flow, plan planning, sink progress.Sink) {
+	u := t.ui
+	f.plan, f.task, f.choices.NoCheck = plan, t, u.noCheck
+	t.changes = true
+	t.start(func(ctx context.Context) func() {
+		view := &changeView{task: t, ctx: ctx, flow: f}
 		driver := engine.Driver{View: view, Apply: u.worker.Apply, DryRun: f.dryRun}
-		result, err := driver.Drive(ctx, func(ctx context.Context) (*engine.Change, error) { return plan(ctx, f.choices) })
+		if !f.dryRun && t.await(ctx, t.miniforgeInTheWay) {
+			sink = view.PlanNext()
+		}
+		result, err := t.patiently(ctx, func(ctx context.Context, again bool) (*report.Report, error) {
+			if again { // what it waited for may have outdated the plan
+				sink = view.PlanNext()
+			}
+			return driver.Drive(progress.With(ctx, sink), func(ctx context.Context) (*engine.Change, error) { return plan(ctx, f.choices) })
+		})
 		view.surveyStacks(ctx)
 		return func() { view.finish(result, err) }
 	})
@@ -68,26 +90,9 @@ func (u *ui) showOutcome(f flow, result *report.Report, err error) {
 
 // changeView is the driver's view of the window, for one change and those that follow it.
 type changeView struct {
-	ui     *ui
-	ctx    context.Context
-	flow   flow           // the driver's goroutine's, until finish
-	screen *workingScreen // the UI thread's; nil while no work is shown
-}
-
-// onScreen has the UI thread draw, and waits for that. Once the change is cancelled, nothing is drawn.
-func (v *changeView) onScreen(draw func() progress.Sink) progress.Sink {
-	drawn := make(chan progress.Sink, 1)
-	v.ui.post(func() {
-		if v.ctx.Err() == nil {
-			drawn <- draw()
-		}
-	})
-	select {
-	case sink := <-drawn:
-		return sink
-	case <-v.ctx.Done():
-		return progress.Discard
-	}
+	task *task
+	ctx  context.Context
+	flow flow // the driver's goroutine's, until finish
 }
 
 func (v *changeView) Confirm(ctx context.Context, change *engine.Change) error {
@@ -100,11 +105,7 @@ func (v *changeView) Confirm(ctx context.Context, change *engine.Change) error {
 	answered, agree := context.WithCancel(ctx)
 	defer agree()
 	f := v.flow
-	v.ui.post(func() {
-		if ctx.Err() == nil {
-			v.ui.draw(v.ui.consentPage(f, change, agree))
-		}
-	})
+	onUIThread(ctx, v.task.ui, func() { v.task.ask(f, change, agree) })
 	<-answered.Done()
 	if ctx.Err() == nil && change.OnlyAsks() {
 		v.flow.agreed = slices.Concat(f.agreed, steps)
@@ -112,47 +113,93 @@ func (v *changeView) Confirm(ctx context.Context, change *engine.Change) error {
 	return ctx.Err()
 }
 
+// ask gets the user's consent to a change, unless they have given it already.
+func (t *task) ask(f flow, change *engine.Change, agree func()) {
+	t.concern(change.Report)
+	terms := termsOf(change)
+	isNew := func(term string) bool { return !slices.Contains(t.agreed, term) }
+	if !f.destroys && !slices.ContainsFunc(terms, isNew) {
+		agree()
+		return
+	}
+	agreed := func() {
+		t.agreed = append(t.agreed, terms...)
+		agree()
+	}
+	if t.sheet != nil && isSmall(change) {
+		t.sheet.showPlan(f, change.Report, agreed)
+		return
+	}
+	p := t.ui.consentPage(f, change, agreed)
+	back := p.back.OnTapped
+	p.back.OnTapped = func() { t.leaveBy(back) }
+	if t.phase != unbegun {
+		t.enter(questioning)
+	}
+	t.present(p)
+}
+
 func (v *changeView) Follow(change *engine.Change) progress.Sink {
-	f := v.flow
-	return v.onScreen(func() progress.Sink {
-		v.screen = v.ui.showWorking(f, change.Stages())
-		v.ui.working = true
-		return v.screen.events.send
+	f, t := v.flow, v.task
+	var screen *workingScreen
+	var install *state.Install
+	shown := onUIThread(v.ctx, t.ui, func() {
+		t.concern(change.Report)
+		t.leaveSheet()
+		screen, install = t.showWork(f, change.Stages()), t.toResume(f)
 	})
+	if !shown {
+		return progress.Discard
+	}
+	if install != nil {
+		t.keepForResuming(v.ctx, *install)
+	}
+	return screen.events.send
 }
 
 func (v *changeView) PlanNext() progress.Sink {
-	at := v.flow.at(stepPlan)
-	return v.onScreen(func() progress.Sink {
-		v.endWork()
-		v.ui.log, v.ui.working = nil, false
-		waiting, sink := v.ui.waitingPage(at, planningWords)
-		v.ui.draw(waiting)
-		return sink
+	at, t := v.flow.at(stepPlan), v.task
+	var sink progress.Sink
+	shown := onUIThread(v.ctx, t.ui, func() {
+		t.endWork()
+		if t.sheet != nil {
+			sink = t.sheet.showPlanning()
+			return
+		}
+		if t.phase != unbegun {
+			t.enter(replanning)
+		}
+		var waiting page
+		waiting, sink = t.ui.waitingPage(at, planningWords)
+		waiting.back.OnTapped = func() { t.leaveBy(t.ui.showHome) }
+		t.log = nil
+		t.present(waiting)
 	})
+	if !shown {
+		return progress.Discard
+	}
+	return sink
 }
 
 func (v *changeView) surveyStacks(ctx context.Context) {
-	e := v.ui.engine
+	e := v.task.ui.engine
 	if v.flow.form != nil && e.AwaitMachine(ctx, "") == nil {
 		v.flow.stacks = e.Stacks.Survey(e.Machine())
 	}
 }
 
-func (v *changeView) endWork() {
-	if v.screen != nil {
-		v.screen.end()
-		v.screen = nil
-	}
-}
-
 func (v *changeView) finish(result *report.Report, err error) {
-	u, f := v.ui, v.flow
+	t, u, f := v.task, v.task.ui, v.flow
 	f.again = func() { u.drive(f, f.plan) }
-	v.endWork()
-	if f.end != nil {
-		f.end(f, result, err)
-	} else {
-		u.showOutcome(f, result, err)
+	if t.sheet != nil && t.sheet.showAnswer(f, result, err) {
+		t.drop()
+		return
 	}
+	t.finish(result, err, func() {
+		if f.end != nil {
+			f.end(f, result, err)
+		} else {
+			u.showOutcome(f, result, err)
+		}
+	})
 }

@@ -58,7 +58,7 @@ func TestLeavingAPlanEndsItsChange(t *testing.T) {
 			d.see("to download")
 			leave(d)
 			d.settle()
-			if d.working || strings.Contains(d.text(), "Cancelled") {
+			if len(d.tasks) > 0 || strings.Contains(d.text(), "Cancelled") {
 				t.Errorf("the change went on to:\n%s", d.text())
 			}
 		})

@@ -134,7 +134,21 @@ func (d *driver) tick(label string) (was bool) {
 	return was
 }
 
-func (d *driver) key(name fyne.KeyName) { d.window.Canvas().OnTypedKey()(&fyne.KeyEvent{Name: name}) }
+// key routes a key as Fyne's window does, with a frame before and after it.
+func (d *driver) key(name fyne.KeyName) {
+	canvas := d.window.Canvas()
+	d.keys.followFocus()
+	tabbable, _ := canvas.Focused().(fyne.Tabbable)
+	switch focused := canvas.Focused(); {
+	case name == fyne.KeyTab && (tabbable == nil || !tabbable.AcceptsTab()):
+		canvas.FocusNext()
+	case focused != nil:
+		focused.TypedKey(&fyne.KeyEvent{Name: name})
+	default:
+		canvas.OnTypedKey()(&fyne.KeyEvent{Name: name})
+	}
+	d.keys.followFocus()
+}
 
 func (d *driver) install() {
 	d.t.Helper()

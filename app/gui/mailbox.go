@@ -32,8 +32,11 @@ func (m *mailbox) deliver() {
 }
 
 // deliverEachFrame uses an animation, which is Fyne's only hook into its loop. It draws nothing.
-func (m *mailbox) deliverEachFrame() {
-	frames := fyne.NewAnimation(time.Hour, func(float32) { m.deliver() })
+func (m *mailbox) deliverEachFrame(also func()) {
+	frames := fyne.NewAnimation(time.Hour, func(float32) {
+		m.deliver()
+		also()
+	})
 	frames.RepeatCount = fyne.AnimationRepeatForever
 	frames.Start()
 }

@@ -35,7 +35,7 @@ func Main(newEngine func() (*engine.Engine, error), newApp func(id string) fyne.
 	reason := tryToOpen(func() {
 		var box mailbox
 		u = newUI(newApp(assets.AppID), e, e, box.post)
-		box.deliverEachFrame()
+		box.deliverEachFrame(u.keys.followFocus)
 		u.crashed = crashed
 		u.start()
 		u.window.Show()

@@ -1,11 +1,14 @@
 package gui
 
 import (
+	"slices"
+
 	"metalready/probes/base/system"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 )
 
@@ -38,6 +41,8 @@ type page struct {
 	body         fyne.CanvasObject
 	back         *widget.Button // on the left; Escape presses it
 	others       []*widget.Button
+	task         *task          // that it belongs to, if any
+	enter        func()         // called each time that it comes into view
 	leave        func()         // called when another page replaces it
 	find         func()         // what the find shortcut does on a page with no log
 	paste        func()         // what the paste shortcut does outside a text field
@@ -47,14 +52,18 @@ type page struct {
 
 // show goes to another page, which ends what the last one was waiting for.
 func (u *ui) show(p page) {
-	if !u.working {
-		u.abandon()
-	}
+	u.abandon()
 	u.draw(p)
 }
 
-// draw shows a page that belongs to the background task.
+// draw shows a page, and leaves the background work alone.
 func (u *ui) draw(p page) {
+	if u.sheet != nil {
+		u.sheet.close()
+	}
+	if left := u.page.task; left != nil && left != p.task && left.phase == unbegun {
+		left.drop()
+	}
 	if u.page.leave != nil {
 		u.page.leave()
 	}
@@ -62,10 +71,9 @@ func (u *ui) draw(p page) {
 		p.env, p.place = u.page.env, u.page.place
 	}
 	u.page = p
-	side := u.sidebar.content
-	if u.sidebar.refresh(); p.step != offPath {
-		side = u.steps(p.step)
-	}
+	u.rememberPlace()
+	u.unseen = slices.DeleteFunc(u.unseen, func(id string) bool { return id == p.run })
+	u.sidebar.refresh()
 	buttons := container.NewHBox()
 	if p.back != nil {
 		buttons.Add(sized(p.back, 84, 32))
@@ -77,14 +85,37 @@ func (u *ui) draw(p page) {
 	if p.primary != nil {
 		buttons.Add(sized(p.primary, 112, 32))
 	}
-	var title fyne.CanvasObject
+	title := tight()
+	if p.step != offPath {
+		title.Add(u.steps(p.step))
+	}
 	if p.title != "" {
-		title = heading(p.title)
+		title.Add(heading(p.title))
 	}
 	content := container.NewBorder(title, container.New(layout.NewCustomPaddedLayout(8, 0, 0, 0), buttons), nil, nil, p.body)
 	u.window.SetPadded(false)
-	u.window.SetContent(container.NewBorder(nil, nil, side, nil, sized(inset(content, 16, 20), smallestPage, smallestHeight)))
+	whole := container.NewBorder(nil, nil, u.sidebar.content, nil, sized(inset(content, 16, 20), smallestPage, smallestHeight))
 	u.window.Canvas().Unfocus()
+	u.window.SetContent(container.NewStack(u.keys, whole))
+	if p.enter != nil {
+		p.enter()
+	}
+}
+
+// steps says how far along the guided path a page is.
+func (u *ui) steps(current step) fyne.CanvasObject {
+	line := &widget.RichText{}
+	for i, title := range []string{u.machineTitle(), "Plan", "Install", "Check", "Result"} {
+		style := widget.RichTextStyle{Inline: true, SizeName: theme.SizeNameCaptionText, ColorName: colorMuted}
+		if i > 0 {
+			line.Segments = append(line.Segments, &widget.TextSegment{Text: "   ›   ", Style: style})
+		}
+		if step(i+1) == current {
+			style.ColorName, style.TextStyle.Bold = theme.ColorNameForeground, true
+		}
+		line.Segments = append(line.Segments, &widget.TextSegment{Text: title, Style: style})
+	}
+	return line
 }
 
 func scrolling(objects ...fyne.CanvasObject) fyne.CanvasObject {
@@ -98,11 +129,18 @@ func (u *ui) machineTitle() string {
 	return "Your computer"
 }
 
-// goBack shows a page again. An environment's is made anew, since its background work was abandoned.
+// goBack shows a page again. One that keeps itself up to date is made anew.
 func (u *ui) goBack(p page) {
-	if p.shelfChanged != nil {
+	switch {
+	case p.shelfChanged != nil:
 		u.showChosen()
-	} else {
+	case p.run != "":
+		u.showRun(p.run)
+	case p.task == nil:
 		u.show(p)
+	case slices.Contains(u.tasks, p.task):
+		p.task.open()
+	default:
+		u.showHome()
 	}
 }

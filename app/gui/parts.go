@@ -196,23 +196,24 @@ func (u *ui) menuButton(label string, items func() []*fyne.MenuItem) *widget.But
 	return button
 }
 
-// field is an entry that leaves Escape to the page.
+// field is an entry that leaves Escape and the paging keys to the page.
 type field struct {
 	widget.Entry
-	escape func()
+	toPage func(*fyne.KeyEvent)
 }
 
 func (u *ui) newField(text, placeholder string) *field {
-	f := &field{escape: u.escape}
+	f := &field{toPage: u.typedKey}
 	f.Text, f.PlaceHolder = text, placeholder
 	f.ExtendBaseWidget(f)
 	return f
 }
 
 func (f *field) TypedKey(key *fyne.KeyEvent) {
-	if key.Name == fyne.KeyEscape {
-		f.escape()
-	} else {
+	switch key.Name {
+	case fyne.KeyEscape, fyne.KeyPageUp, fyne.KeyPageDown:
+		f.toPage(key)
+	default:
 		f.Entry.TypedKey(key)
 	}
 }

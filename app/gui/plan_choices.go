@@ -27,7 +27,7 @@ func (u *ui) guessCards(f flow, plan *report.Plan) []fyne.CanvasObject {
 	}
 	slices.Sort(names)
 	rows := []fyne.CanvasObject{tight(
-		strong("Packages that are only guessed from an import"),
+		strong("Packages that the code imports and the project does not list"),
 		muted("A package of the same name may be a stranger's. Tick only those that you know to be meant."),
 	)}
 	for _, name := range slices.Compact(names) {

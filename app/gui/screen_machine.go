@@ -16,6 +16,8 @@ import (
 	"metalready/probes/workload"
 )
 
+const whatTheAppDoes = "MetalReady sets up Python so that your machine-learning code trains on a Mac's GPU, runs it, and checks that its numbers are right."
+
 // showMachine begins the guided path.
 func (u *ui) showMachine() {
 	u.page.step = stepMachine
@@ -34,8 +36,12 @@ func (u *ui) showMachine() {
 
 func (u *ui) machinePage(survey *report.Report, frameworks []*workload.Framework) page {
 	body := append(u.takeNotices(), machineCard(survey))
-	p := page{step: stepMachine, title: u.machineTitle(), back: widget.NewButton("Back", u.showHome)}
-	p.others = []*widget.Button{widget.NewButton("Fix One I Have", u.showHome), widget.NewButton("Explain an Error", u.showExplain)}
+	p := page{step: stepMachine, place: "New Environment", title: "New environment", back: widget.NewButton("Cancel", u.showHome)}
+	if !u.shelf.hasOurs() { // it is the first screen, and nothing lies behind it
+		p.title, p.back = "Welcome to MetalReady", nil
+		p.others = []*widget.Button{widget.NewButton("Fix One I Have", u.showHome)}
+		body = slices.Insert(body, 0, fyne.CanvasObject(paragraph(whatTheAppDoes)))
+	}
 	for _, finding := range survey.Findings {
 		body = append(body, u.findingCard(finding, nil, flow{}))
 	}

@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/engine"
+	"metalready/app/state"
 	"metalready/probes/model/report"
 )
 
@@ -59,6 +60,9 @@ func (u *ui) consentPage(f flow, change *engine.Change, agree func()) page {
 // pageOf is a page at the plan's step of a flow.
 func (u *ui) pageOf(f flow, title string, body ...fyne.CanvasObject) page {
 	back := widget.NewButton("Cancel", u.showHome)
+	if f.guided && !u.shelf.hasOurs() {
+		back.OnTapped = u.showMachine
+	}
 	if f.back != nil {
 		back = widget.NewButton("Back", f.back)
 	}
@@ -81,13 +85,7 @@ func (u *ui) planPage(f flow, proposal *report.Report, above ...fyne.CanvasObjec
 	for _, warning := range plan.Warnings {
 		body = append(body, notice("warn", warning))
 	}
-	if len(plan.InUseBy) > 0 {
-		text := "These programs are using it, and may fail or lose work. Stop them first:"
-		for _, process := range plan.InUseBy {
-			text += "\n" + process.String()
-		}
-		body = append(body, notice("fail", text))
-	}
+	body = append(body, u.inUseNotices(proposal)...)
 	if body = append(body, planCard(plan, proposal.Env)); len(plan.Requirements) > 0 {
 		body = append(body, requirementsCard(plan.Requirements))
 	}
@@ -95,6 +93,22 @@ func (u *ui) planPage(f flow, proposal *report.Report, above ...fyne.CanvasObjec
 		body = append(body, notice("note", note))
 	}
 	return u.pageOf(f, plan.Title, append(body, glossary(proposal))...)
+}
+
+// inUseNotices tells of the programs that are using the environment of a plan.
+func (u *ui) inUseNotices(proposal *report.Report) []fyne.CanvasObject {
+	if runs := u.runsIn(pathOf(proposal.Env)); proposal.Env != nil && len(runs) > 0 {
+		text := runName(runs[0]) + " is running in this environment. If you go ahead, the change waits until that has ended."
+		return []fyne.CanvasObject{notice("warn", text)}
+	}
+	if len(proposal.Plan.InUseBy) == 0 {
+		return nil
+	}
+	text := "These programs are using it, and may fail or lose work. Stop them first:"
+	for _, process := range proposal.Plan.InUseBy {
+		text += "\n" + process.String()
+	}
+	return []fyne.CanvasObject{notice("fail", text)}
 }
 
 func planCard(plan *report.Plan, env *report.Env) fyne.CanvasObject {
@@ -112,21 +126,22 @@ func planCard(plan *report.Plan, env *report.Env) fyne.CanvasObject {
 	if len(plan.Packages) == 0 {
 		return card(facts(pairs...))
 	}
-	return card(facts(pairs...), disclosure("All packages", func() fyne.CanvasObject { return code(report.List(plan.Packages)) }))
+	return card(facts(pairs...), disclosure("The "+report.Count(len(plan.Packages), "package")+" in it", func() fyne.CanvasObject { return code(report.List(plan.Packages)) }))
 }
 
 // planSetup is the guided path's plan, on which the stack and the name can be changed.
 func (u *ui) planSetup(options engine.SetupOptions) {
 	f := flow{guided: true, verb: "Install", title: "Installing", back: u.showMachine}
+	f.request = &state.Request{Stack: options.Stack}
 	f.form = func(f flow, proposal *report.Report) *planForm {
-		return u.setupForm(options.Stack, proposal.Env.Name, f.stacks)
+		return u.setupForm(f, options.Stack, proposal.Env.Name)
 	}
 	f.end = func(f flow, result *report.Report, err error) {
 		if result != nil || errors.Is(err, context.Canceled) {
 			u.showOutcome(f, result, err)
 			return
 		}
-		form := u.setupForm(options.Stack, options.Name, f.stacks)
+		form := u.setupForm(f, options.Stack, options.Name)
 		p := u.pageOf(f, "Plan", form.content, u.errorCard(err))
 		p.primary = primary("Try Again", func() { form.fields[0].OnSubmitted(form.fields[0].Text) })
 		u.show(p)
@@ -140,10 +155,14 @@ func (u *ui) planSetup(options engine.SetupOptions) {
 	})
 }
 
-func (u *ui) setupForm(stack, name string, stacks []report.Stack) *planForm {
+func (u *ui) setupForm(f flow, stack, name string) *planForm {
+	instead := func(options engine.SetupOptions) {
+		u.planSetup(options)
+		u.page.task.takeOver(f.task)
+	}
 	entry := u.newField(name, "")
-	entry.OnSubmitted = func(text string) { u.planSetup(engine.SetupOptions{Stack: stack, Name: strings.TrimSpace(text)}) }
-	picker := stackSelect(stacks, stack, func(id string) { u.planSetup(engine.SetupOptions{Stack: id}) })
+	entry.OnSubmitted = func(text string) { instead(engine.SetupOptions{Stack: stack, Name: strings.TrimSpace(text)}) }
+	picker := stackSelect(f.stacks, stack, func(id string) { instead(engine.SetupOptions{Stack: id}) })
 	return &planForm{[]*field{entry}, container.NewGridWithColumns(2, labelled("Framework", picker), labelled("Name", entry))}
 }
 

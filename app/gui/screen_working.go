@@ -3,6 +3,7 @@ package gui
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 	"unicode"
@@ -29,29 +30,26 @@ var stageTitles = map[string]string{
 	progress.StageCheck:     "Train ResNet50 and compare the numbers",
 }
 
-// beginJob makes way for a job, after which the environments may be other than the shelf has them.
-func (u *ui) beginJob() {
-	u.stopRefresh()
-	clear(u.shelf.doctor)
-	u.shelf.fresh, u.log = false, newLogView(u)
-}
-
-// showWorking shows the screens of a job, which its events then fill.
-func (u *ui) showWorking(f flow, stages []string) *workingScreen {
-	u.beginJob()
-	screen := newWorkingScreen(u, f, stages)
+// showWork shows the screens of a task's work, which its events then fill.
+func (t *task) showWork(f flow, stages []string) *workingScreen {
+	t.log = newLogView(t.ui)
+	screen := newWorkingScreen(t, f, stages)
+	t.screen = screen
 	screen.markStage("")
 	if len(stages) == 0 {
 		screen.meter.Hide()
 	}
-	screen.show(stepInstall, f.title, card(screen.stageRows, screen.meter))
+	t.enter(working)
+	screen.show(stepInstall, t.heading(), card(screen.stageRows, screen.meter))
 	return screen
 }
 
-func (s *workingScreen) end() {
-	s.events.flush()
-	s.ended = true
-	s.ui.refresh()
+func (t *task) endWork() {
+	if t.screen != nil {
+		t.screen.events.flush()
+		t.screen.ended = true
+		t.screen = nil
+	}
 }
 
 // relay hands events to the UI thread in batches, so that a flood cannot swamp it.
@@ -87,6 +85,8 @@ func (r *relay) flush() {
 // workingScreen is the Install screen and then the Check screen of one job.
 type workingScreen struct {
 	ui       *ui
+	task     *task
+	log      *logView
 	flow     flow
 	stages   []string
 	events   *relay
@@ -104,23 +104,24 @@ type workingScreen struct {
 	loss, speed, device       *widget.RichText
 }
 
-func newWorkingScreen(u *ui, f flow, stages []string) *workingScreen {
-	s := &workingScreen{ui: u, flow: f, stages: stages, stageRows: tight(), bar: widget.NewProgressBar()}
+func newWorkingScreen(t *task, f flow, stages []string) *workingScreen {
+	u := t.ui
+	s := &workingScreen{ui: u, task: t, log: t.log, flow: f, stages: stages, stageRows: tight(), bar: widget.NewProgressBar()}
 	s.events = &relay{post: u.post, deliver: s.handle}
 	s.bar.TextFormatter, s.status = func() string { return "" }, unwrapped(muted(""))
 	s.meter = container.NewBorder(nil, nil, nil, sized(s.status, 200, 0), container.New(thinLine{}, s.bar))
 	s.cancel = widget.NewButton("Cancel", func() {
 		s.cancel.SetText("Stopping…")
 		s.cancel.Disable()
-		u.abandon()
+		t.cancel()
 	})
 	return s
 }
 
 func (s *workingScreen) show(at step, title string, top fyne.CanvasObject) {
-	body := container.NewBorder(container.NewVBox(top, sized(&fyne.Container{}, 0, 2)), nil, nil, nil, s.ui.log.content)
+	body := container.NewBorder(container.NewVBox(top, sized(&fyne.Container{}, 0, 2)), nil, nil, nil, s.log.content)
 	// Cancel is not the way back, so that a stray Escape cannot stop a long download.
-	s.ui.draw(page{step: s.flow.at(at), title: title, body: body, others: []*widget.Button{s.cancel}})
+	s.task.present(page{step: s.flow.at(at), title: title, body: body, back: s.ui.goOnButton(), others: []*widget.Button{s.cancel}})
 }
 
 func (s *workingScreen) markStage(current string) {
@@ -142,6 +143,19 @@ func (s *workingScreen) markStage(current string) {
 func (s *workingScreen) setBar(value float64, status string) {
 	setText(s.status, status)
 	s.bar.SetValue(value)
+	if !s.ended {
+		s.task.status, s.task.fraction = s.briefly(status), value
+		s.ui.sidebar.activity.refresh()
+	}
+}
+
+// briefly words the progress for the sidebar.
+func (s *workingScreen) briefly(status string) string {
+	doing := s.task.title
+	if s.checking {
+		doing = "Checking"
+	}
+	return strings.TrimSuffix(doing+" · "+status, " · ")
 }
 
 func (s *workingScreen) showCheck() {
@@ -156,7 +170,8 @@ func (s *workingScreen) showCheck() {
 	s.device, tiles[2] = figure("Device")
 	s.clock, tiles[3] = figure("Time gone")
 	s.setBar(0, "")
-	s.show(stepCheck, "Checking", column(container.NewGridWithColumns(len(tiles), tiles[:]...), card(tight(s.workload, s.activity), s.chart, s.meter)))
+	s.ui.tasksChanged() // a check leaves the turn to others
+	s.show(stepCheck, strings.TrimSpace("Checking "+s.task.name), column(container.NewGridWithColumns(len(tiles), tiles[:]...), card(tight(s.workload, s.activity), s.chart, s.meter)))
 	s.tick(time.Now())
 }
 
@@ -201,7 +216,7 @@ func (s *workingScreen) handle(events []progress.Event) {
 	if transfer != nil {
 		s.setBar(float64(transfer.Done)/float64(max(1, transfer.Total)), transfer.String())
 	}
-	s.ui.log.append(lines...)
+	s.log.append(lines...)
 }
 
 func (s *workingScreen) stage(stage progress.Stage) {

@@ -11,16 +11,17 @@ import (
 
 // shelf is what the window knows of the environments. It belongs to the UI thread.
 type shelf struct {
-	envs    []report.Env                 // ours, then others' with a framework, then the rest
-	dropped []report.Env                 // from outside the usual places
-	listed  bool                         // envs holds more than names
-	fresh   bool                         // and no job has run since
-	doctor  map[string]*report.Report    // by path
-	checked map[string]*report.LastCheck // others' environments have no record to keep that in
-	chosen  string                       // a path
-	tab     int
-	lasting context.Context // of the looking that goes on in the background
-	stop    context.CancelFunc
+	envs     []report.Env                 // ours, then others' with a framework, then the rest
+	dropped  []report.Env                 // from outside the usual places
+	listed   bool                         // envs holds more than names
+	fresh    bool                         // and no job has run since
+	doctor   map[string]*report.Report    // by path
+	checked  map[string]*report.LastCheck // others' environments have no record to keep that in
+	chosen   string                       // a path
+	tab      int
+	changing []string        // the folders that tasks are at work in
+	lasting  context.Context // of the looking that goes on in the background
+	stop     context.CancelFunc
 }
 
 func (s *shelf) find(path string) int {
@@ -33,6 +34,10 @@ func (s *shelf) current() *report.Env {
 		return nil
 	}
 	return &s.envs[max(0, s.find(s.chosen))]
+}
+
+func (s *shelf) hasOurs() bool {
+	return slices.ContainsFunc(s.envs, func(env report.Env) bool { return env.Managed })
 }
 
 // choose makes one of ours the current one, even if it is so new that no list has had it yet.
@@ -48,7 +53,9 @@ func (s *shelf) choose(env report.Env) {
 func isBare(env report.Env) bool { return !env.Managed && len(env.Packages) == 0 && env.Python != "" }
 
 func (s *shelf) set(envs []report.Env) {
-	s.envs, s.listed, s.fresh = envs, true, true
+	// One that is being built has no record yet, and would pass for someone else's.
+	halfMade := func(env report.Env) bool { return !env.Managed && slices.Contains(s.changing, env.Path) }
+	s.envs, s.listed, s.fresh = slices.DeleteFunc(envs, halfMade), true, true
 	for _, env := range s.dropped {
 		if s.find(env.Path) < 0 {
 			s.envs = append(s.envs, env)
@@ -120,7 +127,7 @@ func (u *ui) stopRefresh() {
 
 // cameBack notices what was done to the environments while the user was in another app.
 func (u *ui) cameBack() {
-	if u.shelf.listed && !u.working {
+	if u.shelf.listed {
 		u.refresh()
 	}
 }

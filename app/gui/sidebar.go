@@ -2,7 +2,6 @@ package gui
 
 import (
 	"slices"
-	"strconv"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -16,12 +15,13 @@ import (
 
 const sidebarWidth = 208
 
-// sidebar lists the environments above the other places, and marks where the user is.
+// sidebar lists the environments, the work that goes on and the other places, and marks where the user is.
 type sidebar struct {
 	ui       *ui
 	rows     []shelfRow
 	showBare bool
 	list     *widget.List
+	activity *activity
 	places   map[string]*widget.Button
 	content  fyne.CanvasObject
 }
@@ -34,7 +34,7 @@ type shelfRow struct {
 }
 
 func newSidebar(u *ui) *sidebar {
-	s := &sidebar{ui: u, places: map[string]*widget.Button{}}
+	s := &sidebar{ui: u, places: map[string]*widget.Button{}, activity: newActivity(u)}
 	s.list = widget.NewList(func() int { return len(s.rows) }, newSidebarRow, func(i widget.ListItemID, row fyne.CanvasObject) { s.draw(s.rows[i], row.(*sidebarRow)) })
 	s.list.HideSeparators = true
 	s.list.OnSelected = func(i widget.ListItemID) {
@@ -43,13 +43,13 @@ func newSidebar(u *ui) *sidebar {
 			s.showBare = !s.showBare
 			s.refresh()
 		} else if row.env != nil {
-			u.whenIdle(func() { u.showEnvironment(row.env.Path) })()
+			u.showEnvironment(row.env.Path)
 		}
 	}
-	places := container.NewVBox(widget.NewSeparator())
+	places := container.NewVBox(s.activity.content, widget.NewSeparator())
 	for _, place := range u.places() {
 		if place.icon != nil {
-			s.places[place.label] = &widget.Button{Text: place.label, Icon: place.icon, OnTapped: u.whenIdle(place.open), Alignment: widget.ButtonAlignLeading, Importance: widget.LowImportance}
+			s.places[place.label] = &widget.Button{Text: place.label, Icon: place.icon, OnTapped: place.open, Alignment: widget.ButtonAlignLeading, Importance: widget.LowImportance}
 			places.Add(s.places[place.label])
 		}
 	}
@@ -83,6 +83,7 @@ func (s *sidebar) refresh() {
 		}
 	}
 	s.list.Refresh()
+	s.activity.refresh()
 	for label, button := range s.places {
 		if importance := map[bool]widget.Importance{true: widget.HighImportance, false: widget.LowImportance}[label == s.ui.page.place]; button.Importance != importance {
 			button.Importance = importance
@@ -117,7 +118,7 @@ func (s *sidebar) draw(row shelfRow, into *sidebarRow) {
 		name, word = row.env.Name, standing.word
 		_, icon = look(standing.status)
 	}
-	into.icon.Resource, into.mark.Hidden, into.name.Hidden = icon, row.env == nil || row.env.Path != s.ui.page.env, name == ""
+	into.icon.Resource, into.mark.Hidden, into.name.Hidden = icon, row.env == nil || row.env.Path != s.ui.page.env || s.activity.marksThePage(), name == ""
 	into.name.Segments[0].(*widget.TextSegment).Text, into.word.Segments[0].(*widget.TextSegment).Text = name, word
 	into.Refresh()
 }
@@ -138,21 +139,4 @@ func newSidebarRow() fyne.CanvasObject {
 func (r *sidebarRow) CreateRenderer() fyne.WidgetRenderer {
 	words := container.New(layout.NewCustomPaddedVBoxLayout(-14), layout.NewSpacer(), r.name, r.word, layout.NewSpacer())
 	return widget.NewSimpleRenderer(container.NewStack(r.mark, container.NewBorder(nil, nil, inset(r.icon, 0, 3), nil, words)))
-}
-
-// steps takes the sidebar's place on the guided path.
-func (u *ui) steps(current step) fyne.CanvasObject {
-	rows := container.NewVBox()
-	for i, title := range []string{u.machineTitle(), "Plan", "Install", "Check", "Result"} {
-		label := strconv.Itoa(i+1) + "    " + title
-		switch this := step(i + 1); {
-		case this == current:
-			rows.Add(container.NewStack(newPanel(theme.ColorNamePrimary, 0xff, 7), inset(unwrapped(styled(label, theme.SizeNameText, theme.ColorNameForegroundOnPrimary, true)), 0, 6)))
-		case this < current:
-			rows.Add(inset(unwrapped(paragraph(label)), 0, 6))
-		default:
-			rows.Add(inset(unwrapped(muted(label)), 0, 6))
-		}
-	}
-	return u.sidePanel(rows)
 }

@@ -2,6 +2,7 @@ package gui
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/engine"
+	"metalready/app/state"
 	"metalready/probes/model/report"
 	"metalready/probes/pyenv"
 )
@@ -28,7 +30,7 @@ func (u *ui) packageList(env report.Env, all []report.Installed) fyne.CanvasObje
 	slices.SortStableFunc(all, func(a, b report.Installed) int { return rank[a.Origin] - rank[b.Origin] })
 	shown := all
 	var chosen report.Installed
-	upgrade := widget.NewButton("Upgrade", func() { u.change(report.Action{ID: report.ActionUpgrade, Packages: []string{chosen.Name}}, env.Path) })
+	upgrade := widget.NewButton("Upgrade", func() { u.upgrade(env.Path, chosen.Name) })
 	remove := widget.NewButton("Remove", func() { u.uninstall(env.Path, chosen) })
 	list := widget.NewList(func() int { return len(shown) }, newPackageRow, func(i widget.ListItemID, row fyne.CanvasObject) { row.(*packageRow).set(shown[i]) })
 	list.OnSelected = func(i widget.ListItemID) {
@@ -51,7 +53,7 @@ func (u *ui) packageList(env report.Env, all []report.Installed) fyne.CanvasObje
 	u.page.find = func() { u.window.Canvas().Focus(search) }
 	buttons, top := container.NewHBox(), container.NewVBox()
 	if top.Add(container.NewBorder(nil, nil, nil, buttons, search)); env.Managed {
-		buttons.Objects = []fyne.CanvasObject{widget.NewButton("Add…", func() { u.askForPackages(env.Path) }), upgrade, remove, u.menuButton("All", u.wholeListItems(env.Path))}
+		buttons.Objects = []fyne.CanvasObject{widget.NewButton("Add…", func() { u.askForPackages(env.Path) }), upgrade, remove, u.menuButton("Whole List", u.wholeListItems(env.Path))}
 	}
 	if env.Managed && slices.ContainsFunc(all, func(p report.Installed) bool { return p.Origin == report.ByHand }) {
 		top.Add(offer(widget.NewButton("Keep Them…", func() { u.keep(env.Path) }), "Some packages were installed by hand. Keep them, and they are part of every repair and export."))
@@ -62,7 +64,7 @@ func (u *ui) packageList(env report.Env, all []report.Installed) fyne.CanvasObje
 func (u *ui) wholeListItems(env string) func() []*fyne.MenuItem {
 	return func() []*fyne.MenuItem {
 		return []*fyne.MenuItem{
-			fyne.NewMenuItem("Upgrade All That You Asked For…", func() { u.upgradeAsked(env) }),
+			fyne.NewMenuItem("Upgrade Every Package That You Asked For…", func() { u.upgradeAsked(env) }),
 			fyne.NewMenuItem("Upgrade the Framework to Its Latest Tested Versions…", func() { u.change(report.Action{ID: report.ActionUpgrade}, env) }),
 			fyne.NewMenuItem("Keep What Was Installed by Hand…", func() { u.keep(env) }),
 		}
@@ -92,32 +94,45 @@ func (r *packageRow) set(pkg report.Installed) {
 }
 
 func (u *ui) askForPackages(env string) {
-	names, conda := u.newField("", "pandas scikit-learn"), widget.NewCheck("From conda-forge, which also has programs such as ffmpeg", nil)
-	ahead := primary("Continue", func() {
-		if wanted := strings.Fields(strings.ReplaceAll(names.Text, ", ", " ")); len(wanted) > 0 {
-			u.add(env, engine.AddOptions{Requirements: wanted, Conda: conda.Checked})
+	s := u.openSheet("Add packages to " + filepath.Base(env))
+	names := u.newField("", "pandas scikit-learn")
+	conda := widget.NewCheck("From conda-forge, which also has programs such as ffmpeg", func(bool) { s.outdate() })
+	s.submit = func() {
+		wanted := strings.Fields(strings.ReplaceAll(names.Text, ", ", " "))
+		if len(wanted) > 0 {
+			s.drive(u.adding(env, engine.AddOptions{Requirements: wanted, Conda: conda.Checked}))
 		}
-	})
-	names.OnSubmitted = func(string) { press(ahead) }
-	fromFile := widget.NewButton("Choose a File…", func() {
+	}
+	names.OnChanged = func(string) { s.outdate() }
+	names.OnSubmitted = func(string) { press(s.ahead) }
+	fromFile := widget.NewButton("From a Requirements File…", func() {
+		s.close()
 		u.pickFile(func(path string) { u.add(env, engine.AddOptions{Files: []string{path}}) })
 	})
-	fromFolder := widget.NewButton("Choose a Folder…", func() {
+	fromFolder := widget.NewButton("From My Own Package's Folder…", func() {
+		s.close()
 		u.pickFolder(func(path string) { u.add(env, engine.AddOptions{Editable: []string{path}}) })
 	})
-	u.show(page{title: "Add packages", back: widget.NewButton("Cancel", u.showHome), primary: ahead, body: scrolling(
-		card(muted("Name them as you would for pip. You see what would change before anything does."), names, conda),
-		card(offer(fromFile, "Or add all that a requirements file lists."), offer(fromFolder, "Or add a package of your own, which you go on editing where it is.")),
-	)})
+	s.form.Objects = []fyne.CanvasObject{names, conda}
+	s.idle = column(muted("Name them as you would for pip. You see what would change before anything does."), container.NewHBox(fromFile, fromFolder))
+	s.outdate()
 	u.window.Canvas().Focus(names)
 }
 
-func (u *ui) add(env string, options engine.AddOptions) {
-	u.drive(flowOf(report.ActionAdd), func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
+func (u *ui) add(env string, options engine.AddOptions) { u.drive(u.adding(env, options)) }
+
+func (u *ui) adding(env string, options engine.AddOptions) (flow, planning) {
+	f := flowOf(report.ActionAdd)
+	f.request = &state.Request{Env: env, Packages: options.Requirements, Conda: options.Conda, Files: options.Files, Editable: options.Editable}
+	return f, func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
 		chosen := options
 		chosen.PackageOptions = choices.ForPackages(env)
 		return u.engine.PlanAdd(ctx, chosen)
-	})
+	}
+}
+
+func (u *ui) upgrade(env, name string) {
+	u.openSheet("Upgrade " + name).drive(u.acting(report.Action{ID: report.ActionUpgrade, Packages: []string{name}}, env))
 }
 
 func (u *ui) upgradeAsked(env string) {
@@ -128,7 +143,7 @@ func (u *ui) upgradeAsked(env string) {
 
 func (u *ui) uninstall(env string, pkg report.Installed) {
 	f := flow{verb: "Remove", title: "Removing packages", takesIndex: true}
-	u.drive(f, func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
+	u.openSheet("Remove "+pkg.Name).drive(f, func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
 		options := engine.UninstallOptions{PackageOptions: choices.ForPackages(env), Names: []string{pkg.Name}, Conda: pkg.Manager == pyenv.Conda}
 		return u.engine.PlanUninstall(ctx, options)
 	})

@@ -20,7 +20,7 @@ var (
 	// beforeTheWindow are the files that run before there is a UI thread.
 	beforeTheWindow = []string{"main.go", "crash.go"}
 	// startsTasks are the functions that make the contexts of background work.
-	startsTasks = []string{"background", "aside", "refresh", "examineChosen", "ask"}
+	startsTasks = []string{"newUI", "aside", "refresh", "examineChosen", "ask"}
 )
 
 // Only background work has a context, so a function without one runs on the UI thread.

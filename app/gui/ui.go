@@ -40,6 +40,8 @@ type ui struct {
 	runs    []report.KeptRun // the newest first
 	sidebar *sidebar
 	dialog  dialog.Dialog // the one that Escape closes
+	sheet   *sheet        // nil unless one is open
+	keys    *keyRelay
 	page    page
 	log     *logView
 	noCheck bool // changes are not checked, until the app is next started
@@ -47,14 +49,22 @@ type ui struct {
 	notices []string // shown once, on the next first screen
 	crashed bool     // likewise
 
+	tasks    []*task  // those that the sidebar lists, the oldest first
+	unseen   []string // the ids of the runs that ended while the user was elsewhere
+	listRuns func() ([]report.KeptRun, error)
+
 	running sync.WaitGroup
-	cancel  context.CancelFunc // of the background task, if there is one
-	working bool               // that task is a job, which must be cancelled, not abandoned
+	cancel  context.CancelFunc // of the page's background work, if it has any
+	lasting context.Context    // ends when the app quits
+	stop    context.CancelFunc
+	working bool
 }
 
 func newUI(app fyne.App, e *engine.Engine, w worker, post func(func())) *ui {
 	app.SetIcon(fyne.NewStaticResource("icon.png", assets.Icon))
 	u := &ui{app: app, window: app.NewWindow("MetalReady"), engine: e, worker: w, output: child.Runner{}.Output, post: post}
+	u.lasting, u.stop = context.WithCancel(context.Background())
+	u.keys, u.listRuns = newKeyRelay(u), func() ([]report.KeptRun, error) { return nil, nil }
 	u.applyAppearance()
 	u.shelf.doctor, u.sidebar = map[string]*report.Report{}, newSidebar(u)
 	u.shelf.checked = map[string]*report.LastCheck{}
@@ -73,35 +83,14 @@ func newUI(app fyne.App, e *engine.Engine, w worker, post func(func())) *ui {
 	return u
 }
 
-// start shows the first screen at once; recovery and probes follow in the background.
-func (u *ui) start() {
-	u.running.Go(u.engine.Inspect.Tidy)
-	if !u.engine.Inspect.Interrupted() {
-		u.showFirst()
-		return
-	}
-	u.wait("Tidying up after an interrupted change…", func(ctx context.Context) func() {
-		note, err := u.engine.Inspect.Recover(ctx)
-		if err != nil {
-			note = "An interrupted change could not be recovered: " + err.Error()
-		}
-		return func() {
-			if note != "" {
-				u.notices = append(u.notices, note)
-			}
-			u.showFirst()
-		}
-	})
-}
-
-// background runs work off the UI thread, then the function that it returns on it.
-// Starting another task abandons this one.
+// background runs work off the UI thread, then the function that it returns on it. The work is
+// the page's: leaving that, or starting other work, abandons it. What outlasts a page is a task.
 func (u *ui) background(work func(context.Context) (then func())) {
 	u.abandon()
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(u.lasting)
 	abandoned := false
 	u.cancel = func() {
-		abandoned = !u.working
+		abandoned = true
 		cancel()
 	}
 	u.running.Go(func() {
@@ -109,7 +98,7 @@ func (u *ui) background(work func(context.Context) (then func())) {
 		then := work(ctx)
 		u.post(func() {
 			if !abandoned {
-				u.cancel, u.working = nil, false
+				u.cancel = nil
 				then()
 			}
 		})
@@ -117,81 +106,22 @@ func (u *ui) background(work func(context.Context) (then func())) {
 }
 
 // aside runs short work off the UI thread, then the function that it returns on it. It leaves the
-// page and its background task alone.
+// page and its background work alone.
 func (u *ui) aside(work func(context.Context) (then func())) {
 	u.running.Go(func() { u.post(work(context.Background())) })
 }
 
-// abandon cancels the background task. A job still reports back; any other task does not.
+// abandon cancels the page's background work, which then does not report back.
 func (u *ui) abandon() {
 	if u.cancel != nil {
 		u.cancel()
 	}
 }
 
-func (u *ui) stopAndWait() {
-	u.abandon()
-	u.stopRefresh()
-	u.running.Wait()
-}
-
-// whenIdle guards menu items, which stay reachable while a job runs.
-func (u *ui) whenIdle(action func()) func() {
-	return func() {
-		if u.working {
-			u.open(dialog.NewInformation("MetalReady is at work", "Wait for it to finish, or cancel it first.", u.window))
-			return
-		}
-		action()
-	}
-}
-
-func (u *ui) quit() {
-	if !u.working {
-		u.window.Close()
-		return
-	}
-	ask := dialog.NewConfirm("Stop and quit?", "Nothing is left half-made, and finished downloads are kept.", func(stop bool) {
-		if stop {
-			u.abandon()
-			u.stopRefresh()
-			go func() {
-				u.running.Wait()
-				u.post(u.window.Close)
-			}()
-		}
-	}, u.window)
-	ask.SetConfirmText("Stop and Quit")
-	ask.SetDismissText("Keep Working")
-	u.open(ask)
-}
-
-// typedKey gives Return to the default button and Escape to the way back.
-func (u *ui) typedKey(key *fyne.KeyEvent) {
-	switch {
-	case key.Name == fyne.KeyEscape:
-		u.escape()
-	case u.window.Canvas().Overlays().Top() != nil:
-	case key.Name == fyne.KeyReturn || key.Name == fyne.KeyEnter:
-		press(u.page.primary)
-	case u.page.arrows != nil:
-		u.page.arrows(key.Name)
-	}
-}
-
-func (u *ui) escape() {
-	switch {
-	case u.window.Canvas().Overlays().Top() == nil:
-		u.window.Canvas().Unfocus()
-		press(u.page.back)
-	case u.dialog != nil:
-		u.dialog.Hide()
-	}
-}
-
 func (u *ui) open(d dialog.Dialog) {
 	u.dialog = d
 	d.Show()
+	u.keys.join(u.window.Canvas().Overlays().Top())
 }
 
 func (u *ui) showError(err error) {

@@ -10,7 +10,7 @@ import (
 	"metalready/probes/base/progress"
 )
 
-// wait shows what a task that changes nothing is busy with, and lets the user cancel it.
+// wait shows what work that changes nothing is busy with, and lets the user cancel it.
 func (u *ui) wait(message string, work func(context.Context) (then func())) {
 	waiting, sink := u.waitingPage(u.page.step, message)
 	u.show(waiting)
@@ -20,8 +20,12 @@ func (u *ui) wait(message string, work func(context.Context) (then func())) {
 func (u *ui) waitingPage(at step, message string) (page, progress.Sink) {
 	spinner, doing := widget.NewActivity(), clipped(muted(""))
 	doing.Segments[0].(*widget.TextSegment).Style.Alignment = fyne.TextAlignCenter
-	spinner.Start()
 	middle := container.NewVBox(sized(spinner, 36, 36), container.NewCenter(unwrapped(paragraph(message))), sized(doing, 520, 0))
+	return page{step: at, enter: spinner.Start, leave: spinner.Stop, body: container.NewCenter(middle), back: widget.NewButton("Cancel", u.showHome)}, u.activityInto(doing)
+}
+
+// activityInto keeps a line saying what some work is busy with.
+func (u *ui) activityInto(doing *widget.RichText) progress.Sink {
 	events := &relay{post: u.post, deliver: func(events []progress.Event) {
 		for _, event := range events {
 			switch event := event.(type) {
@@ -34,14 +38,22 @@ func (u *ui) waitingPage(at step, message string) (page, progress.Sink) {
 			}
 		}
 	}}
-	return page{step: at, leave: spinner.Stop, body: container.NewCenter(middle), back: widget.NewButton("Cancel", u.showHome)}, events.send
+	return events.send
 }
 
 // loading gives a part of a page that is filled once it has been read.
 func (u *ui) loading(message string, read func(context.Context) (build func() fyne.CanvasObject, err error)) fyne.CanvasObject {
-	body := container.NewStack(container.NewCenter(unwrapped(muted(message))))
+	status := unwrapped(muted(message))
+	body := container.NewStack(container.NewCenter(status))
 	u.background(func(ctx context.Context) func() {
 		build, err := read(ctx)
+		for isBusy(err) && ctx.Err() == nil { // each try waits a second for the lock
+			u.post(func() {
+				setText(status, "It is being changed. This is shown when that is over.")
+				body.Refresh()
+			})
+			build, err = read(ctx)
+		}
 		return func() {
 			if err != nil {
 				body.Objects[0] = scrolling(u.errorCard(err))
