@@ -91,7 +91,7 @@ func (a *app) root() *cobra.Command {
 		a.runCommand(), a.runsCommand(), a.logsCommand(), a.stopCommand(),
 		a.envsCommand(), a.doctorCommand(), a.explainCommand(),
 		a.packagesCommand(), a.addCommand(), a.uninstallCommand(), a.upgradeCommand(), a.keepCommand(), a.syncCommand(), a.historyCommand(),
-		a.openCommand(), a.exportCommand(), a.removeCommand())
+		a.openCommand(), a.exportCommand(), a.renameCommand(), a.removeCommand())
 	return root
 }
 

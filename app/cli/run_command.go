@@ -72,15 +72,12 @@ func (a *app) start(ctx context.Context, options runs.Options, reportPath string
 	if err := checkRunOptions(&options); err != nil {
 		return nil, err
 	}
-	var notes []string
-	options.Chosen = func(sentence string) { notes = append(notes, sentence) }
+	options.Chosen = a.sayChosen
 	started, err := a.engine.Runs.Start(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	result := underWay(started)
-	result.Notes = notes
-	return result, nil
+	return underWay(started), nil
 }
 
 func (a *app) run(ctx context.Context, options runs.Options, reportPath string) (*report.Report, error) {
@@ -100,6 +97,7 @@ func (a *app) run(ctx context.Context, options runs.Options, reportPath string) 
 			p.line("\n%s %s", p.paint(colours[string(report.Fail)], runHeading), sentence)
 		}
 	}
+	options.Chosen = a.sayChosen
 	var told []report.Finding
 	if reportPath == "" && !a.json {
 		options.Ahead = func(findings []report.Finding) {

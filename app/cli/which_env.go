@@ -18,7 +18,8 @@ func (a *app) actionOnEnv(run func(ctx context.Context, args []string) (*report.
 	return func(command *cobra.Command, args []string) {
 		a.action(func(ctx context.Context, args []string) (*report.Report, error) {
 			if leavesEnvOpen(command, args) {
-				a.sayWhichEnv()
+				t, _ := a.engine.Find("") // the command itself reports a failure
+				a.sayChosen(t.Chosen)
 			}
 			return run(ctx, args)
 		})(command, args)
@@ -33,14 +34,13 @@ func leavesEnvOpen(command *cobra.Command, args []string) bool {
 	return env != nil && env.Value.String() == ""
 }
 
-func (a *app) sayWhichEnv() {
-	t, _ := a.engine.Find("") // the command itself reports a failure
+func (a *app) sayChosen(sentence string) {
 	switch {
-	case t.Chosen == "":
+	case sentence == "":
 	case a.json:
-		a.notes = append(a.notes, t.Chosen)
+		a.notes = append(a.notes, sentence)
 	default:
 		a.meter.rest()
-		fmt.Fprintln(a.Err, plaintext.Printable(t.Chosen))
+		fmt.Fprintln(a.Err, plaintext.Printable(sentence))
 	}
 }

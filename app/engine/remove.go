@@ -65,13 +65,14 @@ func (e *Engine) PlanRemoveAll(ctx context.Context) (*Change, error) {
 	d.addDownloads(ctx, e)
 	d.addEndedRuns(ctx, e)
 	d.addOwn(ctx, "the choices for projects", dir.Projects(), dir.ProjectFiles()...)
+	d.addOwn(ctx, "the notes of unfinished installs", dir.Unfinished(), dir.InstallFiles()...)
 	d.addOwn(ctx, "the logs", dir.Logs(), job.LogsIn(dir.Logs())...)
 	if len(d.words) == 0 && d.err == nil {
 		result := report.New(report.Pass, "There is nothing to remove.")
 		result.Notes = d.plan.Warnings
 		return &Change{Report: result}, nil
 	}
-	d.prune = append(d.prune, dir.Logs(), dir.Projects())
+	d.prune = append(d.prune, dir.Logs(), dir.Projects(), dir.Unfinished())
 	return d.change(ctx, "removal of everything", func(j *job.Job) (txn.Effects, error) {
 		now, _ := dir.Records()
 		if basesNow, err := dir.Bases(); err != nil || len(now) != len(records) || !basesNow.SameAs(bases) {

@@ -9,7 +9,7 @@ import (
 	"metalready/app/inspect"
 	"metalready/app/job"
 	"metalready/app/runs"
-	"metalready/probes/base/progress"
+	"metalready/app/state"
 	"metalready/probes/model/report"
 )
 
@@ -56,29 +56,15 @@ func (u *ui) changeIn(f flow, action report.Action, env string) {
 		u.driveSync(f, env, nil)
 		return
 	}
-	u.drive(f, func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
-		return u.engine.PlanAction(ctx, action, env, choices)
-	})
+	u.drive(u.acting(f, action, env))
 }
 
-func (u *ui) check(options inspect.CheckOptions) {
-	stages := []string{progress.StageCheck}
-	if options.Full {
-		stages = []string{progress.StageDownload, progress.StageCheck}
+// acting is the change of an action whose row has a verb.
+func (u *ui) acting(f flow, action report.Action, env string) (flow, planning) {
+	f.request = &state.Request{Env: env, Action: action.ID, Packages: action.Packages, Conda: action.Conda}
+	return f, func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
+		return u.engine.PlanAction(ctx, action, env, choices)
 	}
-	f := flow{title: "Checking", again: func() { u.check(options) }}
-	screen := u.showWorking(f, stages)
-	u.background(func(ctx context.Context) func() {
-		result, err := u.worker.Check(ctx, options, screen.events.send)
-		return func() {
-			if err == nil && options.Device == "" {
-				u.shelf.checked[options.Env] = &report.LastCheck{Verdict: result.Verdict, Summary: result.Summary}
-			}
-			screen.end()
-			u.showResult(result, f)
-		}
-	})
-	u.working = true
 }
 
 func (u *ui) diagnose(env string) {

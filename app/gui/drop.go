@@ -27,7 +27,7 @@ func (u *ui) dropped(_ fyne.Position, items []fyne.URI) {
 		paths = append(paths, item.Path())
 	}
 	if len(paths) > 0 {
-		u.whenIdle(func() { u.take(paths) })()
+		u.take(paths)
 	}
 }
 

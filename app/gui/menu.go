@@ -42,13 +42,13 @@ func (u *ui) places() []place {
 // environmentMenu acts on the chosen environment.
 func (u *ui) environmentMenu() *fyne.Menu {
 	item := func(label string, key fyne.KeyName, action func(env string)) *fyne.MenuItem {
-		return menuItem(label, key, u.whenIdle(func() {
+		return menuItem(label, key, func() {
 			if env := u.shelf.current(); env == nil || isBare(*env) {
 				u.showError(report.BadRequest("No environment with a framework is chosen", "Choose one in the sidebar, or make a new one."))
 			} else {
 				action(env.Path)
 			}
-		}))
+		})
 	}
 	action := func(id string) func(string) {
 		return func(env string) { u.perform(report.Action{ID: id}, env, flow{})() }
@@ -77,15 +77,15 @@ func menuItem(label string, key fyne.KeyName, action func()) *fyne.MenuItem {
 func (u *ui) menu() *fyne.MainMenu {
 	file := fyne.NewMenu("File")
 	for _, place := range u.places() {
-		file.Items = append(file.Items, menuItem(place.label, place.key, u.whenIdle(place.open)))
+		file.Items = append(file.Items, menuItem(place.label, place.key, place.open))
 	}
 	quit := menuItem("Quit", fyne.KeyQ, u.quit)
 	quit.IsQuit = true
 	file.Items = append(file.Items, fyne.NewMenuItemSeparator(),
-		fyne.NewMenuItem("Look at Another Mac…", u.whenIdle(func() { u.askForRecording(u.showOtherMac) })),
-		fyne.NewMenuItem("Delete Only the Downloads…", u.whenIdle(func() { u.clean(engine.CleanOptions{Downloads: true}) })),
-		fyne.NewMenuItem("Install Command Line Tool", u.whenIdle(u.installCommand)),
-		fyne.NewMenuItem("Remove Everything…", u.whenIdle(func() { u.remove("") })),
+		fyne.NewMenuItem("Look at Another Mac…", func() { u.askForRecording(u.showOtherMac) }),
+		fyne.NewMenuItem("Delete Only the Downloads…", func() { u.clean(engine.CleanOptions{Downloads: true}) }),
+		fyne.NewMenuItem("Install Command Line Tool", u.installCommand),
+		fyne.NewMenuItem("Remove Everything…", func() { u.remove("") }),
 		fyne.NewMenuItemSeparator(), menuItem("Close Window", fyne.KeyW, u.quit), quit)
 
 	withLog := func(action func(*logView)) func() {

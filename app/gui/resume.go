@@ -85,40 +85,24 @@ func (u *ui) offerToResume(install state.Install) {
 
 func (u *ui) startAgain(r state.Request) {
 	setup := engine.SetupOptions{Stack: r.Stack, Name: r.Name}
-	driveAsChosen := func(f flow, plan planning) {
+	asChosen := func(f flow) flow {
 		f.choices.Guesses, f.choices.MyIndexFor = r.Guesses, r.MyIndexFor
-		u.drive(f, plan)
+		return f
 	}
 	switch {
+	case r.Action == report.ActionSync:
+		u.driveSync(asChosen(flowOf(r.Action)), r.Env, r.KeepFramework)
 	case r.Action != "":
-		driveAsChosen(u.acting(report.Action{ID: r.Action, Packages: r.Packages, Conda: r.Conda}, r.Env))
+		u.drive(u.acting(asChosen(flowOf(r.Action)), report.Action{ID: r.Action, Packages: r.Packages, Conda: r.Conda}, r.Env))
 	case r.Env != "":
-		driveAsChosen(u.adding(r.Env, engine.AddOptions{Requirements: r.Packages, Conda: r.Conda, Files: r.Files, Editable: r.Editable}))
+		f, plan := u.adding(r.Env, engine.AddOptions{Requirements: r.Packages, Conda: r.Conda, Files: r.Files, Editable: r.Editable})
+		u.drive(asChosen(f), plan)
 	case r.Project != nil:
-		f := flow{guided: true, verb: "Install", title: "Installing", takesIndex: true, takesGuesses: true}
-		f.choices.Guesses, f.choices.MyIndexFor = r.Guesses, r.MyIndexFor
 		chosen := engine.ProjectChoices{AsOf: r.AsOf, Python: r.Python, Part: r.Part, KeepFramework: r.KeepFramework}
-		u.driveProject(f, engine.ProjectOptions{SetupOptions: setup, Paths: r.Project, ProjectChoices: chosen})
+		u.driveProject(asChosen(projectFlow), engine.ProjectOptions{SetupOptions: setup, Paths: r.Project, ProjectChoices: chosen})
 	case r.Lock != "" || r.Pack != "":
 		u.planRebuild(engine.RebuildOptions{SetupOptions: setup, Lock: r.Lock, Pack: r.Pack})
 	default:
 		u.planSetup(setup)
 	}
-}
-
-// acting is the change of an action whose row has a verb.
-func (u *ui) acting(action report.Action, env string) (flow, planning) {
-	f := flowOf(action.ID)
-	f.request = &state.Request{Env: env, Action: action.ID, Packages: action.Packages, Conda: action.Conda}
-	return f, func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
-		return u.engine.PlanAction(ctx, action, env, choices)
-	}
-}
-
-func requestOfProject(o engine.ProjectOptions) *state.Request {
-	return &state.Request{Project: o.Paths, Name: o.Name, Stack: o.Stack, AsOf: o.AsOf, Python: o.Python, Part: o.Part, KeepFramework: o.KeepFramework}
-}
-
-func requestOfExport(o engine.RebuildOptions) *state.Request {
-	return &state.Request{Lock: o.Lock, Pack: o.Pack, Name: o.Name}
 }

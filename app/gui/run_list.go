@@ -13,23 +13,26 @@ import (
 // watchRuns keeps the list of runs fresh. They are other processes, which a terminal can start too.
 func (u *ui) watchRuns() {
 	ctx := u.lasting
-	go func() {
+	u.running.Go(func() {
 		for ctx.Err() == nil {
 			u.readRuns(ctx)
-			time.Sleep(time.Second)
+			select {
+			case <-time.After(time.Second):
+			case <-ctx.Done():
+			}
 		}
-	}()
+	})
 }
 
 func (u *ui) readRuns(ctx context.Context) {
-	runs, err := u.listRuns()
+	runs, err := u.engine.Runs.List()
 	if err != nil && len(runs) == 0 { // the next reading may do better
 		return
 	}
 	lastLines := map[string]string{}
 	for _, run := range runs {
 		if run.State == report.Running {
-			lastLines[run.ID] = u.lastLine(ctx, run.ID)
+			lastLines[run.ID] = u.engine.Runs.Live(run.ID).LastLine
 		}
 	}
 	onUIThread(ctx, u, func() {
@@ -38,8 +41,6 @@ func (u *ui) readRuns(ctx context.Context) {
 		u.sidebar.activity.refresh()
 	})
 }
-
-func (u *ui) lastLine(_ context.Context, id string) string { return "" }
 
 func (u *ui) setRuns(runs []report.KeptRun) {
 	if reflect.DeepEqual(runs, u.runs) {

@@ -46,7 +46,7 @@ func (p *runPage) afterItsEnd() page {
 
 	top := container.NewVBox(p.title(u.menuButton("More", func() []*fyne.MenuItem { return p.moreItems(result) }), widget.NewButton("Delete…", p.askToDelete)), runBanner(p.run.State, result))
 	ended := page{
-		env: p.run.Env, body: container.NewBorder(top, nil, nil, nil, body), back: widget.NewButton("Back", p.toProject),
+		env: p.run.Env, run: p.run.ID, body: container.NewBorder(top, nil, nil, nil, body), back: widget.NewButton("Back", p.toProject),
 		others:  []*widget.Button{widget.NewButton("Change and Run…", func() { u.showRunForm(p.run.Options) })},
 		primary: shown.runAgain(),
 		find: func() {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"metalready/app/engine"
+	"metalready/app/state"
 	"metalready/installer/exported"
 	"metalready/installer/pack"
 	"metalready/probes/model/report"
@@ -20,6 +21,7 @@ func asHandOver(_ context.Context, path string) (engine.RebuildOptions, bool) {
 
 func (u *ui) planRebuild(options engine.RebuildOptions) {
 	f := flow{guided: true, verb: "Install", title: "Installing", takesIndex: true}
+	f.request = &state.Request{Lock: options.Lock, Pack: options.Pack, Name: options.Name}
 	u.drive(f, func(ctx context.Context, choices engine.Choices) (*engine.Change, error) {
 		chosen := options
 		chosen.NoCheck, chosen.IndexChoices = choices.NoCheck, choices.IndexChoices

@@ -98,7 +98,7 @@ func (p *runPage) whileRunning() page {
 	p.showLive(runs.Live{})
 	top := container.NewVBox(p.title(), p.gauges.content, p.alerts, p.console.losses)
 	return page{
-		env: p.run.Env, body: container.NewBorder(top, nil, nil, nil, p.console.content), find: p.console.focusSearch,
+		env: p.run.Env, run: id, body: container.NewBorder(top, nil, nil, nil, p.console.content), find: p.console.focusSearch,
 		back: widget.NewButton("Back", p.toProject), others: []*widget.Button{stop}, arrows: p.console.scrollKey,
 	}
 }

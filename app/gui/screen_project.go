@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"metalready/app/engine"
+	"metalready/app/state"
 	"metalready/probes/model/report"
 )
 
@@ -28,11 +29,16 @@ func (u *ui) planProject(paths ...string) {
 		u.obtainProject(paths[0])
 		return
 	}
-	f := flow{guided: true, verb: "Install", title: "Installing", takesIndex: true, takesGuesses: true}
-	u.driveProject(f, engine.ProjectOptions{Paths: paths})
+	u.driveProject(projectFlow, engine.ProjectOptions{Paths: paths})
 }
 
+var projectFlow = flow{guided: true, verb: "Install", title: "Installing", takesIndex: true, takesGuesses: true}
+
 func (u *ui) driveProject(f flow, options engine.ProjectOptions) {
+	f.request = &state.Request{
+		Project: options.Paths, Name: options.Name, Stack: options.Stack,
+		AsOf: options.AsOf, Python: options.Python, Part: options.Part, KeepFramework: options.KeepFramework,
+	}
 	f.form = func(f flow, proposal *report.Report) *planForm { return u.projectForm(f, options, proposal) }
 	end := f.end
 	if end == nil {

@@ -4,11 +4,13 @@ import (
 	"context"
 
 	"metalready/app/engine"
+	"metalready/app/state"
 	"metalready/probes/model/report"
 )
 
 // driveSync applies a project's changes. keepFramework is nil for what was chosen before.
 func (u *ui) driveSync(f flow, env string, keepFramework *bool) {
+	f.request = &state.Request{Env: env, Action: report.ActionSync, KeepFramework: keepFramework}
 	f.form = func(f flow, proposal *report.Report) *planForm {
 		if proposal.Plan == nil || proposal.Plan.Project == nil || proposal.Plan.Project.Release == nil {
 			return nil

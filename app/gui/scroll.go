@@ -72,7 +72,7 @@ func turnPage(root fyne.CanvasObject, pages float32) {
 	var tallest fyne.CanvasObject
 	walk(root, nil, func(object fyne.CanvasObject, _ []*container.Scroll) {
 		switch object.(type) {
-		case *container.Scroll, *widget.List:
+		case *container.Scroll, *widget.List, *consoleView:
 			if tallest == nil || object.Size().Height > tallest.Size().Height {
 				tallest = object
 			}
@@ -83,5 +83,7 @@ func turnPage(root fyne.CanvasObject, pages float32) {
 		scrollBy(area, pages*(1-overlap)*area.Size().Height)
 	case *widget.List:
 		area.ScrollToOffset(area.GetScrollOffset() + pages*(1-overlap)*area.Size().Height)
+	case *consoleView:
+		area.scrollTo(area.top + int(pages)*max(1, area.grid().rows-1))
 	}
 }

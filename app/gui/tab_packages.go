@@ -132,7 +132,7 @@ func (u *ui) adding(env string, options engine.AddOptions) (flow, planning) {
 }
 
 func (u *ui) upgrade(env, name string) {
-	u.openSheet("Upgrade " + name).drive(u.acting(report.Action{ID: report.ActionUpgrade, Packages: []string{name}}, env))
+	u.openSheet("Upgrade " + name).drive(u.acting(flowOf(report.ActionUpgrade), report.Action{ID: report.ActionUpgrade, Packages: []string{name}}, env))
 }
 
 func (u *ui) upgradeAsked(env string) {

@@ -9,9 +9,9 @@ import (
 	"metalready/probes/model/report"
 )
 
-// startCheck runs a check as a task. One that is under way in that environment is shown instead,
+// check runs a check as a task. One that is under way in that environment is shown instead,
 // since two would spoil each other's speed.
-func (u *ui) startCheck(options inspect.CheckOptions) {
+func (u *ui) check(options inspect.CheckOptions) {
 	for _, other := range u.tasks {
 		if !other.changes && other.env == options.Env && (other.phase == working || other.phase == queued) {
 			other.open()
@@ -22,7 +22,7 @@ func (u *ui) startCheck(options inspect.CheckOptions) {
 	if options.Full {
 		stages = []string{progress.StageDownload, progress.StageCheck}
 	}
-	f := flow{title: "Checking", again: func() { u.startCheck(options) }}
+	f := flow{title: "Checking", again: func() { u.check(options) }}
 	t := u.newTask(f.title)
 	if options.Env != "" {
 		t.name, t.env = filepath.Base(options.Env), options.Env

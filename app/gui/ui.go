@@ -49,22 +49,20 @@ type ui struct {
 	notices []string // shown once, on the next first screen
 	crashed bool     // likewise
 
-	tasks    []*task  // those that the sidebar lists, the oldest first
-	unseen   []string // the ids of the runs that ended while the user was elsewhere
-	listRuns func() ([]report.KeptRun, error)
+	tasks  []*task  // those that the sidebar lists, the oldest first
+	unseen []string // the ids of the runs that ended while the user was elsewhere
 
 	running sync.WaitGroup
 	cancel  context.CancelFunc // of the page's background work, if it has any
 	lasting context.Context    // ends when the app quits
 	stop    context.CancelFunc
-	working bool
 }
 
 func newUI(app fyne.App, e *engine.Engine, w worker, post func(func())) *ui {
 	app.SetIcon(fyne.NewStaticResource("icon.png", assets.Icon))
 	u := &ui{app: app, window: app.NewWindow("MetalReady"), engine: e, worker: w, output: child.Runner{}.Output, post: post}
 	u.lasting, u.stop = context.WithCancel(context.Background())
-	u.keys, u.listRuns = newKeyRelay(u), func() ([]report.KeptRun, error) { return nil, nil }
+	u.keys = newKeyRelay(u)
 	u.applyAppearance()
 	u.shelf.doctor, u.sidebar = map[string]*report.Report{}, newSidebar(u)
 	u.shelf.checked = map[string]*report.LastCheck{}

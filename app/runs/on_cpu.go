@@ -46,6 +46,13 @@ func (r running) projectFolder() string {
 	return folder
 }
 
+// OnCPUFor gives the operations that a run's project has on the CPU. A run says why, if they cannot be read.
+func (e Runner) OnCPUFor(options Options) []string {
+	target, _ := e.targetOf(options)
+	choices, _ := e.State.ProjectChoices(running{Runner: e, target: target, options: options}.projectFolder())
+	return choices.OnCPU
+}
+
 // chooseOnCPU adds this run's operations to the project's, before the run, which may never end well.
 func (r running) chooseOnCPU() (state.ProjectChoices, error) {
 	asked, err := operationNames(r.options.OnCPU)

@@ -2,6 +2,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -38,7 +39,7 @@ type running struct {
 
 // Watch runs the user's program in this terminal, and reports on it. The report is never nil, and has
 // a Run unless the program could not be started. The program gets the app's signals, and ctx does not stop it.
-func (e Runner) Watch(ctx context.Context, options Options, _ ...progress.Sink) (*report.Report, error) {
+func (e Runner) Watch(ctx context.Context, options Options) (*report.Report, error) {
 	r, err := e.prepare(options)
 	if err == nil {
 		err = e.AwaitMachine(ctx, "")
@@ -59,8 +60,11 @@ func (e Runner) Watch(ctx context.Context, options Options, _ ...progress.Sink) 
 // prepare refuses what cannot be run, before anything is kept of it.
 func (e Runner) prepare(options Options) (r running, err error) {
 	r = running{Runner: e, options: options}
-	if r.target, err = e.Find(options.Env); err != nil {
+	if r.target, err = e.targetOf(options); err != nil {
 		return r, err
+	}
+	if r.target.Chosen != "" && options.Chosen != nil {
+		options.Chosen(r.target.Chosen)
 	}
 	r.env = watch.Activate(e.System, r.target.Path)
 	if !options.isNotebook() {
@@ -72,6 +76,11 @@ func (e Runner) prepare(options Options) (r running, err error) {
 		r.choices, err = r.chooseOnCPU()
 	}
 	return r, err
+}
+
+// targetOf gives the environment that was named, or else that of the project which the program belongs to.
+func (e Runner) targetOf(options Options) (home.Target, error) {
+	return e.FindFor(options.Env, cmp.Or(options.codeFile(), options.codeFolder()))
 }
 
 // attend sees a run to its end, and keeps its report.
