@@ -17,6 +17,8 @@ func TestTheTerminalPerformsEveryAction(t *testing.T) {
 		report.ActionAdd:       report.Action{ID: report.ActionAdd, Packages: []string{"numpy>=2"}, Conda: true}.In("my env"),
 		report.ActionCUDAAsMPS: report.Action{ID: report.ActionCUDAAsMPS}.In("my env", "-m", "train"),
 		report.ActionTF1:       report.Action{ID: report.ActionTF1}.In("my env", "train.py"),
+		report.ActionOnCPU:     report.Action{ID: report.ActionOnCPU, Operations: []string{"mm", "clamp"}}.In("my env", "train.py"),
+		report.ActionTraceNaN:  report.Action{ID: report.ActionTraceNaN}.In("my env", "train.py"),
 	}
 	for id, row := range report.Actions {
 		if id == report.ActionCommand || id == report.ActionCompiler || id == report.ActionMyIndex { // other programs' commands, and a flag

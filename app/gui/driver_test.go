@@ -79,11 +79,12 @@ func (d *driver) text() string {
 // until runs the loop until something holds.
 func (d *driver) until(what string, holds func() bool) {
 	d.t.Helper()
+	deadline := time.After(time.Minute)
 	for !holds() {
 		select {
 		case f := <-d.queue:
 			f()
-		case <-time.After(time.Minute):
+		case <-deadline:
 			d.t.Fatalf("the window never showed %q, only:\n%s", what, d.text())
 		}
 	}

@@ -23,7 +23,7 @@ func TestPickingAnEnvironmentSettlesAnErrorAndGivesItsCure(t *testing.T) {
 	d.see("does not have torch (likely, but not certain)")
 	d.see("train.py, line 4")
 	d.pick("theirs")
-	d.see("torch is not installed\nWhy")
+	d.see("torch is not installed\nThe program")
 	d.tap("Copy")
 	if got := d.app.Clipboard().Content(); got != prefix+"/bin/python -m pip install torch" {
 		t.Error(got)
@@ -32,6 +32,6 @@ func TestPickingAnEnvironmentSettlesAnErrorAndGivesItsCure(t *testing.T) {
 	d.showExplain()
 	d.app.Clipboard().SetContent("  File \"" + prefix + "/lib/python3.12/site-packages/timm/x.py\", line 4\nModuleNotFoundError: No module named 'torch'")
 	d.tap("Paste")
-	d.see("torch is not installed\nWhy")
+	d.see("torch is not installed\nThe program")
 	d.see("theirs") // the picker shows what the paths gave
 }

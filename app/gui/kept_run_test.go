@@ -75,7 +75,6 @@ func (d *driver) newPaper(files map[string]string) paper {
 // relaunch quits, and opens a window that knows only what is on the disk.
 func (d *driver) relaunch() {
 	d.t.Helper()
-	d.quit()
 	d.stopAndWait()
 	e, err := engine.New()
 	if err != nil {
@@ -92,9 +91,16 @@ func (d *driver) enter(placeholder, text string) {
 	d.t.Helper()
 	d.until(placeholder, func() bool {
 		for _, object := range d.objects() {
-			if entry, ok := object.(*field); ok && strings.HasPrefix(entry.PlaceHolder, placeholder) {
-				test.Type(entry, text)
-				entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn})
+			var entry *widget.Entry
+			switch object := object.(type) {
+			case *field:
+				entry = &object.Entry
+			case *consoleField:
+				entry = &object.Entry
+			}
+			if entry != nil && strings.HasPrefix(entry.PlaceHolder, placeholder) {
+				test.Type(object.(fyne.Focusable), text)
+				object.(fyne.Focusable).TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn})
 				return true
 			}
 		}
@@ -237,5 +243,26 @@ func TestOnlyACureThatWorkedLeadsWithRunAgain(t *testing.T) {
 	cure.show()
 	if options := cure.options(); d.page.primary.Text != "Run Again" || options.Env != "/beside" || !options.TF1 {
 		t.Errorf("%s, as %+v", d.page.primary.Text, options)
+	}
+}
+
+func TestARunFromATerminalAppearsAndEndsInTheSidebar(t *testing.T) {
+	d := newDriver(t, nil)
+	p := d.newPaper(map[string]string{"a.py": "print(' 40%|####', flush=True)\ninput()\n"})
+	d.start()
+	d.see("Each run is kept here")
+	run, err := d.engine.Runs.Start(t.Context(), runs.Options{Env: p.env, Program: "a.py", Dir: p.folder})
+	if err != nil {
+		t.Fatal(err)
+	}
+	d.see("Running since")
+	d.until("its progress", func() bool { return d.sidebar.activity.rows[0].bar.Value == 0.4 })
+	if err := d.engine.Runs.Type(run.ID, "\n"); err != nil {
+		t.Fatal(err)
+	}
+	d.openActivity("It finished")
+	d.see("Run Again")
+	if left := d.sidebar.activity.list(); len(left) > 0 {
+		t.Errorf("a run that was seen is still in the sidebar: %+v", left)
 	}
 }

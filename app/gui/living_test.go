@@ -79,8 +79,7 @@ func TestLivingWithAnEnvironment(t *testing.T) {
 		d.tap("Add…")
 		d.fill("tomli-w")
 		d.tap("Continue")
-		d.tap("Add")
-		d.tap("Done")
+		d.tap("Add") // on the same sheet, and the page then follows by itself
 		d.see("you asked for tomli-w")
 		d.fill("tomli")
 		for _, object := range d.objects() {
@@ -90,7 +89,7 @@ func TestLivingWithAnEnvironment(t *testing.T) {
 		}
 		d.tap("Remove")
 		d.tap("Remove")
-		d.tap("Done")
+		d.see("Removing packages finished")
 		d.tap("History")
 		d.tap("Undo Last Change…")
 		d.tap("Undo")

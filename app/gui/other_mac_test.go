@@ -26,7 +26,7 @@ func TestAnotherMacGetsItsOwnPlansAndAnswers(t *testing.T) {
 	d.tap("Explain an Error")
 	d.app.Clipboard().SetContent("RuntimeError: This version of jaxlib was built using AVX instructions")
 	d.tap("Paste")
-	d.see("an Intel Python on Apple silicon (sure)")
+	d.see("an Intel Python on Apple silicon\n")
 
 	lock, _ := assets.Files.ReadFile("locks/tensorflow-metal.osx-arm64.json")
 	path := filepath.Join(t.TempDir(), "theirs.json")

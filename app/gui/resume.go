@@ -48,9 +48,9 @@ func (t *task) toResume(f flow) *state.Install {
 	return &state.Install{ID: t.installID, Title: t.title, Name: t.name, Request: request, Agreed: slices.Clone(t.agreed)}
 }
 
-func (t *task) keepForResuming(ctx context.Context, install state.Install) {
+func (t *task) keepForResuming(_ context.Context, install state.Install) {
 	err := t.ui.engine.Inspect.State.SaveInstall(install) // the install works without it
-	onUIThread(ctx, t.ui, func() { t.resumable = err == nil })
+	t.ui.post(func() { t.resumable = err == nil })
 }
 
 func (t *task) forgetResuming() {
