@@ -147,7 +147,7 @@ func marked(status string, content fyne.CanvasObject) fyne.CanvasObject {
 
 func notice(status, text string) fyne.CanvasObject {
 	name, _ := look(status)
-	return tinted(name, marked(status, paragraph(text)))
+	return tinted(name, marked(status, paragraph(inWindowWords(text))))
 }
 
 func primary(label string, action func()) *widget.Button {

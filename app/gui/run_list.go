@@ -2,7 +2,6 @@ package gui
 
 import (
 	"context"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"time"
@@ -66,5 +65,3 @@ func (u *ui) runsIn(env string) []report.KeptRun {
 		return run.State != report.Running || env != "" && run.Env != env
 	})
 }
-
-func runName(run report.KeptRun) string { return filepath.Base(run.Program) }

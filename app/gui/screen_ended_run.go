@@ -61,6 +61,10 @@ func (p *runPage) afterItsEnd() page {
 			}
 		},
 	}
+	const wrongUsage = 2 // as argparse and most commands say it; the same words would fail again
+	if result.Run != nil && result.Run.ExitStatus == wrongUsage {
+		ended.primary, ended.others[0] = ended.others[0], ended.primary
+	}
 	if cures := shown.nextButtons(); len(cures) > 0 {
 		ended.primary, ended.others = cures[0], append(ended.others, ended.primary)
 	}

@@ -154,9 +154,9 @@ func alertsOf(live runs.Live) []string {
 // summaryOfAlerts keeps them from crowding out the console.
 func summaryOfAlerts(sentences []string) string {
 	if len(sentences) < 2 {
-		return inWindowWords(strings.Join(sentences, ""))
+		return strings.Join(sentences, "")
 	}
-	return inWindowWords(sentences[0]) + " (" + report.Count(len(sentences)-1, "other") + " will be in the report.)"
+	return sentences[0] + " (" + report.Count(len(sentences)-1, "other") + " will be in the report.)"
 }
 
 // send types to the program one text at a time, so that lines arrive in their order.

@@ -75,9 +75,9 @@ func (u *ui) planPage(f flow, proposal *report.Report, above ...fyne.CanvasObjec
 	for _, finding := range proposal.Findings {
 		words := tight(strong(finding.Title), muted(finding.Evidence))
 		if finding.Kind != report.Environment {
-			words.Add(paragraph(finding.Fix))
+			words.Add(paragraph(inWindowWords(finding.Fix)))
 		} else if finding.ID == report.NeedsCompiler {
-			words.Add(paragraph(finding.Fix))
+			words.Add(paragraph(inWindowWords(finding.Fix)))
 			words.Add(u.cureButtons(finding))
 		}
 		body = append(body, card(marked(string(finding.Severity), words)))
@@ -98,7 +98,7 @@ func (u *ui) planPage(f flow, proposal *report.Report, above ...fyne.CanvasObjec
 // inUseNotices tells of the programs that are using the environment of a plan.
 func (u *ui) inUseNotices(proposal *report.Report) []fyne.CanvasObject {
 	if runs := u.runsIn(pathOf(proposal.Env)); proposal.Env != nil && len(runs) > 0 {
-		text := runName(runs[0]) + " is running in this environment. If you go ahead, the change waits until that has ended."
+		text := runs[0].Name() + " is running in this environment. If you go ahead, the change waits until that has ended."
 		return []fyne.CanvasObject{notice("warn", text)}
 	}
 	if len(proposal.Plan.InUseBy) == 0 {
@@ -114,14 +114,14 @@ func (u *ui) inUseNotices(proposal *report.Report) []fyne.CanvasObject {
 func planCard(plan *report.Plan, env *report.Env) fyne.CanvasObject {
 	pairs := [][2]string{{"As of", plan.AsOf.String()}, {"Python", plan.Python.String()}}
 	if plan.Project != nil {
-		pairs = append(pairs, [2]string{"Release", plan.Project.Release.String()})
+		pairs = append(pairs, [2]string{"Release", inWindowWords(plan.Project.Release.String())})
 	}
-	pairs = append(pairs, [][2]string{{"Why", plan.Why}, {"Versions", report.List(plan.Pins)}, {"Size", plan.Size()}}...)
+	pairs = append(pairs, [][2]string{{"Why", inWindowWords(plan.Why)}, {"Versions", report.List(plan.Pins)}, {"Size", plan.Size()}}...)
 	if env != nil {
 		pairs = append(pairs, [2]string{"Location", env.Path})
 	}
 	for i, step := range plan.Steps {
-		pairs = append(pairs, [2]string{fmt.Sprintf("Step %d", i+1), step})
+		pairs = append(pairs, [2]string{fmt.Sprintf("Step %d", i+1), inWindowWords(step)})
 	}
 	if len(plan.Packages) == 0 {
 		return card(facts(pairs...))

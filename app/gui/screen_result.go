@@ -88,7 +88,7 @@ func (o outcome) cards() []fyne.CanvasObject {
 	}
 	body = append(body, lists.Map(result.Checks, u.checkCard)...)
 	for _, note := range result.Notes {
-		body = append(body, notice("note", inWindowWords(note)))
+		body = append(body, notice("note", note))
 	}
 	for _, file := range result.Files {
 		body = append(body, card(u.fileRow(file, file)))

@@ -154,6 +154,8 @@ func (s *workingScreen) briefly(status string) string {
 	doing := s.task.title
 	if s.checking {
 		doing = "Checking"
+	} else if s.task.name == "" { // the row is headed by that word
+		return status
 	}
 	return strings.TrimSuffix(doing+" · "+status, " · ")
 }

@@ -102,7 +102,7 @@ func (s *sheet) showPlan(f flow, proposal *report.Report, agree func()) {
 	plan := proposal.Plan
 	words := tight(strong(plan.Title))
 	for _, line := range slices.Concat(plan.Steps, proposal.Notes) {
-		words.Add(paragraph(line))
+		words.Add(paragraph(inWindowWords(line)))
 	}
 	if size := plan.Size(); size != "" {
 		words.Add(muted(size))
@@ -127,7 +127,7 @@ func (s *sheet) showAnswer(f flow, result *report.Report, err error) bool {
 		s.say(column(cards...), "Try Again", func() { s.drive(f, f.plan) })
 	case result.Verdict == report.Pass && result.Summary != "":
 		for _, line := range append([]string{result.Summary}, result.Notes...) {
-			cards = append(cards, paragraph(line))
+			cards = append(cards, paragraph(inWindowWords(line)))
 		}
 		s.say(tight(cards...), "Done", s.close)
 	default:

@@ -82,7 +82,7 @@ func (t *task) doing() doing {
 var percentOfBar = regexp.MustCompile(`\b(100|\d{1,2})%\|`)
 
 func (a *activity) doingOf(run report.KeptRun) doing {
-	d := doing{name: runName(run), inView: a.ui.page.run == run.ID, open: func() { a.ui.showRun(run.ID) }}
+	d := doing{name: run.Name(), inView: a.ui.page.run == run.ID, open: func() { a.ui.showRun(run.ID) }}
 	if run.State != report.Running {
 		d.status, d.look = cmp.Or(run.Summary, "It has ended"), cmp.Or(string(run.Verdict), "note")
 		return d

@@ -115,8 +115,8 @@ func (t *task) inTheWay() *obstacle {
 	}
 	if runs := t.ui.runsIn(t.env); t.changes && len(runs) > 0 {
 		run := runs[0]
-		why := "Waiting for " + runName(run) + " to end. An environment is not changed under a running program."
-		return &obstacle{name: runName(run), why: why, show: func() { t.ui.showRun(run.ID) }}
+		why := "Waiting for " + run.Name() + " to end. An environment is not changed under a running program."
+		return &obstacle{name: run.Name(), why: why, show: func() { t.ui.showRun(run.ID) }}
 	}
 	return nil
 }

@@ -45,7 +45,6 @@ type ui struct {
 	page    page
 	log     *logView
 	noCheck bool // changes are not checked, until the app is next started
-	lastRun runs.Options
 	notices []string // shown once, on the next first screen
 	crashed bool     // likewise
 
@@ -125,6 +124,6 @@ func (u *ui) open(d dialog.Dialog) {
 func (u *ui) showError(err error) {
 	if err != nil {
 		finding := job.Failure(err).Findings[0]
-		u.open(dialog.NewCustom(finding.Title, "OK", sized(paragraph(finding.Evidence+"\n"+finding.Fix), 440, 90), u.window))
+		u.open(dialog.NewCustom(finding.Title, "OK", sized(paragraph(finding.Evidence+"\n"+inWindowWords(finding.Fix)), 440, 90), u.window))
 	}
 }

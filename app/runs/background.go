@@ -101,6 +101,6 @@ func (e Runner) serve(k *keeper) {
 		k.options.In, k.closeInput = typed, done
 	}
 	if result, _ := r.attend(context.Background(), k); result.Run != nil && !k.wasStopped {
-		notify(e.System, child.Runner{}.Run, filepath.Base(r.options.Program)+" has ended", summaryWithoutData(result))
+		notify(e.System, child.Runner{}.Run, k.entry.Name()+" has ended", summaryWithoutData(result))
 	}
 }

@@ -1,6 +1,11 @@
 package report
 
-import "time"
+import (
+	"path"
+	"slices"
+	"strings"
+	"time"
+)
 
 // RunState says whether a run goes on, or how it came to its end.
 type RunState string
@@ -29,4 +34,14 @@ type KeptRun struct {
 	ExitStatus *int      `json:"exit_status,omitempty"`
 	Verdict    Verdict   `json:"verdict,omitempty"`
 	Summary    string    `json:"summary,omitempty"`
+}
+
+// Name is what to call a run in few words: its script, which says more than the python or bash before it.
+func (r KeptRun) Name() string {
+	for word := range strings.FieldsSeq(r.Command) {
+		if slices.Contains([]string{".py", ".ipynb", ".sh"}, path.Ext(word)) && !strings.Contains(word, "=") {
+			return path.Base(word)
+		}
+	}
+	return path.Base(r.Program)
 }
