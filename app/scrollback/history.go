@@ -13,6 +13,7 @@ type history struct {
 	rows  []Row
 	first int // the number of rows[0]
 	bytes int
+	room  int // the most bytes
 }
 
 func (h *history) end() int { return h.first + len(h.rows) }
@@ -20,7 +21,7 @@ func (h *history) end() int { return h.first + len(h.rows) }
 func (h *history) add(row Row) {
 	h.rows = append(h.rows, row)
 	h.bytes += row.bytes()
-	for h.bytes > historyBytes {
+	for h.bytes > h.room {
 		h.bytes -= h.rows[0].bytes()
 		h.rows[0] = Row{}
 		h.rows = h.rows[1:]

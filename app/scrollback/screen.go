@@ -45,7 +45,7 @@ type cursor struct{ line, column int }
 
 // New gives an empty screen.
 func New() *Screen {
-	s := &Screen{parser: ansi.NewParser(), live: []*line{{}}}
+	s := &Screen{parser: ansi.NewParser(), live: []*line{{}}, history: history{room: historyBytes}}
 	s.parser.SetHandler(ansi.Handler{Print: s.print, Execute: s.control, HandleCsi: s.command, HandleEsc: s.escape})
 	// The parser would take a byte that is not UTF-8 for the start of something, and swallow what follows.
 	s.decoder = transform.NewWriter(parsing{s.parser}, unicode.UTF8.NewDecoder())
@@ -89,10 +89,10 @@ func (s *Screen) Row(number int) Row {
 	return s.liveRows()[number-s.history.end()]
 }
 
-// Unfinished gives the text before the cursor, such as a prompt, unless that line is being redrawn.
+// Unfinished gives the line that the cursor stands after, such as a prompt, or else nothing.
 func (s *Screen) Unfinished() string {
 	current := s.current()
-	if current.reported {
+	if s.cursor.column < len(current.visible()) {
 		return ""
 	}
 	return string(appendText(nil, current.cells[:min(s.cursor.column, len(current.cells))]))

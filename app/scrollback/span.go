@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Point is the place before one rune of a row.
@@ -68,13 +69,25 @@ func (s *Screen) Text(span Span) string {
 	return text.String()
 }
 
-// Word gives the word, number or path at a point.
+// Word gives the word, number or path at a point, however it was cut into rows.
 func (s *Screen) Word(at Point) Span {
-	inWord := func(r rune) bool {
-		return unicode.In(r, unicode.L, unicode.N, unicode.M) || strings.ContainsRune("_-+./~", r)
+	const reach = longestLine / Columns
+	first := at.Row
+	for first > at.Row-reach && s.Row(first-1).Continues {
+		first--
 	}
-	runes := []rune(s.Row(at.Row).Text)
-	from := min(at.Rune, len(runes))
+	var runes []rune
+	var from int
+	for number := first; number <= at.Row+reach; number++ {
+		row := s.Row(number)
+		if number == at.Row {
+			from = len(runes) + min(at.Rune, utf8.RuneCountInString(row.Text))
+		}
+		runes = append(runes, []rune(row.Text)...)
+		if !row.Continues {
+			break
+		}
+	}
 	to := from
 	for from > 0 && inWord(runes[from-1]) {
 		from--
@@ -82,5 +95,9 @@ func (s *Screen) Word(at Point) Span {
 	for to < len(runes) && inWord(runes[to]) {
 		to++
 	}
-	return Span{Point{at.Row, from}, Point{at.Row, to}}
+	return Span{s.wrapped(Point{first, from}), s.wrapped(Point{first, to})}
+}
+
+func inWord(r rune) bool {
+	return unicode.In(r, unicode.L, unicode.N, unicode.M) || strings.ContainsRune("_-+./~", r)
 }

@@ -36,7 +36,7 @@ func (t *Tracker) Read(line []byte, redrawn bool) {
 	at := t.lines + 1
 	for _, found := range read(line) {
 		s := t.seriesOf(found.kind)
-		if s == nil || s.lastLine == at || redrawn && s.repeats(found.value) {
+		if s.lastLine == at || redrawn && s.repeats(found.value) {
 			continue
 		}
 		s.add(at, found.value)
@@ -74,15 +74,22 @@ func (t *Tracker) seriesOf(k kind) *series {
 		return t.series[index]
 	}
 	if len(t.series) == mostKinds {
-		// Settings and prose give names that come once, and must not use up the room.
-		once := slices.IndexFunc(t.series, func(s *series) bool { return s.count == 1 })
-		if once < 0 {
-			return nil
-		}
-		t.series = slices.Delete(t.series, once, once+1)
+		t.dropOne()
 	}
 	t.series = append(t.series, &series{kind: k, perPoint: 1})
 	return t.series[len(t.series)-1]
+}
+
+// dropOne makes room, at the cost of the part that was printed least. Settings and prose give many such names.
+func (t *Tracker) dropOne() {
+	least := 0
+	for i, s := range t.series {
+		other := t.series[least]
+		if s.part && !other.part || s.part == other.part && s.count <= other.count {
+			least = i
+		}
+	}
+	t.series = slices.Delete(t.series, least, least+1)
 }
 
 type series struct {

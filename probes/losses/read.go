@@ -26,7 +26,7 @@ type kind struct {
 var (
 	trainingWords = []string{"train", "training", "trn", "tr"}
 	heldOutWords  = []string{"val", "valid", "validation", "validating", "eval", "evaluation", "evaluating", "test", "testing", "dev"}
-	wholeWords    = []string{"loss", "avg", "average", "mean", "total", "running", "current", "step", "batch", "iter", "epoch", "value"}
+	wholeWords    = []string{"loss", "avg", "average", "mean", "total", "running", "current", "step", "batch", "iter", "epoch", "value", "the"}
 	// These make it a setting, or a record of the past.
 	otherWords = []string{
 		"scale", "scaler", "scaling", "weight", "weights", "coef", "coeff", "lambda", "alpha", "beta", "gamma", "factor", "ratio",
@@ -38,15 +38,22 @@ var (
 // afterName matches what follows a loss's name, up to the end of its value.
 var afterName = regexp.MustCompile(`^['"]?` +
 	`(?: ?[(\[](?P<aside>[a-z]+)[)\]])?` + // loss (train): 0.5
-	`(?: (?:at|after|in|for|on) [a-z -]{1,20}?\d+(?:/\d+)?(?: [a-z]+)?)?` + // loss after 20 steps: 0.5
+	`(?: (?:at|after|in|for|on) [a-z -]{0,20}?\d+(?:/\d+)?(?: [a-z]+)?)?` + // loss after 20 steps: 0.5
 	`(?P<sign>\s*[:=]\s*| is:? +|\s+)` +
 	`(?:['"\[]|(?:tf\.)?tensor\(\[?|array\(|np\.float\d+\()?` +
-	`(?P<value>-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|-?inf)`)
+	`(?P<value>-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|-?inf)` +
+	`(?:\.0\b)?`) // Lightning pads nan to nan.0
 
 var asideGroup, signGroup, valueGroup = afterName.SubexpIndex("aside"), afterName.SubexpIndex("sign"), afterName.SubexpIndex("value")
 
 // moreThanANumber matches what makes a number the start of a word, a share, a file's name or a line of code.
-var moreThanANumber = regexp.MustCompile(`^(?:[a-z_%]|\.\w|/\d| ?\*+ ?[a-z(]+[\w.]*(?:$|[ (),])| \+ [a-z(])`)
+var moreThanANumber = regexp.MustCompile(`^(?:[a-z_%]|\.\w|-\S*\.[a-z]|/\d| ?\*+ ?[a-z(]+[\w.]*(?:$|[ (),])| \+ [a-z(])`)
+
+// restOfAFormula matches the end of "loss = 1 - dice(x)" in a traceback, but not of "loss = 0.5 - acc = 0.9".
+var restOfAFormula = regexp.MustCompile(`^ [-/] [a-z(][^:=]*$`)
+
+// namesALoss matches "val_loss", "mseloss" and "lossd", but not "blossom" or "lossy".
+var namesALoss = regexp.MustCompile(`loss(?:es|[a-xz]|\d+)?(?:$|[_/])`)
 
 // read gives the losses in a line of output.
 func read(line []byte) []reading {
@@ -58,19 +65,19 @@ func read(line []byte) []reading {
 	var previous string // the word before, if only spaces are between
 	heldOut := false    // what the line has last said of its data, as in "Test set: Average loss: 0.1"
 	for text != "" {
-		var word string
-		word, text = cutWord(text)
+		var gap, word string
+		gap, word, text = cutWord(text)
+		if strings.TrimSpace(gap) != "" {
+			previous = ""
+		}
 		heldOut = isHeldOut(word, heldOut)
-		if strings.Contains(word, "loss") {
+		if strings.Contains(word, "loss") && namesALoss.MatchString(word) {
 			found, ok := readOne(previous, word, text, heldOut)
 			if ok {
 				readings = append(readings, found)
 			}
 		}
-		previous = ""
-		if strings.HasPrefix(text, " ") {
-			previous = word
-		}
+		previous = word
 	}
 	return readings
 }
@@ -85,15 +92,15 @@ func withoutCutEnd(text string) string {
 	return text
 }
 
-// cutWord gives the next word. One such as "train/loss_step" stays whole.
-func cutWord(text string) (word, rest string) {
-	outside := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '/' }
-	text = strings.TrimLeftFunc(text, outside)
-	end := strings.IndexFunc(text, outside)
-	if end < 0 {
-		return text, ""
+// cutWord gives the next word, with what is before and after it. One such as "train/loss_step" stays whole.
+func cutWord(text string) (gap, word, rest string) {
+	inside := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '/' }
+	start := strings.IndexFunc(text, inside)
+	if start < 0 {
+		return text, "", ""
 	}
-	return text[:end], text[end:]
+	rest = strings.TrimLeftFunc(text[start:], inside)
+	return text[:start], text[start : len(text)-len(rest)], rest
 }
 
 func isHeldOut(word string, otherwise bool) bool {
@@ -113,11 +120,12 @@ func readOne(previous, name, rest string, heldOut bool) (reading, bool) {
 	value, err := strconv.ParseFloat(match[valueGroup], 64)
 	_, notWhole := strconv.Atoi(match[valueGroup])
 	isProse := notWhole == nil && strings.TrimSpace(match[signGroup]) == "" // "plotting the loss 3 times"
-	if err != nil || isProse {
+	isCode := match[signGroup] == " = " && restOfAFormula.MatchString(rest[len(match[0]):])
+	if err != nil || isProse || isCode {
 		return reading{}, false
 	}
 
-	words := strings.FieldsFunc(name, func(r rune) bool { return r == '_' || r == '/' })
+	words := strings.FieldsFunc(strings.ReplaceAll(name, "loss", "_loss"), func(r rune) bool { return r == '_' || r == '/' })
 	if len(words) == 1 && previous != "" && !strings.ContainsAny(previous, "0123456789") {
 		words, name = append([]string{previous}, words...), previous+" "+name
 	}
