@@ -15,8 +15,9 @@ import (
 const longestInput = 1023
 
 var (
-	anyPrompt    = regexp.MustCompile(`\S.*[:?>\])] ?$`)
-	secretPrompt = regexp.MustCompile(`(?i)\b(password|passphrase|secret|token|api[ _-]?key)\b`)
+	promptsEnd   = regexp.MustCompile(`[:?>\])] ?$`)
+	barsEnd      = regexp.MustCompile(`\[[\d:]+[<,][^\]]*\]? ?$`) // tqdm's, as in "[00:01<00:09, 3.2it/s]"
+	secretPrompt = regexp.MustCompile(`(?i)(\b|_)(password|passphrase|secret|token|api[ _-]?key)(\b|_)`)
 	yesNoPrompt  = regexp.MustCompile(`(?i)\by(es)?/no?\b`)
 )
 
@@ -78,13 +79,14 @@ func (in *consoleInput) update(prompt string) {
 	}
 	isNew := prompt != in.prompt
 	in.prompt = prompt
-	secret := secretPrompt.MatchString(prompt) && anyPrompt.MatchString(prompt) && !yesNoPrompt.MatchString(prompt)
+	asks := promptsEnd.MatchString(prompt) && !barsEnd.MatchString(prompt)
+	secret := asks && secretPrompt.MatchString(prompt) && !yesNoPrompt.MatchString(prompt)
 	// Output from another thread must not uncover what is half typed.
 	if secret != in.field.Password && (secret || in.field.Text == "") {
 		in.field.Password = secret
 		in.field.Refresh()
 	}
-	if isNew && anyPrompt.MatchString(prompt) && window.Focused() == nil && window.Overlays().Top() == nil {
+	if isNew && asks && window.Focused() == nil && window.Overlays().Top() == nil {
 		in.focus()
 	}
 }

@@ -36,7 +36,11 @@ func (s *consoleSearch) start(query string) {
 	s.matches, s.current, s.fresh = s.console.screen.Search(query), scrollback.Span{}, true
 	s.steps.Hidden = query == ""
 	s.advance()
-	s.console.view.update()
+	if query == "" {
+		s.console.view.scrollTo(s.console.view.top) // a match no longer holds it, so at the end it follows
+	} else {
+		s.console.view.update()
+	}
 	s.console.content.Refresh()
 }
 

@@ -24,7 +24,7 @@ func values(curve *losses.Curve) []float64 {
 	for _, point := range curve.Points {
 		all = append(all, point.Value)
 	}
-	return all
+	return slices.Compact(all) // a bar that a message pushes down gives its loss once more
 }
 
 // The files are from testdata/record.py, with tqdm 4.70, rich 15.0 and Keras 3.16.
