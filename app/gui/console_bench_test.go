@@ -3,19 +3,23 @@
 package gui
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"os"
+	"os/exec"
 	"regexp"
 	"runtime"
-	"runtime/debug"
+	"runtime/metrics"
 	"slices"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
 	"fyne.io/fyne/v2/test"
 
 	"metalready/app/runs"
-	"metalready/app/scrollback"
 	"metalready/probes/model/report"
 )
 
@@ -36,68 +40,90 @@ print("runner's peak:", open(f"/proc/{pid}/status").read().split("VmHWM:")[1].sp
 
 var runnersPeak = regexp.MustCompile(`runner's peak: (\d+) kB`)
 
-// flood is what one run's output cost.
-type flood struct {
-	runnerMB, windowMB float64
-	turns              []time.Duration // of the UI thread, the shortest first
-	atRest             time.Duration   // a turn once the output has ended
-	took               time.Duration
-}
+// floodSize makes the benchmark the window of one run, which prints that many megabytes.
+const floodSize = "METALREADY_TEST_FLOOD"
 
-func (f flood) longestTurn() time.Duration { return slices.Max(f.turns) }
+// floodCost is what one run's output cost.
+type floodCost struct {
+	RunnerMB, WindowMB float64       // peak resident memory
+	LiveMB             float64       // the most that the window's heap held after a collection
+	Median, Longest    time.Duration // turns of the UI thread
+	AtRest, Took       time.Duration
+}
 
 // BenchmarkConsole sends a detached run's output through its runner and its files to its page, where a search is open.
 func BenchmarkConsole(b *testing.B) {
 	if runtime.GOOS != "linux" {
 		b.Skip("it reads the runner's memory from /proc")
 	}
+	if os.Getenv(floodSize) != "" {
+		_ = json.NewEncoder(os.Stdout).Encode(flood(b, os.Getenv(floodSize)))
+		return
+	}
+	small, large := floodAlone(b, "100"), floodAlone(b, "1000")
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(large.RunnerMB/small.RunnerMB, "runner-memory-1GB/100MB")
+	b.ReportMetric(large.WindowMB/small.WindowMB, "window-memory-1GB/100MB")
+	b.ReportMetric(large.LiveMB/small.LiveMB, "live-heap-1GB/100MB")
+	b.ReportMetric(large.Longest.Seconds()/small.Longest.Seconds(), "longest-wait-1GB/100MB")
+	b.ReportMetric(large.Longest.Seconds()/large.AtRest.Seconds(), "longest-wait-1GB/at-rest")
+}
+
+// floodAlone gives each size a process of its own, and so a peak of its own.
+func floodAlone(b *testing.B, megabytes string) floodCost {
+	self, _ := os.Executable()
+	window := exec.Command(self, "-test.run=^$", "-test.bench=^BenchmarkConsole$", "-test.benchtime=1x")
+	window.Env = append(os.Environ(), floodSize+"="+megabytes)
+	printed, err := window.Output()
+	if err != nil {
+		b.Fatalf("%v: %s", err, printed)
+	}
+	var cost floodCost
+	err = json.NewDecoder(bytes.NewReader(printed)).Decode(&cost)
+	if err != nil {
+		b.Fatalf("%v: %s", err, printed)
+	}
+	cost.WindowMB = megabytesOf(window.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	b.Logf("%s MB: %+v", megabytes, cost)
+	return cost
+}
+
+func megabytesOf(kibibytes int64) float64 { return float64(kibibytes * 1024 / 1e6) }
+
+func flood(b *testing.B, megabytes string) floodCost {
 	d := newDriver(b, nil)
 	p := d.newPaper(map[string]string{"floods.py": floods})
 	d.start()
-	small, large := d.flood(p, 100), d.flood(p, 1000)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(large.runnerMB/small.runnerMB, "runner-memory-1GB/100MB")
-	b.ReportMetric(large.windowMB/small.windowMB, "window-memory-1GB/100MB")
-	b.ReportMetric(large.longestTurn().Seconds()/small.longestTurn().Seconds(), "longest-wait-1GB/100MB")
-	b.ReportMetric(large.longestTurn().Seconds()/large.atRest.Seconds(), "longest-wait-1GB/at-rest")
-}
-
-func (d *driver) flood(p paper, megabytes int) flood {
-	d.t.Helper()
-	debug.FreeOSMemory()
-
-	options := runs.Options{Env: p.env, Dir: p.folder, Program: "floods.py", Args: []string{strconv.Itoa(megabytes)}}
-	started, err := d.engine.Runs.Start(context.Background(), options)
+	d.see("floods.py")
+	started, err := d.engine.Runs.Start(context.Background(), runs.Options{Env: p.env, Dir: p.folder, Program: "floods.py", Args: []string{megabytes}})
 	if err != nil {
-		d.t.Fatal(err)
+		b.Fatal(err)
 	}
 	run, err := d.engine.Runs.Open(started.ID)
 	if err != nil {
-		d.t.Fatal(err)
+		b.Fatal(err)
 	}
 	page, began := newRunPage(d.ui, run), time.Now()
-	// Fyne's cache holds a widget until its loop has not drawn it for a minute, and here there is no loop.
-	defer func() { *page.console.screen = *scrollback.New() }()
 	page.show()
 	page.console.search.field.SetText("loss 0.001")
 
-	var cost flood
+	var cost floodCost
+	var turns []time.Duration
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	for page.run.State == report.Running {
-		cost.turns = append(cost.turns, turn(page.console, <-d.queue))
-		cost.windowMB = max(cost.windowMB, heldMB())
+		turns = append(turns, turn(page.console, <-d.queue))
+		metrics.Read(live)
+		cost.LiveMB = max(cost.LiveMB, float64(live[0].Value.Uint64()/1e6))
 	}
-	cost.took = time.Since(began)
-	slices.Sort(cost.turns)
-	cost.atRest = turnAtRest(page.console)
+	cost.Took, cost.Median, cost.Longest, cost.AtRest = time.Since(began), median(turns), slices.Max(turns), turnAtRest(page.console)
 
-	printed := runnersPeak.FindStringSubmatch(page.console.text())
+	screen := page.console.screen
+	printed := runnersPeak.FindStringSubmatch(screen.Row(screen.End() - 2).Text)
 	if printed == nil {
-		d.t.Fatalf("the console lacks the output's end: %s", page.run.Summary)
+		b.Fatalf("the console lacks the output's end: %s", page.run.Summary)
 	}
-	kilobytes, _ := strconv.ParseFloat(printed[1], 64)
-	cost.runnerMB = kilobytes * 1024 / 1e6
-	d.t.Logf("%d MB in %.1f s: runner %.0f MB, window %.0f MB; %d turns, median %v, longest %v, at rest %v", megabytes, cost.took.Seconds(),
-		cost.runnerMB, cost.windowMB, len(cost.turns), cost.turns[len(cost.turns)/2], cost.longestTurn(), cost.atRest)
+	kibibytes, _ := strconv.ParseInt(printed[1], 10, 64)
+	cost.RunnerMB = megabytesOf(kibibytes)
 	return cost
 }
 
@@ -115,13 +141,9 @@ func turnAtRest(c *console) time.Duration {
 	for i := range turns {
 		turns[i] = turn(c, c.redraw)
 	}
-	slices.Sort(turns)
-	return turns[len(turns)/2]
+	return median(turns)
 }
 
-// heldMB is what this process has from the system, and has not given back.
-func heldMB() float64 {
-	var memory runtime.MemStats
-	runtime.ReadMemStats(&memory)
-	return float64(memory.Sys-memory.HeapReleased) / 1e6
+func median(turns []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(turns))[len(turns)/2]
 }

@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 func heapBytes() int {
@@ -58,6 +60,20 @@ func TestRowsKeepTheirNumbersAsOldOnesGo(t *testing.T) {
 	for number := s.First() + 1; number < count; number++ {
 		if s.Row(number).Text != fmt.Sprint(number) {
 			t.Fatalf("row %d is %q", number, s.Row(number).Text)
+		}
+	}
+}
+
+func TestHistoryGivesBackWhatItTook(t *testing.T) {
+	kinds := []Row{{}, {Text: "plain", Continues: true}, {Text: "训x", Colours: []Colour{Red, Plain}}}
+	h := history{room: historyBytes}
+	for number := range 2*pageRows + 5 {
+		h.add(kinds[number%len(kinds)])
+	}
+	for number := range 2*pageRows + 5 {
+		diff := cmp.Diff(kinds[number%len(kinds)], h.row(number))
+		if diff != "" {
+			t.Fatalf("row %d: %s", number, diff)
 		}
 	}
 }

@@ -84,7 +84,7 @@ func (s *Screen) Row(number int) Row {
 	case number == s.First() && number > 0:
 		return leftOut
 	case number < s.history.end():
-		return s.history.rows[number-s.First()]
+		return s.history.row(number)
 	}
 	return s.liveRows()[number-s.history.end()]
 }
