@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -10,9 +9,9 @@ import (
 	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/installer/reconcile"
+	"metalready/installer/tree"
 	"metalready/installer/txn"
 	"metalready/probes/base/plainfile"
-	"metalready/probes/base/stored"
 	"metalready/probes/drift"
 	"metalready/probes/model/manifest"
 	"metalready/probes/model/report"
@@ -26,9 +25,7 @@ func (e *Engine) commit(ctx context.Context, j *job.Job, r *revision) error {
 		return err
 	}
 	supply := r.supply()
-	if r.plan.Fresh {
-		supply.Donor = e.donorFor(r.plan.Lock)
-	}
+	supply.Reuses = r.Kind != state.Repair // a decayed block may be shared with every copy
 	linker := e.Tools.Linker(ctx, j, supply)
 	defer func() { r.note(linker.Notes()...) }()
 	site := reconcile.Site{Linker: linker, Sink: j.Sink, Base: r.Base.Prefix}
@@ -70,12 +67,8 @@ func (e *Engine) newState(r *revision, t *txn.Txn, record *state.Record) (txn.Ef
 	}
 	record.Follow(&r.Manifest)
 	record.Base = r.Base.Prefix
-	sealed, err := os.ReadFile(filepath.Join(record.Path, manifest.OwnCopy))
-	if err != nil {
-		return txn.Effects{}, err
-	}
 	draft := filepath.Join(t.Scratch(), "manifest.json")
-	if err := stored.WritePrivate(draft, sealed); err != nil {
+	if err := tree.CopyFile(filepath.Join(record.Path, manifest.OwnCopy), draft); err != nil { // the commit flushes it
 		return txn.Effects{}, err
 	}
 	effects, err := e.saving(record)

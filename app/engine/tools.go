@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"context"
 	"os"
-	"path/filepath"
 	"time"
 
 	"metalready/app/home"
@@ -12,13 +11,13 @@ import (
 	"metalready/app/job"
 	"metalready/app/state"
 	"metalready/installer/build"
+	"metalready/installer/conda"
 	"metalready/installer/miniforge"
 	"metalready/installer/reconcile"
 	"metalready/installer/resolve"
 	"metalready/installer/sources"
 	"metalready/installer/wheels"
 	"metalready/probes/base/child"
-	"metalready/probes/base/stored"
 	"metalready/probes/base/transient"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/model/manifest"
@@ -48,14 +47,16 @@ type Tools struct {
 type Supply struct {
 	Base    miniforge.Base
 	Pip     func() (network.PipSettings, error) // nil if pip has not been asked yet
-	Donor   *build.Donor                        // may be nil
 	Project sources.Project
+	// Reuses lets files be copied from where they are unpacked already. It needs the turn.
+	Reuses bool
 	// Elsewhere says that the change is for another machine, and is only planned.
 	Elsewhere bool
 }
 
-func (s Supply) sources(ctx context.Context, j *job.Job) *sources.Sources {
-	from := sources.New(ctx, j.Run, s.Base.Tool, s.Base.Python())
+func (e *Engine) sourcesOf(ctx context.Context, run child.Runner, s Supply) *sources.Sources {
+	from := sources.New(ctx, run, s.Base.Tool, s.Base.Python())
+	from.PipMemory = e.Store().PipMemory()
 	if s.Pip != nil {
 		from.Pip = s.Pip
 	}
@@ -102,10 +103,10 @@ func (e *Engine) realTools() Tools {
 			return installer.Install(ctx, j.Run, prefix, scratch, j.Sink)
 		},
 		Pip: func(ctx context.Context, base miniforge.Base) (network.PipSettings, error) {
-			return sources.New(ctx, e.Runner(), base.Tool, base.Python()).Pip()
+			return e.sourcesOf(ctx, e.Runner(), Supply{Base: base}).Pip()
 		},
 		Resolver: func(ctx context.Context, j *job.Job, s Supply) Resolver {
-			resolver := resolve.Resolver{Run: j.Run, Base: s.Base, Store: e.Store(), Sources: s.sources(ctx, j), Sink: j.Sink, OSVersion: e.Machine().OSVersion}
+			resolver := resolve.Resolver{Run: j.Run, Base: s.Base, Store: e.Store(), Sources: e.sourcesOf(ctx, j.Run, s), Sink: j.Sink, OSVersion: e.Machine().OSVersion}
 			if s.Elsewhere {
 				resolver.OSVersion, resolver.UV = "", e.Stacks.UVFor(e.Machine().Platform())
 			} else {
@@ -114,7 +115,11 @@ func (e *Engine) realTools() Tools {
 			return resolve.Faithful{Resolver: resolver}
 		},
 		Linker: func(ctx context.Context, j *job.Job, s Supply) Linker {
-			return build.Builder{Run: j.Run, Base: s.Base, Store: e.Store(), Sources: s.sources(ctx, j), Sink: j.Sink, Donor: s.Donor}
+			builder := build.Builder{Run: j.Run, Base: s.Base, Store: e.Store(), Sources: e.sourcesOf(ctx, j.Run, s), Sink: j.Sink}
+			if s.Reuses {
+				builder.Donors, builder.Unpacked = e.donors, conda.Unpacked(e.Store().CondaPackages())
+			}
+			return builder
 		},
 		Verifier: func(j *job.Job) Verifier { return realVerifier{e, j} },
 	}
@@ -160,30 +165,4 @@ func (v realVerifier) TryNames(ctx context.Context, prefix string, names []pycod
 
 func (v realVerifier) Check(ctx context.Context, record *state.Record, made *proof.Proof) (*report.Report, error) {
 	return v.engine.checkIn(ctx, v.job, home.Target{Path: record.Path, Record: record}, inspect.CheckOptions{AfterChange: true, Proof: made})
-}
-
-// donorFor picks the environment that shares the most of a lock's wheels, or nil.
-func (e *Engine) donorFor(lock *lockfile.Lock) (donor *build.Donor) {
-	records, _ := e.State.Records() // without a donor, it is only slower
-	var best *state.Record
-	var most int64
-	for _, record := range records {
-		var other lockfile.Lock
-		if stored.Read(filepath.Join(record.Path, manifest.LockCopy), &other) != nil {
-			continue
-		}
-		var size int64
-		for _, wheel := range build.SharedWheels(lock, &other) {
-			size += wheel.Size
-		}
-		if size > most {
-			best, most = record, size
-		}
-	}
-	if best != nil {
-		if sealed, err := e.State.Manifest(best); err == nil {
-			donor = &build.Donor{Prefix: best.Path, Manifest: sealed}
-		}
-	}
-	return donor
 }

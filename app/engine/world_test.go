@@ -207,6 +207,10 @@ func (w *world) LinkConda(_ context.Context, lock *lockfile.Lock, prefix, _ stri
 	return err
 }
 
+func (w *world) StandAlone(_ context.Context, lock *lockfile.Lock, _ string) (bool, error) {
+	return lock.Find(pyenv.Conda, "ffmpeg") == nil, nil
+}
+
 func linkConda(prefix string, file lockfile.File) error {
 	files := map[string]string{"bin/" + file.Name: "#!" + prefix + " " + file.Version + file.Build}
 	record := map[string]any{"name": file.Name, "version": file.Version, "build": file.Build, "files": []string{"bin/" + file.Name}}

@@ -9,6 +9,7 @@ import json
 import os
 import re
 
+import pip
 from pip._internal.commands import create_command
 from pip._vendor import certifi
 
@@ -51,6 +52,8 @@ def read_settings() -> dict[str, object]:
         return {"mistake": next(mistakes, None) or value_mistake(files, said.getvalue())}
     return {
         "files": files,
+        # On a Mac, pip turns to this folder once it exists.
+        "depends_on": [*listed, os.path.expanduser("~/Library/Application Support/pip"), pip.__file__],
         "indexes": [] if options.no_index else [options.index_url, *options.extra_index_urls],
         "default_index": command.parser.get_option("--index-url").default,
         "links": options.find_links,

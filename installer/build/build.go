@@ -4,6 +4,7 @@ package build
 import (
 	"cmp"
 	"context"
+	"iter"
 	"path/filepath"
 	"slices"
 
@@ -30,7 +31,10 @@ type Builder struct {
 	Store   store.Store
 	Sources *sources.Sources
 	Sink    progress.Sink
-	Donor   *Donor // may be nil
+	// Donors gives the folders that may hold some of those wheels, the likeliest first. It may be nil.
+	Donors func(wanted []lockfile.File) iter.Seq[Donor]
+	// Unpacked is "" where conda's packages are to come anew from their archives.
+	Unpacked conda.Unpacked
 }
 
 // Fetch brings archives into the store.
@@ -44,11 +48,8 @@ func (b Builder) Create(ctx context.Context, lock *lockfile.Lock, prefix, scratc
 	meter, rest := sources.NewMeter(b.Store, lock.Files(), b.Sink), lock.Wheels
 	group, both := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		if b.Donor != nil {
-			if rest, err = b.Donor.lend(both, lock, prefix); err != nil {
-				return err
-			}
-			b.Sink.Logf("Copied %d verified packages from %s", len(lock.Wheels)-len(rest), b.Donor.Prefix)
+		if rest, err = b.borrow(both, lock, lock.Wheels, prefix, prefix); err != nil {
+			return err
 		}
 		// The store gets the copied ones too, for a repair without a network.
 		needed := slices.DeleteFunc(lock.Files()[len(lock.Conda):], func(file lockfile.File) bool {
@@ -70,7 +71,7 @@ func (b Builder) Create(ctx context.Context, lock *lockfile.Lock, prefix, scratc
 		return err
 	}
 	b.Sink(progress.Stage{ID: progress.StageInstall, Title: "Install the packages"})
-	return b.InstallWheels(ctx, lock, rest, prefix, prefix, scratch)
+	return b.unpackWheels(ctx, lock, rest, prefix, prefix, scratch)
 }
 
 // Notes says which of the user's sources were passed over.
@@ -79,12 +80,30 @@ func (b Builder) Notes() []string { return b.Sources.Notes() }
 // LinkConda installs all of a lock's conda packages from the store.
 func (b Builder) LinkConda(ctx context.Context, lock *lockfile.Lock, prefix, scratch string) error {
 	b.Sink.Logf("Linking %d conda packages with %s", len(lock.Conda), b.Base.Tool)
-	linker := conda.Linker{Run: b.Run, Tool: b.Base.Tool, Platform: lock.Platform, Channel: b.Sources.ChannelAddress()}
+	linker := b.condaLinker(lock)
+	linker.Channel = b.Sources.ChannelAddress()
 	return linker.Link(ctx, b.Store, lock.Conda, prefix, scratch)
+}
+
+// StandAlone reports whether a lock's conda packages, which are in the store, can be linked without any others.
+func (b Builder) StandAlone(ctx context.Context, lock *lockfile.Lock, scratch string) (bool, error) {
+	return b.condaLinker(lock).StandAlone(ctx, b.Store, lock.Conda, scratch)
+}
+
+func (b Builder) condaLinker(lock *lockfile.Lock) conda.Linker {
+	return conda.Linker{Run: b.Run, Tool: b.Base.Tool, Platform: lock.Platform, Unpacked: b.Unpacked}
 }
 
 // InstallWheels installs stored wheels into a folder, for the Python at prefix.
 func (b Builder) InstallWheels(ctx context.Context, lock *lockfile.Lock, files []lockfile.File, prefix, into, scratch string) error {
+	rest, err := b.borrow(ctx, lock, files, prefix, into)
+	if err != nil {
+		return err
+	}
+	return b.unpackWheels(ctx, lock, rest, prefix, into, scratch)
+}
+
+func (b Builder) unpackWheels(ctx context.Context, lock *lockfile.Lock, files []lockfile.File, prefix, into, scratch string) error {
 	if len(files) == 0 {
 		return nil
 	}

@@ -2,18 +2,22 @@
 package conda
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"metalready/installer/store"
 	"metalready/probes/base/child"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/model/lockfile"
 	"metalready/probes/network"
 	"metalready/probes/pyenv"
@@ -25,14 +29,64 @@ type Linker struct {
 	Tool     string // mamba 2, micromamba or conda
 	Platform string
 	Channel  string // conda-forge's public address, for the packages' records
+	// Unpacked is "" where the packages are to be unpacked anew, in the scratch folder.
+	Unpacked Unpacked
 }
 
-// Link installs stored files into prefix. The package cache is made in scratch and thrown
-// away with it, so that no two environments share a file through a hard link.
+// Link installs stored files into prefix. No two environments come to share a file: the
+// client copies from Unpacked, and makes hard links only to what goes with the scratch folder.
 func (l Linker) Link(ctx context.Context, from store.Store, files []lockfile.File, prefix, scratch string) error {
-	list := "@EXPLICIT\n"
+	if err := l.install(ctx, from, files, prefix, scratch); err != nil {
+		return err
+	}
 	for _, file := range files {
-		path, err := from.LinkInto(filepath.Join(scratch, "conda-forge", file.Subdir), file.File, file.SHA256)
+		if err := l.relabel(prefix, file, files); err != nil {
+			return fmt.Errorf("%s was not linked: %w", file.File, err)
+		}
+	}
+	return nil
+}
+
+// StandAlone reports whether packages can be linked without the rest of an environment. One that has
+// scripts to run cannot, nor one that is laid out for the environment's Python.
+func (l Linker) StandAlone(ctx context.Context, from store.Store, files []lockfile.File, scratch string) (bool, error) {
+	if l.Unpacked == "" {
+		return false, nil
+	}
+	if err := l.install(ctx, from, files, filepath.Join(scratch, "unpacking"), scratch, "--download-only"); err != nil {
+		return false, err
+	}
+	return !slices.ContainsFunc(files, func(file lockfile.File) bool {
+		folder := l.Unpacked.folder(file)
+		scripts := plainfile.List(filepath.Join(folder, "bin"), func(entry os.DirEntry) bool { return strings.HasSuffix(entry.Name(), "-link.sh") })
+		return len(scripts) > 0 || plainfile.Present(folder+"/site-packages") || plainfile.Present(folder+"/info/link.json") || !plainfile.Present(folder+"/info")
+	}), nil
+}
+
+func (l Linker) install(ctx context.Context, from store.Store, files []lockfile.File, prefix, scratch string, options ...string) (err error) {
+	cache := filepath.Join(scratch, "pkgs")
+	if l.Unpacked == "" {
+		return l.runClient(ctx, from, files, prefix, scratch, cache, options)
+	}
+	// After a kill, that is where the client's files are told from the user's.
+	if err := os.Symlink(string(l.Unpacked), cache); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	missing, err := l.Unpacked.dropTouched(files)
+	if err != nil || missing == nil && slices.Contains(options, "--download-only") {
+		return err
+	}
+	if err := l.runClient(ctx, from, files, prefix, scratch, string(l.Unpacked), append(options, "--copy")); err != nil || missing == nil {
+		return err
+	}
+	return l.Unpacked.sealNew(missing)
+}
+
+func (l Linker) runClient(ctx context.Context, from store.Store, files []lockfile.File, prefix, scratch, cache string, options []string) error {
+	list := "@EXPLICIT\n"
+	channel := filepath.Join(cmp.Or(string(l.Unpacked), scratch), "conda-forge") // the client knows a package by its address
+	for _, file := range files {
+		path, err := from.LinkInto(filepath.Join(channel, file.Subdir), file.File, file.SHA256)
 		if err != nil {
 			return err
 		}
@@ -48,26 +102,17 @@ func (l Linker) Link(ctx context.Context, from store.Store, files []lockfile.Fil
 	if err != nil {
 		return err
 	}
-	args := []string{"install", "--yes", "--offline", "--prefix", prefix, "--file", explicit}
+	args := append([]string{"install", "--yes", "--offline", "--prefix", prefix, "--file", explicit}, options...)
 	if filepath.Base(l.Tool) != "conda" {
 		args = append(args, "--no-rc", "--no-pyc", "--platform", l.Platform) // its --quiet would hide errors too
 	} else {
 		args = append(args, "--quiet")
 	}
 	// An empty home keeps the user's channels and default packages out.
-	env := append(network.WithoutCondarc(home), "MAMBA_ROOT_PREFIX="+home,
-		"CONDA_PKGS_DIRS="+filepath.Join(scratch, "pkgs"), "CONDA_SUBDIR="+l.Platform,
+	env := append(network.WithoutCondarc(home), "MAMBA_ROOT_PREFIX="+home, "CONDA_PKGS_DIRS="+cache, "CONDA_SUBDIR="+l.Platform,
 		"CONDA_ALWAYS_SOFTLINK=false", "CONDA_ALLOW_SOFTLINKS=false", "CONDA_NO_PLUGINS=true", "CONDA_SOLVER=classic",
 	)
-	if err := l.Run.Run(ctx, child.Command{Path: l.Tool, Args: args, Dir: scratch, Env: env, Timeout: 30 * time.Minute}); err != nil {
-		return err
-	}
-	for _, file := range files {
-		if err := l.relabel(prefix, file, files); err != nil {
-			return fmt.Errorf("%s was not linked: %w", file.File, err)
-		}
-	}
-	return nil
+	return l.Run.Run(ctx, child.Command{Path: l.Tool, Args: args, Dir: scratch, Env: env, Timeout: 30 * time.Minute})
 }
 
 // relabel records the channel in place of the scratch folder, so that `conda list`,

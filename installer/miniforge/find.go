@@ -76,7 +76,7 @@ func Inspect(ctx context.Context, run child.Runner, prefix, platform string) (Ba
 	base := Base{Prefix: prefix, Tool: filepath.Join(prefix, "bin", "conda")}
 	run.Log = nil
 	try := func(path string, args ...string) error {
-		env := append(network.WithoutCondarc(noHome), "PYTHONDONTWRITEBYTECODE=1")
+		env := network.WithoutCondarc(noHome)
 		return run.Run(ctx, child.Command{Path: path, Args: args, Dir: "/", Env: env, Timeout: time.Minute})
 	}
 	pip := make(chan error, 1)

@@ -23,6 +23,7 @@ type Linker interface {
 	Fetch(ctx context.Context, files []lockfile.File) error
 	Create(ctx context.Context, lock *lockfile.Lock, prefix, scratch string) error
 	LinkConda(ctx context.Context, lock *lockfile.Lock, prefix, scratch string) error
+	StandAlone(ctx context.Context, lock *lockfile.Lock, scratch string) (bool, error)
 	InstallWheels(ctx context.Context, lock *lockfile.Lock, files []lockfile.File, prefix, into, scratch string) error
 }
 
@@ -38,16 +39,16 @@ type Site struct {
 // Apply carries a plan out, and fills in the packages of next, the new state's manifest.
 // What is new is installed in a folder of its own, and only then swapped in.
 func (s Site) Apply(ctx context.Context, plan Plan, next *manifest.Manifest) error {
-	stage, err := s.install(ctx, plan)
+	stage, err := s.install(ctx, &plan)
 	if err != nil {
 		return err
 	}
-	if plan.Fresh { // the tools' caches are tens of thousands of files, which can go meanwhile
-		var sweeping sync.WaitGroup
+	var sweeping sync.WaitGroup
+	if plan.Fresh { // before the seal, since dropping a hard link touches the file that stays
 		sweeping.Go(func() { _ = tree.Remove(s.Txn.Scratch()) }) // the commit sweeps again
-		defer sweeping.Wait()
 	}
 	staged := pyenv.Read(stage)
+	sweeping.Wait()
 	installed, err := seal(ctx, staged, plan.Install)
 	if err != nil {
 		return err
@@ -78,7 +79,7 @@ func (s Site) Apply(ctx context.Context, plan Plan, next *manifest.Manifest) err
 }
 
 // install gives the folder that holds what is new.
-func (s Site) install(ctx context.Context, plan Plan) (stage string, err error) {
+func (s Site) install(ctx context.Context, plan *Plan) (stage string, err error) {
 	prefix, scratch := s.Txn.Target, s.Txn.Scratch()
 	if len(plan.Archives()) > 0 {
 		s.Sink(progress.Stage{ID: progress.StageDownload, Title: "Download and check the packages"})
@@ -86,20 +87,40 @@ func (s Site) install(ctx context.Context, plan Plan) (stage string, err error) 
 	if plan.Fresh {
 		return prefix, s.Linker.Create(ctx, plan.Lock, prefix, scratch)
 	}
+	if plan.onlyNewConda, err = s.canLinkOnlyTheNew(ctx, *plan); err != nil {
+		return "", err
+	}
 	if err := s.Linker.Fetch(ctx, plan.Archives()); err != nil {
 		return "", err
 	}
 	s.Sink(progress.Stage{ID: progress.StageInstall, Title: "Install the packages"})
-	if !plan.Relinks() {
+	if len(plan.linked().Conda) == 0 {
 		stage = filepath.Join(scratch, "stage")
 		return stage, s.Linker.InstallWheels(ctx, plan.Lock, plan.wheels(), prefix, stage, scratch)
 	}
 	return s.Txn.Borrow(func() error {
-		if err := s.Linker.LinkConda(ctx, plan.Lock, prefix, scratch); err != nil {
+		if err := s.Linker.LinkConda(ctx, plan.linked(), prefix, scratch); err != nil {
 			return err
 		}
 		return s.Linker.InstallWheels(ctx, plan.Lock, plan.wheels(), prefix, prefix, scratch)
 	})
+}
+
+// canLinkOnlyTheNew reports whether conda's other packages play no part in a plan. They do where
+// a script runs or once ran, since that needs them or lists them, and where wheels need their Python.
+func (s Site) canLinkOnlyTheNew(ctx context.Context, plan Plan) (bool, error) {
+	if !plan.Relinks() || len(plan.wheels()) > 0 || s.Before.Find(manifest.App, generatedPackage) != nil {
+		return false, nil
+	}
+	plan.onlyNewConda = true
+	few := plan.linked()
+	if len(few.Conda) == 0 {
+		return true, nil
+	}
+	if err := s.Linker.Fetch(ctx, few.Conda); err != nil {
+		return false, err
+	}
+	return s.Linker.StandAlone(ctx, few, s.Txn.Scratch())
 }
 
 // seal describes the packages that were just installed, after making sure that each is there.

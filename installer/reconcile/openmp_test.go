@@ -100,6 +100,8 @@ func (m *mac) LinkConda(ctx context.Context, lock *lockfile.Lock, prefix, _ stri
 	return m.InstallWheels(ctx, lock, lock.Conda, prefix, prefix, "")
 }
 
+func (m *mac) StandAlone(context.Context, *lockfile.Lock, string) (bool, error) { return true, nil }
+
 func (m *mac) InstallWheels(_ context.Context, _ *lockfile.Lock, files []lockfile.File, _, into, _ string) (err error) {
 	for _, file := range files {
 		err = errors.Join(err, m.install(file, into))

@@ -25,6 +25,8 @@ type Plan struct {
 	Moves   []report.Move   // all of it, for people
 	// DropBytecode sends all cached bytecode out as well.
 	DropBytecode bool
+
+	onlyNewConda bool // conda links just what Install has of its
 }
 
 // Fresh is the plan against nothing.
@@ -132,11 +134,19 @@ func (p *Plan) describe(d *drift.Drift) {
 	p.Moves = slices.Compact(p.Moves)
 }
 
-// Relinks reports whether conda has to run. It then links all of its packages in a folder of
-// their own, since one package's scripts need the others.
+// Relinks reports whether conda's packages change.
 func (p Plan) Relinks() bool {
 	return slices.ContainsFunc(p.Install, func(f lockfile.File) bool { return f.Manager() == pyenv.Conda }) ||
 		slices.ContainsFunc(p.Remove, func(pkg pyenv.Package) bool { return pkg.Manager == pyenv.Conda })
+}
+
+// linked gives a lock with the packages that conda is to link, in a folder of their own.
+func (p Plan) linked() *lockfile.Lock {
+	lock := p.Lock.Clone()
+	if !p.Relinks() || p.onlyNewConda {
+		lock.Conda = slices.DeleteFunc(lock.Conda, func(f lockfile.File) bool { return !slices.Contains(p.Install, f) })
+	}
+	return lock
 }
 
 func (p Plan) wheels() []lockfile.File {
@@ -149,13 +159,10 @@ func (p Plan) Archives() []lockfile.File {
 	if len(files) > 0 {
 		files = append(files, *p.Lock.UV)
 	}
-	if p.Relinks() {
-		files = append(files, p.Lock.Conda...)
-	}
-	return files
+	return append(files, p.linked().Conda...)
 }
 
 // DiskBytes estimates the room that unpacking takes.
 func (p Plan) DiskBytes() int64 {
-	return 4 * lockfile.Size(p.Archives())
+	return 4 * (lockfile.Size(p.wheels()) + lockfile.Size(p.linked().Conda))
 }

@@ -23,6 +23,8 @@ import (
 // Sources asks each client once, and only if a file is missing.
 type Sources struct {
 	Pip func() (network.PipSettings, error)
+	// PipMemory is a file in which pip's answer may be kept, or "".
+	PipMemory string
 
 	conda                  func() (network.CondaSettings, error)
 	public                 func() (string, error)
@@ -60,7 +62,7 @@ func New(ctx context.Context, run child.Runner, condaTool, python string) *Sourc
 		if err != nil {
 			return network.PipSettings{}, err
 		}
-		settings, err := network.AskPip(ctx, run, python, route)
+		settings, err := network.AskPip(ctx, run, python, s.PipMemory, route)
 		return settings, unreadable(err)
 	})
 	s.condaClient = sync.OnceValue(func() *http.Client {

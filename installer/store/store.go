@@ -89,6 +89,7 @@ func (s Store) LinkInto(dir, name, sha256 string) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(dir, name)
+	_ = os.Remove(path) // an earlier link
 	return path, os.Symlink(s.Path(sha256), path)
 }
 

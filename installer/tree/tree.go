@@ -8,25 +8,33 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"metalready/probes/base/listing"
+	"metalready/probes/base/plainfile"
 	"metalready/probes/pyenv"
 )
 
 // Size adds up the files under root. A missing root has size 0.
 func Size(root string) (total int64) {
-	_ = filepath.WalkDir(root, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			if info, err := entry.Info(); err == nil {
-				total += info.Size()
-			}
+	if info, err := os.Lstat(root); err != nil || info.Mode()&fs.ModeSymlink != 0 {
+		return 0
+	} else if info.Mode().IsRegular() {
+		return info.Size()
+	}
+	for _, entry := range listing.Of(root) {
+		if entry.Mode().IsRegular() {
+			total += entry.Size()
 		}
-		return nil
-	})
+	}
 	return total
 }
 
 // Remove deletes root, read-only folders included. If root is a link, only the link goes.
 func Remove(root string) error {
+	if info, err := os.Lstat(root); err == nil && info.IsDir() {
+		emptyOnEveryCore([]string{root})
+	}
 	if os.RemoveAll(root) == nil {
 		return nil
 	}
@@ -37,6 +45,19 @@ func Remove(root string) error {
 		return nil
 	})
 	return os.RemoveAll(root)
+}
+
+// emptyOnEveryCore goes down until there are enough folders to share out, and deletes from there upwards.
+func emptyOnEveryCore(folders []string) {
+	const enough = 200
+	var inner []string
+	for _, folder := range folders {
+		inner = append(inner, plainfile.List(folder, fs.DirEntry.IsDir)...)
+	}
+	if len(inner) > 0 && len(inner) < enough {
+		emptyOnEveryCore(inner)
+	}
+	_ = pyenv.InParallel(context.Background(), len(inner), func(i int) { _ = os.RemoveAll(inner[i]) })
 }
 
 // Copy copies files, links and empty folders, named relative to from, with their modes and
@@ -55,12 +76,28 @@ func Copy(ctx context.Context, from, to string, paths []string) error {
 	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	return pyenv.InParallel(ctx, len(ready), func(i int) {
-		err := copyEntry(filepath.Join(from, ready[i]), filepath.Join(to, ready[i]))
-		if err != nil && !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrPermission) {
-			fail(err)
+	const neighbours = 64 // two cores in one folder would wait for each other
+	batches := slices.Collect(slices.Chunk(ready, neighbours))
+	return pyenv.InParallel(ctx, len(batches), func(i int) {
+		for _, path := range batches[i] {
+			err := copyEntry(filepath.Join(from, path), filepath.Join(to, path))
+			if err != nil && !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrPermission) {
+				fail(err)
+			}
 		}
 	})
+}
+
+// CopyFile copies one file with its mode, and makes its folder first. Unlike Copy it passes nothing over.
+func CopyFile(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
+		return err
+	}
+	if err := copyEntry(from, to); err != nil {
+		return err
+	}
+	_, err := os.Lstat(to)
+	return err
 }
 
 type folderMaker struct {
@@ -112,7 +149,7 @@ func copyEntry(from, to string) error {
 	case !info.Mode().IsRegular():
 		return nil // a socket or pipe holds no data
 	}
-	if clone(from, to) != nil {
+	if clone(from, to, info) != nil {
 		if err := copyBytes(from, to, info.Mode().Perm()); err != nil {
 			return err
 		}

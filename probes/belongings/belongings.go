@@ -51,7 +51,7 @@ func readable(folder string) bool {
 	return err == nil
 }
 
-// InState hashes an environment, or a state kept from one, against its manifest. Without one
+// InState compares an environment, or a state kept from one, with its manifest. Without one
 // it reads the folder's own copy, and without that everything is the user's.
 func InState(ctx context.Context, folder string, sealed *manifest.Manifest) (*Found, error) {
 	if sealed == nil {
@@ -68,7 +68,7 @@ func manifestIn(folder string) *manifest.Manifest {
 }
 
 func against(ctx context.Context, folder string, sealed *manifest.Manifest, alsoOurs func(string) bool) (*Found, error) {
-	damage, err := pyenv.Verify(ctx, folder, sealed.Packages, true)
+	damage, err := pyenv.VerifyTouched(ctx, folder, sealed.Packages)
 	if err != nil {
 		return nil, err
 	}

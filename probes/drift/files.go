@@ -11,23 +11,16 @@ import (
 	"slices"
 	"strings"
 
+	"metalready/probes/base/listing"
 	"metalready/probes/model/manifest"
 	"metalready/probes/pyenv"
 )
 
 // Walk visits the files, links and empty folders of an environment, without following links.
 func Walk(prefix string, visit func(name string, entry fs.DirEntry)) {
-	var into func(folder string) bool
-	into = func(folder string) (occupied bool) {
-		entries, _ := os.ReadDir(filepath.Join(prefix, folder))
-		for _, entry := range entries {
-			if name := path.Join(folder, entry.Name()); !entry.IsDir() || !into(name) {
-				visit(name, entry)
-			}
-		}
-		return len(entries) > 0
+	for _, entry := range listing.Of(prefix) {
+		visit(entry.Path, fs.FileInfoToDirEntry(entry.FileInfo))
 	}
-	into("")
 }
 
 // isBytecode covers what Python and numba cache, and write again when it is gone.

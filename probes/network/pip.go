@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"metalready/assets"
 	"metalready/probes/base/child"
@@ -27,6 +28,7 @@ type PipSettings struct {
 // pipAnswer is what assets.PipSettings prints.
 type pipAnswer struct {
 	Files               []string // those that pip reads
+	DependsOn           []string `json:"depends_on"` // with those that it would read, were they there
 	Mistake             *struct{ Place, Why string }
 	Indexes, Links      []string
 	DefaultIndex        string `json:"default_index"`
@@ -35,7 +37,12 @@ type pipAnswer struct {
 }
 
 // AskPip asks the pip of a Python for its network settings. Where pip has no mirror, uv's is taken.
-func AskPip(ctx context.Context, run child.Runner, python string, system Route) (PipSettings, error) {
+// Starting pip takes longer than a small change, so its answer is kept in the file memory, unless that is "".
+func AskPip(ctx context.Context, run child.Runner, python, memory string, system Route) (PipSettings, error) {
+	if answer := recallPip(memory, python); answer != nil {
+		return answer.settings(system)
+	}
+	asked := time.Now()
 	run.Log = nil // pip quotes the lines that it dislikes
 	out, err := run.Output(ctx, child.Command{Path: python, Args: []string{"-I", "-c", assets.PipSettings}, Dir: "/", Timeout: askDeadline})
 	if err != nil {
@@ -48,6 +55,7 @@ func AskPip(ctx context.Context, run child.Runner, python string, system Route) 
 	if answer.Mistake != nil {
 		return PipSettings{}, mistake(answer.Mistake.Place, answer.Mistake.Why)
 	}
+	rememberPip(memory, python, answer, asked)
 	return answer.settings(system)
 }
 

@@ -17,7 +17,7 @@ func TestTheRealPipsFoldersAreFound(t *testing.T) {
 	home := nettest.NewHome(t, map[string]string{
 		pipConf: "[global]\nfind-links = ~/wheels ~/absent\nextra-index-url = /srv/simple\n", "wheels/more.html": "", uvTOML: `index-url = "https://uv.test"`,
 	})
-	settings, err := AskPip(t.Context(), child.Runner{}, python, Route{})
+	settings, err := AskPip(t.Context(), child.Runner{}, python, "", Route{})
 	want := []string{"https://uv.test", "file:///srv/simple", "file://" + home + "/wheels", "file://" + home + "/wheels/more.html"}
 	if got := slices.Concat(settings.Indexes, settings.FindLinks); !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
@@ -33,7 +33,7 @@ func TestAMistakeInPipConfIsPlaced(t *testing.T) {
 		"[global]\nindex-url = https://me:" + nettest.Secret + "#@a.test": "2",
 	} {
 		nettest.NewHome(t, map[string]string{pipConf: text})
-		_, err := AskPip(t.Context(), child.Runner{}, python, Route{})
+		_, err := AskPip(t.Context(), child.Runner{}, python, "", Route{})
 		nettest.WantProblem(t, err, report.NetworkSettings, "pip.conf, line "+line)
 	}
 }

@@ -40,6 +40,7 @@ type Package struct {
 	Build          string   `json:"build,omitempty"`
 	Metadata       string   `json:"metadata,omitempty"` // its conda-meta file, dist-info folder or the like
 	Files          []File   `json:"files"`
+	Written        Period   `json:"written,omitzero"` // only in a manifest
 	Subdir         string   `json:"-"`
 	Channel        string   `json:"-"`
 	Archive        Archive  `json:"-"` // conda only

@@ -6,13 +6,14 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sys/unix"
 
 	"metalready/probes/base/plainfile"
 )
@@ -34,22 +35,56 @@ type Damage struct {
 // Verify compares the files of packages with the disk: by size, and with deep by hash.
 // A file that several packages claim is sound if it is as any of them describes it.
 func Verify(ctx context.Context, prefix string, packages []Package, deep bool) ([]Damage, error) {
-	type claim struct {
-		pkg  *Package
-		file *File
-	}
-	var claims []claim
+	return verify(ctx, prefix, packages, func(*Package, *unix.Stat_t) bool { return deep })
+}
+
+// VerifyTouched finds all that a deep Verify does, but for the decay of a disk. It hashes only the
+// files that have been touched since their package was sealed.
+func VerifyTouched(ctx context.Context, prefix string, packages []Package) ([]Damage, error) {
+	return verify(ctx, prefix, packages, func(pkg *Package, stat *unix.Stat_t) bool { return !pkg.Written.holds(stat) })
+}
+
+type claim struct {
+	pkg  *Package
+	file *File
+}
+
+func verify(ctx context.Context, prefix string, packages []Package, needsHash func(*Package, *unix.Stat_t) bool) ([]Damage, error) {
+	const large, neighbours = 16 << 20, 128
+	var claims, small []claim
 	for i := range packages {
 		for j := range packages[i].Files {
-			claims = append(claims, claim{&packages[i], &packages[i].Files[j]})
+			if c := (claim{&packages[i], &packages[i].Files[j]}); c.file.Size >= large {
+				claims = append(claims, c)
+			} else {
+				small = append(small, c)
+			}
 		}
 	}
-	if deep { // one library is half of TensorFlow, so it must not come last
-		slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(b.file.Size>>24, a.file.Size>>24) })
+	// One library is half of TensorFlow, so it must not come last. Small files go in batches.
+	slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(b.file.Size, a.file.Size) })
+	var starts []int
+	for at := range len(claims) {
+		starts = append(starts, at)
 	}
-	faults := make([]string, len(claims))
-	err := InParallel(ctx, len(claims), func(i int) { faults[i] = claims[i].file.fault(prefix, deep) })
+	for at := 0; at < len(small); at += neighbours {
+		starts = append(starts, len(claims)+at)
+	}
+	claims = append(claims, small...)
+	starts = append(starts, len(claims))
 
+	faults := make([]string, len(claims))
+	err := InParallel(ctx, len(starts)-1, func(batch int) {
+		files := Statter{Prefix: prefix}
+		defer files.Close()
+		var stat unix.Stat_t
+		for i := starts[batch]; i < starts[batch+1]; i++ {
+			faults[i] = Missing
+			if files.Lstat(claims[i].file.Path, &stat) == nil {
+				faults[i] = claims[i].file.fault(prefix, &stat, needsHash(claims[i].pkg, &stat))
+			}
+		}
+	})
 	unsound := map[string]bool{}
 	for i, fault := range faults {
 		if fault != "" {
@@ -73,12 +108,8 @@ func Verify(ctx context.Context, prefix string, packages []Package, deep bool) (
 	return damage, err
 }
 
-func (f *File) fault(prefix string, deep bool) string {
+func (f *File) fault(prefix string, stat *unix.Stat_t, deep bool) string {
 	path := prefix + "/" + f.Path
-	info, err := os.Lstat(path)
-	if err != nil {
-		return Missing
-	}
 	if f.Link != "" {
 		if target, _ := os.Readlink(path); target != f.Link && !leadsTo(path, f.Link) {
 			return Altered
@@ -88,15 +119,14 @@ func (f *File) fault(prefix string, deep bool) string {
 	if f.Size == UnknownSize && f.SHA256 == "" {
 		return ""
 	}
-	if info.Mode()&fs.ModeSymlink != 0 { // installers may link to their cache
-		if info, err = os.Stat(path); err != nil {
-			return Missing
-		}
+	isLink := stat.Mode&unix.S_IFMT == unix.S_IFLNK // installers may link to their cache
+	if isLink && unix.Stat(path, stat) != nil {
+		return Missing
 	}
 	switch {
-	case !info.Mode().IsRegular(), f.Exec && info.Mode()&0o100 == 0:
+	case stat.Mode&unix.S_IFMT != unix.S_IFREG, f.Exec && stat.Mode&0o100 == 0:
 		return Altered
-	case f.Size != UnknownSize && f.Size != info.Size():
+	case f.Size != UnknownSize && f.Size != stat.Size:
 		return Resized
 	case deep && f.SHA256 != "":
 		if sum, _ := HashFile(path); sum != f.SHA256 {

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/goccy/go-json"
+	"golang.org/x/sys/unix"
 
 	"metalready/probes/base/stored"
 	"metalready/probes/model/lockfile"
@@ -105,13 +106,19 @@ func Seal(ctx context.Context, prefix string, packages []pyenv.Package) ([]pyenv
 	errs := make([]error, len(sealed))
 	err := pyenv.InParallel(ctx, len(sealed), func(i int) {
 		pkg := &sealed[i]
-		files := make([]pyenv.File, 0, len(pkg.Files))
+		files, statter := make([]pyenv.File, 0, len(pkg.Files)), pyenv.Statter{Prefix: prefix}
+		defer statter.Close()
+		var stat unix.Stat_t
 		for _, file := range pkg.Files {
-			// Packages may list files that they never ship.
-			if err := sealFile(prefix, &file); err == nil {
+			err := statter.Lstat(file.Path, &stat)
+			if err == nil {
+				err = sealFile(prefix, &file, &stat)
+			}
+			if err == nil {
 				files = append(files, file)
-			} else if !errors.Is(err, fs.ErrNotExist) {
-				errs[i] = err
+				pkg.Written.Include(&stat)
+			} else if !errors.Is(err, fs.ErrNotExist) { // packages may list files that they never ship
+				errs[i] = &fs.PathError{Op: "seal", Path: file.Path, Err: err}
 			}
 		}
 		pkg.Files = files
@@ -119,22 +126,18 @@ func Seal(ctx context.Context, prefix string, packages []pyenv.Package) ([]pyenv
 	return sealed, errors.Join(append(errs, err)...)
 }
 
-func sealFile(prefix string, file *pyenv.File) error {
-	full := filepath.Join(prefix, file.Path)
-	info, err := os.Lstat(full)
-	switch {
-	case err != nil:
-		return err
-	case info.Mode()&fs.ModeSymlink != 0:
+func sealFile(prefix string, file *pyenv.File, stat *unix.Stat_t) (err error) {
+	switch stat.Mode & unix.S_IFMT {
+	case unix.S_IFLNK:
 		*file = pyenv.File{Path: file.Path, Size: pyenv.UnknownSize}
-		file.Link, err = os.Readlink(full)
-	case info.IsDir():
+		file.Link, err = os.Readlink(filepath.Join(prefix, file.Path))
+	case unix.S_IFDIR:
 		*file = pyenv.File{Path: file.Path, Size: pyenv.UnknownSize}
 	default:
-		file.Exec = info.Mode()&0o100 != 0 && path.Dir(file.Path) == "bin"
-		if file.Size != info.Size() || file.SHA256 == "" {
-			file.Size = info.Size()
-			file.SHA256, err = pyenv.HashFile(full)
+		file.Exec = stat.Mode&0o100 != 0 && path.Dir(file.Path) == "bin"
+		if file.Size != stat.Size || file.SHA256 == "" {
+			file.Size = stat.Size
+			file.SHA256, err = pyenv.HashFile(filepath.Join(prefix, file.Path))
 		}
 	}
 	return err
