@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -73,5 +75,36 @@ func TestACopyKnowsItsCode(t *testing.T) {
 	copied, err := pycode.ReadNotebook(saved)
 	if err != nil || copied.CodeWhenRun != copied.CodeDigest() {
 		t.Errorf("%v: the digest is %s in %s", err, copied.CodeDigest(), saved)
+	}
+}
+
+// countSaves is a first cell, which adds up the sizes of the files that are put in the copy's place.
+const countSaves = `import os, sys
+saved = []
+sys.addaudithook(lambda event, args: event == "os.rename" and saved.append(os.path.getsize(args[0])))`
+
+func TestSavingACopyTakesLinearWork(t *testing.T) {
+	const cells, freeBytes = 400, 64 << 20
+	code := slices.Concat([]string{countSaves}, slices.Repeat([]string{"print('x' * 50_000)"}, cells), []string{"print('written', sum(saved))"})
+	printed, status, saved := runNotebook(t, notebookOf(code...))
+	written, err := strconv.Atoi(strings.TrimSpace(printed[strings.LastIndexByte(printed, ' '):]))
+	// Saving after every cell would write the copy 200 times over.
+	if err != nil || status != 0 || written > freeBytes+20*len(saved) {
+		t.Errorf("status %d, %v: %d bytes were written for a copy of %d", status, err, written, len(saved))
+	}
+	if outputs := strings.Count(saved, `"output_type"`); outputs != cells+1 || !json.Valid([]byte(saved)) {
+		t.Errorf("the copy has %d outputs", outputs)
+	}
+}
+
+func TestASaveThatWasPutOffIsMadeDuringALongCell(t *testing.T) {
+	const awaitAndDie = `import os, time
+for _ in range(600):
+    if "wombatwombat" in open("out.ipynb").read(): break
+    time.sleep(0.1)
+os.kill(os.getpid(), 9)`
+	_, _, saved := runNotebook(t, notebookOf("import metalready_watch.notebook_copy as c; c.FREE_BYTES = c.REWRITES = 0", "print('wombat' * 2)", awaitAndDie))
+	if !strings.Contains(saved, "wombatwombat") || !json.Valid([]byte(saved)) {
+		t.Errorf("the copy is %s", saved)
 	}
 }

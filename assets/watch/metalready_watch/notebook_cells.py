@@ -34,20 +34,29 @@ class Runner:
 
     def run(self) -> None:
         """An error is raised again, so that Python ends as it would for a script."""
-        for number, cell in self.notebook.cells:
-            if not code_of(cell).strip():
-                continue
-            cell["execution_count"] = self.outputs.count = self.outputs.count + 1
-            errors = []
-            try:
-                self.execute(code_of(cell), f"{self.notebook.name}, cell {number}")
-            except BaseException as error:
-                if not isinstance(error, SystemExit):
-                    errors.append(self.describe(error))
-                raise
-            finally:
-                cell["outputs"] = self.outputs.take() + errors
-                self.save()
+        try:
+            for number, cell in self.notebook.cells:
+                if code_of(cell).strip():
+                    self.run_cell(number, cell)
+                    if self.notebook.copy.can_afford_save():
+                        self.save()
+                    else:
+                        self.notebook.copy.save_later()
+        finally:
+            self.save()
+
+    def run_cell(self, number: int, cell: dict[str, Any]) -> None:
+        cell["execution_count"] = self.outputs.count = self.outputs.count + 1
+        errors = []
+        try:
+            self.execute(code_of(cell), f"{self.notebook.name}, cell {number}")
+        except BaseException as error:
+            if not isinstance(error, SystemExit):
+                errors.append(self.describe(error))
+            raise
+        finally:
+            outputs = self.outputs.take() + errors
+            self.notebook.copy.set_cell(number - 1, {**cell, "outputs": outputs})
 
     def save(self) -> None:
         with contextlib.suppress(Exception):  # a widget of any package's may refuse

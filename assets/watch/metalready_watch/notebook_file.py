@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
 import json
 import os
 import re
 from typing import Any
+
+from .notebook_copy import Copy
 
 
 class Unusable(Exception):
@@ -17,7 +18,6 @@ class Unusable(Exception):
 class Notebook:
     def __init__(self, source: str, copy: str) -> None:
         self.name = os.path.basename(source)
-        self.copy = os.path.abspath(copy)
         self.content = read(source)
         if os.path.exists(copy) and os.path.samefile(source, copy):
             raise Unusable(f"{copy} is the notebook itself. Give its copy another name.")
@@ -33,6 +33,7 @@ class Notebook:
                 self.cells.append((number, cell))
         # By this the app knows a copy that nobody has edited, which is not the project's code.
         self.content["metadata"]["metalready"] = {"code_when_run": self.code_digest()}
+        self.copy = Copy(os.path.abspath(copy), self.content)
         self.save()
 
     def code_digest(self) -> str:
@@ -41,19 +42,11 @@ class Notebook:
         return hashlib.sha256(re.sub(r"[^!-~]", "", code).encode()).hexdigest()
 
     def save(self) -> None:
-        """A crash at any moment leaves a whole notebook. It holds output, so it is private."""
-        partial = f"{self.copy}.{os.getpid()}.partial"
+        self.copy.set_rest(self.content)
         try:
-            private = os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
-            with open(private, "w", encoding="utf-8", errors="replace") as file:
-                json.dump(self.content, file, indent=1, ensure_ascii=False)
-                file.write("\n")
-            os.replace(partial, self.copy)
+            self.copy.save()
         except OSError as error:
-            raise Unusable(f"{self.copy} cannot be written: {error.strerror}.") from None
-        finally:
-            with contextlib.suppress(OSError):
-                os.remove(partial)
+            raise Unusable(f"{self.copy.path} cannot be written: {error.strerror}.") from None
 
 
 def read(path: str) -> dict[str, Any]:

@@ -83,9 +83,12 @@ class Outputs:
             if not isinstance(item, str):
                 outputs.append(item)
             elif outputs and outputs[-1].get("name") == name:
-                outputs[-1]["text"] += item
+                outputs[-1]["text"].append(item)
             else:
-                outputs.append({"output_type": "stream", "name": name, "text": item})
+                outputs.append({"output_type": "stream", "name": name, "text": [item]})
+        for output in outputs:
+            if output["output_type"] == "stream":
+                output["text"] = "".join(output["text"])
         return outputs
 
 
