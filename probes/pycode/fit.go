@@ -8,6 +8,9 @@ import (
 // judgeFit looks for code that works only on some machines.
 func (s *Script) judgeFit(statement Statement, cell int) {
 	guard := s.enter(statement)
+	if s.inKernel {
+		judge{Script: s, Statement: statement, guard: guard, cell: cell}.judgeNotebookWorkers()
+	}
 	if first := statement.Tokens[0]; first.Is("import") || first.Is("from") {
 		s.leavesCPU = s.leavesCPU || slices.ContainsFunc(statement.Tokens, choosesDevice)
 		return
@@ -57,7 +60,7 @@ func (j judge) word(i int) {
 	case "fork":
 		j.forks = true
 	}
-	if isCalled && j.cell == 0 {
+	if isCalled && (j.cell == 0 || j.inKernel) {
 		j.noteCall(token.Text)
 	}
 }

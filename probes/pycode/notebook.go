@@ -117,6 +117,11 @@ func (c Cell) Writes() string {
 	return ""
 }
 
+func (c Cell) runsInKernel() bool {
+	magic := c.Magic()
+	return len(magic) == 0 || slices.Contains([]string{"time", "timeit", "capture", "prun"}, magic[0])
+}
+
 // Code gives the cell as Statements should read it, line for line: a shell's commands
 // as magics, and nothing of a cell in another language.
 func (c Cell) Code() string {

@@ -49,6 +49,7 @@ const (
 	keras2Habit
 	legacyOptimizer
 	unguardedWorkers
+	notebookWorkers
 	colabModule
 	colabPath
 	needsApt
@@ -127,6 +128,11 @@ func (h Host) findings() []wording {
 			ID: report.MultiprocessingSpawn, Title: "The code starts workers, and has no main guard",
 			Cause: "macOS starts each worker as a new Python that imports the script, and so runs all of it again.",
 			Fix:   "Put the script's work under `if __name__ == \"__main__\":`, or set num_workers=0.",
+		}},
+		{[]trap{notebookWorkers}, report.Finding{
+			ID: report.MultiprocessingSpawn, Title: "The code hands its workers something that only the notebook defines",
+			Cause: "macOS starts each worker as a new Python, which cannot import a notebook. A DataLoader then fails, and a Pool waits for ever.",
+			Fix:   "Set num_workers=0, or move that class or function to a .py file beside the notebook, and import it.",
 		}},
 	}
 }

@@ -41,6 +41,8 @@ type Script struct {
 	pitfalls  []pitfall
 	guards
 	workers
+	notebookNames
+	inKernel bool // the cell being read runs in the notebook's own Python
 	conduct
 	takings
 }
@@ -97,8 +99,10 @@ func (s *Script) scanNotebook(text string) {
 			s.writes = append(s.writes, file)
 		}
 		s.Metadata = cmp.Or(s.Metadata, inlineMetadata(cell.Text))
+		s.inKernel = cell.runsInKernel()
 		s.scanCode(cell.Code(), cell.Number)
 	}
+	s.pointAtNotebookWorkers()
 }
 
 var (

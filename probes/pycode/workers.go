@@ -39,7 +39,7 @@ func (s *Script) noteCall(name string) {
 	if s.calls == nil {
 		s.calls = map[string][]string{}
 	}
-	if owner, underMain := s.owner(); !underMain {
+	if owner, underMain := s.owner(); !underMain || s.inKernel {
 		s.calls[owner] = append(s.calls[owner], name)
 	}
 }
