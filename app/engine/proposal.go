@@ -80,7 +80,7 @@ func (r *revision) judge(result *report.Report) {
 // caveats gives what falls short of the request, and accounts in the plan for a project's lines.
 func (r *revision) caveats(plan *report.Plan) []report.Finding {
 	if r.translated == nil {
-		return slices.Concat(r.Caveats, r.heldBack)
+		return slices.Concat(r.Caveats, r.blameOwnPins(r.heldBack))
 	}
 	return slices.Concat(r.Caveats, r.account(plan))
 }

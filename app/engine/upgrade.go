@@ -60,6 +60,9 @@ func (e *Engine) PlanUpgrade(ctx context.Context, options UpgradeOptions) (*Chan
 	}
 	what := cmp.Or(strings.Join(options.Names, ", "), "your packages")
 	goal.Unchanged = "Nothing to upgrade: that is the newest that fits."
+	if notes := goal.notesOnOwnPins(); notes != nil {
+		goal.Notes, goal.Unchanged = append(goal.Notes, notes...), "Nothing to upgrade: that is the newest that the pins allow."
+	}
 	if options.Pins {
 		if err := e.movePins(goal); err != nil {
 			return nil, err
