@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"slices"
 
 	"metalready/app/home"
 	"metalready/app/job"
@@ -16,7 +17,10 @@ import (
 )
 
 // ExplainOptions says where a log came from, if that is known.
-type ExplainOptions struct{ Env, From string }
+type ExplainOptions struct {
+	Env, From string
+	NoEnv     bool // the user has said that it is none of those here, so none is picked by the log's paths
+}
 
 // Explain explains a log.
 func (e *Inspector) Explain(ctx context.Context, log io.Reader, options ExplainOptions) (*report.Report, error) {
@@ -30,16 +34,39 @@ func (e *Inspector) Explain(ctx context.Context, log io.Reader, options ExplainO
 			return nil, err
 		}
 	}
-	return e.ExplainIn(ctx, log, t, explain.Context{Machine: m})
+	text, err := explain.Load(ctx, log)
+	if err != nil {
+		return nil, err
+	}
+	if options.Env == "" && options.From == "" && !options.NoEnv { // a recorded machine's paths are not this one's
+		t = e.envOfLog(text)
+	}
+	result, err := e.explainText(ctx, text, t, explain.Context{Machine: m})
+	if err != nil || t.Path == "" {
+		return result, err
+	}
+	if options.Env == "" {
+		result.Notes = slices.Insert(result.Notes, 0, "Going by its paths, the log comes from the environment "+result.Env.Name+", in "+t.Path+".")
+	}
+	e.consultDoctor(ctx, result, t, options.From)
+	return result, nil
 }
 
 // ExplainIn explains a log of an environment, whose Path may be "".
 func (e *Inspector) ExplainIn(ctx context.Context, log io.Reader, t home.Target, known explain.Context) (*report.Report, error) {
+	text, err := explain.Load(ctx, log)
+	if err != nil {
+		return nil, err
+	}
+	return e.explainText(ctx, text, t, known)
+}
+
+func (e *Inspector) explainText(ctx context.Context, text explain.Text, t home.Target, known explain.Context) (*report.Report, error) {
 	if t.Path != "" {
 		known.Env = pyenv.Read(t.Path)
 		known.Platform = diagnose.Platform(known.Env, known.Machine)
 	}
-	answer, err := explain.Read(ctx, log, known)
+	answer, err := text.Explain(known)
 	switch {
 	case err != nil:
 		return nil, err
@@ -66,6 +93,9 @@ func notesOn(answer explain.Answer) (notes []string) {
 	}
 	for _, warned := range answer.Warned {
 		notes = append(notes, "This shows only in a warning, or in an error that the program survived: "+warned.Title+". If you miss something because of it: "+warned.Fix)
+	}
+	for _, earlier := range answer.Earlier {
+		notes = append(notes, "This shows earlier in the output, and may have no part in the failure: "+earlier.Title+". If it matters: "+earlier.Fix)
 	}
 	if answer.OtherPython != "" {
 		notes = append(notes, "The log comes from the Python in "+answer.OtherPython+", which is not the environment that you chose.")

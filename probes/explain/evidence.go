@@ -18,6 +18,7 @@ type Context struct {
 	Env      *pyenv.Env // nil if none was chosen
 	Platform string     // of the environment
 	OwnRun   bool       // the app itself ran it, in the right Python
+	End      logfacts.End
 	// Framework is the one that the program was seen to use, and OnGPU whether there.
 	Framework string
 	OnGPU     bool

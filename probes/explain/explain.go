@@ -19,27 +19,51 @@ type Answer struct {
 	// Hints and Warned are no findings: what may help with an error that is not recognised, and
 	// the known faults that the log shows only in a warning or a caught error.
 	Hints, Warned []report.Finding
-	Vague         bool   // the findings name only a kind of failure, such as a crash
-	OtherPython   string // the prefix in the log, where it is not the chosen environment's
-	Empty         bool
+	// Earlier has the known faults that the program got past, where Context says how it ended.
+	Earlier     []report.Finding
+	Vague       bool   // the findings name only a kind of failure, such as a crash
+	OtherPython string // the prefix in the log, where it is not the chosen environment's
+	Empty       bool
 }
 
 // Read explains a log. It gives no finding rather than a guess.
 func Read(ctx context.Context, input io.Reader, known Context) (Answer, error) {
+	text, err := Load(ctx, input)
+	if err != nil {
+		return Answer{}, err
+	}
+	return text.Explain(known)
+}
+
+// Text is a log, made short and plain.
+type Text string
+
+// Load is the first half of Read, for who must see the log before they know its Context.
+func Load(ctx context.Context, input io.Reader) (Text, error) {
+	c, err := loadCatalogue()
+	if err != nil {
+		return "", err
+	}
+	text, err := logtext.Digest(ctx, input, &c.phrases, &c.trouble)
+	return Text(text), err
+}
+
+// Explain is the second half.
+func (t Text) Explain(known Context) (Answer, error) {
 	c, err := loadCatalogue()
 	if err != nil {
 		return Answer{}, err
 	}
-	text, err := logtext.Digest(ctx, input, &c.phrases, &c.trouble)
-	if err != nil {
-		return Answer{}, err
-	}
+	text := string(t)
 	r := c.read(text, known)
 	answer := Answer{Findings: []report.Finding{}, Exception: r.Exception, Empty: len(logtext.Squash(nil, []byte(text))) == 0}
 	if r.Facts["is-other-python"] != "" {
 		answer.OtherPython = r.Facts["prefix"]
 	}
-	matches := r.matches()
+	matches, noise := r.withoutNoise(r.matches())
+	for _, m := range r.causes(noise) {
+		answer.Earlier = append(answer.Earlier, r.finding(m))
+	}
 	for _, m := range r.causes(matches) {
 		answer.Findings, answer.Vague = append(answer.Findings, r.finding(m)), answer.Vague || m.Vague > specific && len(answer.Findings) == 0
 	}
@@ -60,14 +84,15 @@ func Read(ctx context.Context, input io.Reader, known Context) (Answer, error) {
 type reading struct {
 	*catalogue
 	logfacts.Log
+	end                logfacts.End
 	all, failing, last logtext.Found
 }
 
 func (c *catalogue) read(text string, known Context) *reading {
-	log := logfacts.Read(text)
+	log := logfacts.ReadEnded(text, known.End)
 	known.addTo(log.Facts)
 	for _, subject := range log.Subjects {
 		known.describe(subject, log.Facts)
 	}
-	return &reading{c, log, c.phrases.In(text), c.phrases.In(log.Failing), c.phrases.In(log.Last)}
+	return &reading{c, log, known.End, c.phrases.In(text), c.phrases.In(log.Failing), c.phrases.In(log.Last)}
 }

@@ -59,6 +59,14 @@ func (r *reading) byPhrases(rule *rule) match {
 			continue
 		}
 		always := rule.Warning || rule.Kind == report.Harmless || s.lead()[0] == '@'
+		if r.end == logfacts.ByException || r.end == logfacts.ByExit {
+			// Then a warning is no part of the end, and any of the rule's signs may be.
+			if s.lead()[0] == '@' || r.last.Has(s.lead()) {
+				return match{rule: rule, sign: s, late: true}
+			}
+			m.sign, m.calm = s, !always && !r.failing.Has(s.lead())
+			continue
+		}
 		if always || r.failing.Has(s.lead()) {
 			return match{rule: rule, sign: s, late: always || r.last.Has(s.lead())}
 		}

@@ -63,24 +63,30 @@ type Log struct {
 const mostSubjects = 500
 
 // Read parses a log.
-func Read(text string) Log {
+func Read(text string) Log { return ReadEnded(text, UnknownEnd) }
+
+// ReadEnded parses the log of a program whose end is known.
+func ReadEnded(text string, end End) Log {
 	log := Log{Failing: withoutCalmParts(withoutLauncher(text))}
-	lastStart := startOfLastFailure(log.Failing)
-	log.Last = log.Failing[lastStart:]
 	exception := lastException(log.Failing)
+	lastStart := end.start(log.Failing, exception)
+	log.Last = log.Failing[lastStart:]
 	log.Exception, log.Facts = exception.forPeople(), origin(text, exception)
 	exception.addRefusal(log.Facts)
 	log.Facts.Mark("cut-off", exception.kind == "" && traceback().MatchString(log.Failing))
 	log.Facts.Mark("only-warnings", endsCalmly(text, log.Failing))
 	for _, parse := range []func(string) []Subject{installs, libraries, modules, names, programs, crashes} {
 		for _, subject := range parse(log.Failing) {
-			subject.Late = subject.Kind == Install || subject.at >= lastStart && !isRemark(subject, log.Failing, exception)
+			subject.Late = subject.Kind == Install || subject.at >= lastStart && end.mayComeOf(subject.Kind) && !isRemark(subject, log.Failing, exception)
 			log.Subjects = append(log.Subjects, subject)
 		}
 	}
 	if exception.kind != "" {
 		raised := exception.subject()
 		raised.Facts.Set("importing", beingImported(log.Failing[min(lastStart, exception.start):exception.start]))
+		if end == ByExit && exception.start < lastStart || !end.mayComeOf(Raised) {
+			raised.Late, log.Exception = false, nil // it was caught
+		}
 		log.Subjects = append(log.Subjects, raised)
 	}
 	log.Subjects = foldIntoBuild(log.Subjects, log.Failing)
