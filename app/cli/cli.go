@@ -138,7 +138,7 @@ func (a *app) finish(result *report.Report, err error) {
 		newPrinter(a.Err, a.ErrTerminal).report(result)
 	default:
 		p := newPrinter(a.Out, a.OutTerminal)
-		p.ofChange = a.drove
+		p.ofChange, p.followsOutput = a.drove, a.Out == a.Err // as run and logs have it, unless the report goes to a file
 		p.report(result)
 	}
 }

@@ -19,6 +19,8 @@ type printer struct {
 	colour   bool
 	begun    bool
 	ofChange bool // the report is the outcome of a change
+	// followsOutput says that the reader has just seen what the program printed.
+	followsOutput bool
 }
 
 // SGR codes.
@@ -100,7 +102,9 @@ func (p *printer) report(r *report.Report) {
 		p.line("%s", p.paint(bold, r.Exception.String()))
 		p.field("Where", r.Exception.Place())
 	}
-	p.lastLines(r.LastLines)
+	if !p.followsOutput {
+		p.lastLines(r.LastLines)
+	}
 	for _, finding := range r.Findings {
 		p.finding(finding)
 	}

@@ -36,6 +36,10 @@ func (a *app) runsCommand() *cobra.Command {
 				result.Notes = []string{"Some are left out: " + err.Error()}
 			}
 			if !a.json {
+				result.Form = report.Listing // a list is no verdict
+				if len(listed) == 0 {
+					result.Notes = append(result.Notes, "No run is kept. `metalready run` starts one.")
+				}
 				printRuns(a.Out, listed)
 			}
 			return result, nil

@@ -1,8 +1,11 @@
 package runs
 
 import (
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"metalready/probes/base/plainfile"
 	"metalready/probes/machine"
@@ -43,14 +46,29 @@ func (r running) frameworksOnGPU(m machine.Machine, versions map[string]string) 
 }
 
 // withLinesAhead gives the lines to a finding of their kind, or else lists them after all others.
-func withLinesAhead(findings, ahead []report.Finding) []report.Finding {
-	ofRun := len(findings)
+// In the report of a failure, those that it did not die at say so.
+func withLinesAhead(result *report.Report, ahead []report.Finding) []report.Finding {
+	findings := result.Findings
+	failed := result.Run.ExitStatus != 0 && result.Run.Stop == nil
 	for _, lines := range ahead {
-		if at := slices.IndexFunc(findings[:ofRun], func(f report.Finding) bool { return f.ID == lines.ID }); at >= 0 {
+		if at := slices.IndexFunc(result.Findings, func(f report.Finding) bool { return f.ID == lines.ID }); at >= 0 {
 			findings[at].Evidence, findings[at].Details = findings[at].Evidence+"; "+lines.Evidence, lines.Details
-		} else {
-			findings = append(findings, lines)
+			continue
 		}
+		if failed && !wasRaisedAt(result.Exception, lines.Details) {
+			lines.Title = "Apart from this failure, " + strings.ToLower(lines.Title[:1]) + lines.Title[1:]
+			lines.Cause = "Nothing shows that the run ended at such a line, but a later one may. " + lines.Cause
+		}
+		findings = append(findings, lines)
 	}
 	return findings
+}
+
+// wasRaisedAt takes lines as "train.py, line 3: .cuda()".
+func wasRaisedAt(exception *report.Exception, lines []string) bool {
+	if exception == nil {
+		return false
+	}
+	place := fmt.Sprintf("/%s, line %d:", filepath.Base(exception.File), exception.Line)
+	return slices.ContainsFunc(lines, func(line string) bool { return strings.Contains("/"+line, place) })
 }

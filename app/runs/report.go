@@ -3,7 +3,6 @@ package runs
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"syscall"
@@ -17,39 +16,53 @@ import (
 )
 
 // account makes the report of a run. It leads with why the program died, or else where it computed.
-func (r running) account(ctx context.Context, seen *watch.Observed, cancelled bool) *report.Report {
+func (r running) account(ctx context.Context, seen *watch.Observed, stopped bool) *report.Report {
 	m := r.Machine()
 	_, installed := pyenv.Glance(r.target.Path)
 	a := seen.Judge(watch.Setting{Device: r.options.Device, MacGPU: r.hasMacGPU(m), Installed: installed, Machine: m, NoVerify: r.options.NoVerify})
 	a.Run.Program, a.Run.MovedToCPU = r.options.Program, r.forgetOnCPU(a.NoOperations)
 	known := explain.Context{Machine: m, OwnRun: true, Framework: a.Framework, OnGPU: a.Run.Device == report.GPU}
 	known.Redirected, known.FallsBack = r.options.CUDAAsMPS, r.fallsBack()
-	stopped := cancelled || slices.Contains([]syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE}, seen.Signal)
-	failed := seen.Status != 0 && !stopped
+	failed, deaths := seen.Status != 0 && !stopped, diedOnTheWay(seen)
 
 	result := &report.Report{}
-	if failed || strings.Contains(strings.ToLower(seen.Errors), "command buffer") {
-		if explained, err := r.ExplainIn(ctx, strings.NewReader(seen.Errors), r.target, known); err == nil {
-			result = explained
-		}
+	switch {
+	case failed:
+		result = r.explainFailure(ctx, seen, known)
+	case len(deaths) > 0:
+		result = r.explainException(ctx, deaths[0].Exception, known)
+		result.Exception = nil // the finding on the deaths has it
 	}
-	// Of all that is known, only dropped work matters in a program that ended well.
-	causes := slices.DeleteFunc(result.Findings, func(f report.Finding) bool {
-		return f.Kind == report.Harmless || !failed && f.ID != report.CommandBufferError
-	})
-	a.Findings = withoutToldRefusals(a.Findings, causes)
-	if result.Schema, result.Run, result.Findings = report.Schema, &a.Run, append(append([]report.Finding{}, causes...), a.Findings...); !failed {
-		result.Exception, result.Next, result.Notes = nil, nil, nil
+	var dropped []report.Finding
+	if !failed {
+		dropped = r.droppedWork(ctx, seen, known)
+	}
+	causes := slices.Concat(result.Findings, dropped)
+	if failed && len(causes) == 0 && result.Exception == nil || seen.FatalSignal() == syscall.SIGKILL && !stopped {
+		result.LastLines = seen.LastLines()
+	}
+	result.Schema, result.Run = report.Schema, &a.Run
+	observed := withoutToldRefusals(a.Findings, causes)
+	result.Findings = append([]report.Finding{}, slices.Concat(causes, observed)...)
+	if len(deaths) > 0 {
+		result.Findings = slices.Insert(result.Findings, len(causes), findingOnDeaths(deaths))
 	}
 	result.Notes, result.Verdict = append(result.Notes, a.Notes...), report.Judge(nil, result.Findings)
 	switch {
 	case failed:
 		result.Verdict, result.Summary = report.Fail, whyItDied(causes, result.Exception, a.Run)
+		if refusedArguments(seen) {
+			result.Summary = "It did not accept its arguments."
+		} else if len(deaths) > 0 && result.LastLines != nil {
+			result.Summary += " Before that, " + wordDeath(deaths[0])
+		}
 		r.job.Sink.Logf("Its last words:\n%s", seen.Errors[max(0, len(seen.Errors)-8<<10):])
 	case stopped:
-		result.Verdict, result.Summary = report.Warn, strings.TrimSuffix("It was stopped. "+a.Sentence, ". ")+"."
-	case len(causes) > 0:
-		result.Summary = a.Sentence + ", but the GPU dropped some of its work."
+		tellOfStop(result, seen, a.Sentence)
+	case len(deaths) > 0:
+		result.Summary = "It finished, but on the way " + wordDeath(deaths[0])
+	case len(dropped) > 0:
+		result.Summary = cmp.Or(a.Sentence, "It finished") + ", but the GPU dropped some of its work."
 	case len(a.Run.Frameworks) > 0:
 		result.Summary = cmp.Or(a.Sentence, "It finished, and "+a.Run.Frameworks[0].Name+" was not seen to compute anything") + "."
 	case a.Unwatched:
@@ -69,6 +82,14 @@ func (r running) account(ctx context.Context, seen *watch.Observed, cancelled bo
 	return result
 }
 
+// droppedWork is all that matters in the output of a program that did not fail.
+func (r running) droppedWork(ctx context.Context, seen *watch.Observed, known explain.Context) []report.Finding {
+	if !strings.Contains(strings.ToLower(seen.Errors), "command buffer") {
+		return nil
+	}
+	return slices.DeleteFunc(r.explainText(ctx, seen.Errors, known).Findings, func(f report.Finding) bool { return f.ID != report.CommandBufferError })
+}
+
 // watchedTitles lists the frameworks that a run would have noticed.
 func watchedTitles() string {
 	var titles []string
@@ -82,16 +103,4 @@ func watchedTitles() string {
 // hasMacGPU reports whether any stack would train on this machine's GPU.
 func (r running) hasMacGPU(m machine.Machine) bool {
 	return m.OS == machine.MacOS && slices.ContainsFunc(r.Stacks.Survey(m), func(s report.Stack) bool { return s.Suits && s.Device == report.GPU })
-}
-
-func whyItDied(causes []report.Finding, exception *report.Exception, run report.Run) string {
-	switch {
-	case len(causes) > 0:
-		return "It failed. " + causes[0].Title + "."
-	case exception != nil:
-		return "It failed with " + exception.String()
-	case run.Signal != "":
-		return "It was ended by the signal " + run.Signal + "."
-	}
-	return fmt.Sprintf("It ended with status %d.", run.ExitStatus)
 }

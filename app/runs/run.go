@@ -135,7 +135,7 @@ func (r running) run(ctx context.Context, k *keeper) (*report.Report, error) {
 		result.Files = []string{copy}
 	}
 	r.keepFaultScripts(lasting, result, seen.Scripts)
-	result.Findings = withLinesAhead(result.Findings, ahead)
+	result.Findings = withLinesAhead(result, ahead)
 	r.remember(result)
 	return result, nil
 }

@@ -8,6 +8,7 @@ type event struct {
 	// Event is one of:
 	//
 	//	start      the watch was loaded
+	//	end        a Process that no Python started has run Name; Type and Reason are of the exception that it died of
 	//	framework  it was imported: Framework, Version, and GPU if one is there for it to use
 	//	work       real computing ran on Device; Trained if that included gradients or an optimizer
 	//	fallback   the operation Name ran on the CPU, among work on the GPU, for Reason

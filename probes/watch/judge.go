@@ -54,8 +54,8 @@ func (o *Observed) all(kind string) []event {
 func (o *Observed) Judge(setting Setting) Account {
 	a := Account{Run: report.Run{ExitStatus: o.Status, Seconds: o.Took.Seconds(), OnCPU: []report.Detour{}}}
 	a.Run.PeakBytes, a.Run.GPUSeconds = max(o.PeakBytes, o.Footprint), o.GPUTime.Seconds()
-	if o.Signal != 0 {
-		a.Run.Signal = unix.SignalName(o.Signal)
+	if signal := o.FatalSignal(); signal != 0 {
+		a.Run.Signal = unix.SignalName(signal)
 	}
 	for _, e := range o.events {
 		a.note(e)

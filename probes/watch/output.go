@@ -53,6 +53,7 @@ type streams struct {
 	in       io.Reader
 	out, err io.Writer
 	tail     *tail
+	outTail  tail // empty unless the output goes elsewhere than the errors
 	closers  []func()
 }
 
@@ -69,7 +70,8 @@ func tap(in io.Reader, out, errors, copy io.Writer) *streams {
 	s := &streams{in: in, tail: &tail{to: io.MultiWriter(copy, errors)}}
 	s.err = s.like(errors, s.tail)
 	if s.out = s.err; !samePlace(out, errors) {
-		s.out = s.like(out, io.MultiWriter(copy, out))
+		s.outTail.to = io.MultiWriter(copy, out)
+		s.out = s.like(out, &s.outTail)
 	}
 	return s
 }

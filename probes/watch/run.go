@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,9 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -66,6 +65,10 @@ type Observed struct {
 	Scripts  map[string][]byte // that show each wrong operation, by file name
 	events   []event
 	isPython bool
+
+	WasCancelled    bool
+	lastPrinted     string // its errors, or else its output
+	stacksAtSignals string
 }
 
 // Run runs the program. An error means that it could not be started.
@@ -113,9 +116,12 @@ func Run(ctx context.Context, r Request) (*Observed, error) {
 	stopSampling()
 	seen.Took, seen.Usage, seen.Errors, seen.events = time.Since(began), <-usage, streams.tail.String(), <-events
 	seen.Scripts = readScripts(folder)
-	if seen.Signal != 0 {
+	seen.WasCancelled, seen.lastPrinted = ctx.Err() != nil, cmp.Or(seen.Errors, streams.outTail.String())
+	stacks, _ := plainfile.Read(filepath.Join(folder, "stopped.txt"), plainfile.Small)
+	seen.stacksAtSignals = string(stacks)
+	if signal := seen.FatalSignal(); signal != 0 {
 		crash, _ := os.ReadFile(filepath.Join(folder, "crash.txt"))
-		seen.Errors += fmt.Sprintf("\n%s\nPython was ended by signal %s\n", crash[:min(len(crash), tailSize)], unix.SignalName(seen.Signal))
+		seen.Errors += fmt.Sprintf("\n%s\nPython was ended by signal %s\n", crash[:min(len(crash), tailSize)], unix.SignalName(signal))
 	}
 	return seen, nil
 }
@@ -141,10 +147,8 @@ func (r Request) writeWatch(folder string) error {
 	return errors.Join(errs...)
 }
 
-// WasInterrupted reports whether a signal that asks a program to stop ended it.
-func (o *Observed) WasInterrupted() bool {
-	return slices.Contains([]syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE}, o.Signal)
-}
+// IsPython tells a Python from another command, such as a shell script that may start several.
+func (o *Observed) IsPython() bool { return o.isPython }
 
 func (r Request) isPython() bool { return pythonName.MatchString(filepath.Base(r.Command[0])) }
 

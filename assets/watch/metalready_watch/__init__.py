@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from . import events, hooks
+from . import ending, events, hooks
 
 # The modules that watch each framework. Their `attach` is called once that has been imported.
 WATCHERS = {
@@ -25,6 +25,7 @@ def start(folder: str) -> None:
     events.emit("start")
     hide_from_program(folder)
     note_failures(folder)
+    ending.watch()
     if events.option("guard"):
         put_guard_on()
     if events.option("tf1"):
@@ -73,7 +74,8 @@ def hide_from_program(folder: str) -> None:
         def begin_watched(self: object, *args: object, **options: hooks.Module) -> None:
             env = options.get("env")
             if env is not None and b"PYTHONPATH" not in dict(env):
-                options["env"] = {**env, "PYTHONPATH": with_watch(env.get("PYTHONPATH"))}
+                path = with_watch(env.get("PYTHONPATH"))
+                options["env"] = {**env, "PYTHONPATH": path, ending.UNDER_PYTHON: "1"}
             begin(self, *args, **options)
 
         begin_watched.__wrapped__ = begin  # type: ignore[attr-defined]

@@ -37,9 +37,11 @@ type Program struct {
 
 // Ending is how a Program ended.
 type Ending struct {
-	Status    int // 128 and the signal's number after one, as shells have it
-	Signal    syscall.Signal
-	PeakBytes int64 // the most memory that it, or one of its children, held; 0 if that is not known
+	Status int // 128 and the signal's number after one, as shells have it
+	Signal syscall.Signal
+	// AskedToEnd is the last of SIGINT, SIGTERM and SIGHUP that was relayed to it, or 0.
+	AskedToEnd syscall.Signal
+	PeakBytes  int64 // the most memory that it, or one of its children, held; 0 if that is not known
 }
 
 // Attend runs a program to its end. Cancelling interrupts it as Ctrl-C would, and then ends it and all that it started.
@@ -89,7 +91,9 @@ func (r Runner) Attend(ctx context.Context, p Program) (Ending, error) {
 	}()
 	h.steer(ctx, signals, ended)
 	<-ended
-	return endingOf(cmd.ProcessState), nil
+	end := endingOf(cmd.ProcessState)
+	end.AskedToEnd = h.askedToEnd
+	return end, nil
 }
 
 func endingOf(state *os.ProcessState) Ending {

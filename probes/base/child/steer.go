@@ -18,8 +18,9 @@ type helm struct {
 	// target is the program, or with a negative number its group.
 	target int
 	// offspring lists the processes that it has started, and may be nil.
-	offspring func() []int
-	strays    []int // those outside the target, as torchrun's workers are
+	offspring  func() []int
+	strays     []int // those outside the target, as torchrun's workers are
+	askedToEnd syscall.Signal
 }
 
 // steer passes signals on until the program has ended. After a cancellation it returns only when
@@ -28,6 +29,9 @@ func (h *helm) steer(ctx context.Context, signals <-chan os.Signal, ended <-chan
 	for ctx.Err() == nil {
 		select {
 		case got := <-signals:
+			if got == syscall.SIGINT || got == syscall.SIGTERM || got == syscall.SIGHUP {
+				h.askedToEnd = got.(syscall.Signal)
+			}
 			if isTyped := (got == syscall.SIGINT || got == syscall.SIGQUIT) && h.target > 0 && InForeground(); !isTyped {
 				_ = syscall.Kill(h.target, got.(syscall.Signal))
 			}

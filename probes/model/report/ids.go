@@ -48,6 +48,7 @@ const (
 	MetalRegisteredTwice        = "metal-registered-twice"
 	MiniforgeBroken             = "miniforge-broken"
 	MPSFloat64                  = "mps-float64"
+	StepFailed                  = "step-failed"
 	MultiprocessingSpawn        = "multiprocessing-spawn"
 	NameInUse                   = "name-in-use"
 	NeedsCompiler               = "needs-compiler"

@@ -41,7 +41,7 @@ type Report struct {
 	Findings []Finding        `json:"findings,omitzero"` // root cause first
 	Run      *Run             `json:"run,omitempty"`
 	Runs     []KeptRun        `json:"runs,omitzero"` // newest first
-	// LastLines end the output of a run that failed for no known cause. They may hold private data,
+	// LastLines end the output of a run that failed for no known cause, or was cut short. They may hold private data,
 	// so they go into no record and no bundle.
 	LastLines []string   `json:"last_lines,omitempty"`
 	Exception *Exception `json:"exception,omitempty"`

@@ -19,6 +19,7 @@ type Run struct {
 	Program    string  `json:"program"`
 	ExitStatus int     `json:"exit_status"`
 	Signal     string  `json:"signal,omitempty"`
+	Stop       *Stop   `json:"stopped,omitempty"`
 	Seconds    float64 `json:"seconds"`
 	// Device did the work: GPU if it did any, else CPU. It is absent where no framework computed.
 	Device     string    `json:"device,omitempty"`
