@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"fmt"
@@ -15,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"metalready/app/job"
-	"metalready/probes/base/child"
 	"metalready/probes/base/lists"
 	"metalready/probes/model/report"
 	"metalready/probes/plaintext"
@@ -56,17 +54,16 @@ func (a *app) logsCommand() *cobra.Command {
 	}
 	command.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing until the run ends")
 	command.Run = func(command *cobra.Command, args []string) {
-		var out io.Writer = plainNewlines{a.Out}
+		out, outIsTerminal := a.Out, a.OutTerminal
 		a.Out, a.OutTerminal = a.Err, a.ErrTerminal // standard output is the program's
 		a.action(func(ctx context.Context, args []string) (*report.Report, error) {
 			run, err := a.engine.Runs.Open(strings.Join(args, ""))
 			switch {
 			case err != nil:
 			case follow:
-				go a.typeTo(run.ID)
-				err = a.engine.Runs.Follow(ctx, run.ID, out)
+				err = a.follow(ctx, run.ID, out, outIsTerminal)
 			default:
-				err = a.engine.Runs.CopyOutput(run.ID, out)
+				err = a.engine.Runs.CopyOutput(run.ID, plainNewlines{out})
 			}
 			if err != nil && (run == nil || ctx.Err() == nil) {
 				return nil, err
@@ -78,13 +75,6 @@ func (a *app) logsCommand() *cobra.Command {
 		}
 	}
 	return command
-}
-
-// typeTo passes on what is typed at a terminal. Input from elsewhere may be a script's own.
-func (a *app) typeTo(id string) {
-	for lines := bufio.NewScanner(a.In); a.InTerminal && child.InForeground() && lines.Scan(); {
-		_ = a.engine.Runs.Type(id, lines.Text()+"\n") // one that has ended ends the following too
-	}
 }
 
 // plainNewlines undoes a terminal's doubling of them.
