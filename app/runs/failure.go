@@ -111,9 +111,25 @@ func diedOnTheWay(seen *watch.Observed) []watch.PythonEnd {
 	if len(ends) > 0 && seen.Status != 0 && seen.FatalSignal() == 0 {
 		ends = ends[:len(ends)-1] // that one is the run's own end
 	}
+	if seen.FatalSignal() == 0 {
+		ends = append(ends, signalledIn(seen.Errors)...)
+	}
 	return slices.DeleteFunc(ends, func(end watch.PythonEnd) bool {
 		return end.Exception == nil || end.Program == "-c" || end.Program == "-" || end.Exception.Type == "KeyboardInterrupt"
 	})
+}
+
+// A Python that a signal ends can note nothing, but bash says so. It is a Mac's sh too.
+var (
+	shellsNotice = regexp.MustCompile(`: line \d+: +\d+ (Killed|Segmentation fault|Abort|Bus error)[^\n]*?(\S+\.py|\bpython[\d.]* -m \S+)`)
+	signalNames  = map[string]string{"Killed": "SIGKILL", "Segmentation fault": "SIGSEGV", "Abort": "SIGABRT", "Bus error": "SIGBUS"}
+)
+
+func signalledIn(output string) (ends []watch.PythonEnd) {
+	for _, notice := range shellsNotice.FindAllStringSubmatch(output, -1) {
+		ends = append(ends, watch.PythonEnd{Program: notice[2], Exception: &report.Exception{Type: signalNames[notice[1]]}})
+	}
+	return ends
 }
 
 // wordDeath leaves out the exception's message, since a summary goes into the environment's record.

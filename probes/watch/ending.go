@@ -63,6 +63,8 @@ func (o *Observed) Interruption() syscall.Signal {
 		return o.AskedToEnd
 	case last.Exception.Type == keyboardInterrupt:
 		return syscall.SIGINT
+	case last.Exception.Type == "BrokenPipeError" && o.wasUnread:
+		return syscall.SIGPIPE
 	}
 	return 0
 }

@@ -60,7 +60,7 @@ func (o *Observed) Judge(setting Setting) Account {
 	for _, e := range o.events {
 		a.note(e)
 	}
-	if a.Unwatched = len(o.events) == 0 && o.isPython; a.Unwatched {
+	if a.Unwatched = len(o.events) == 0 && o.isPython && !o.runsNoCode; a.Unwatched {
 		a.Notes = append(a.Notes, "This Python did not load MetalReady's watch, so nothing is known of where it computed, and no option of the run took effect. The watch needs Python 3.7 or later.")
 	}
 	work := o.mainWork()

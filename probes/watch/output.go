@@ -1,10 +1,12 @@
 package watch
 
 import (
+	"errors"
 	"io"
 	"os"
 	"os/signal"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -23,6 +25,8 @@ type tail struct {
 	to   io.Writer
 	mu   sync.Mutex
 	kept []byte
+	// isUnread says that the reader has gone, as head does.
+	isUnread atomic.Bool
 }
 
 func (t *tail) Write(data []byte) (int, error) {
@@ -31,7 +35,11 @@ func (t *tail) Write(data []byte) (int, error) {
 	if t.kept = append(t.kept, data...); len(t.kept) > 2*tailSize {
 		t.kept = t.kept[:copy(t.kept, t.kept[len(t.kept)-tailSize:])]
 	}
-	return t.to.Write(data)
+	n, err := t.to.Write(data)
+	if errors.Is(err, syscall.EPIPE) {
+		t.isUnread.Store(true)
+	}
+	return n, err
 }
 
 // between lets the app write to the same place.
@@ -66,10 +74,10 @@ func (s *streams) close() {
 
 // tap keeps a terminal a terminal. Where both streams lead to one place they go through one
 // pipe, which keeps their order.
-func tap(in io.Reader, out, errors, copy io.Writer) *streams {
-	s := &streams{in: in, tail: &tail{to: io.MultiWriter(copy, errors)}}
-	s.err = s.like(errors, s.tail)
-	if s.out = s.err; !samePlace(out, errors) {
+func tap(in io.Reader, out, errorsOut, copy io.Writer) *streams {
+	s := &streams{in: in, tail: &tail{to: io.MultiWriter(copy, errorsOut)}}
+	s.err = s.like(errorsOut, s.tail)
+	if s.out = s.err; !samePlace(out, errorsOut) {
 		s.outTail.to = io.MultiWriter(copy, out)
 		s.out = s.like(out, &s.outTail)
 	}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -69,7 +70,12 @@ type Observed struct {
 	WasCancelled    bool
 	lastPrinted     string // its errors, or else its output
 	stacksAtSignals string
+	wasUnread       bool
+	runsNoCode      bool
 }
+
+// aboutPython has the options to which Python answers before it loads anything.
+var aboutPython = []string{"-V", "-VV", "--version", "-h", "--help"}
 
 // Run runs the program. An error means that it could not be started.
 func Run(ctx context.Context, r Request) (*Observed, error) {
@@ -91,7 +97,7 @@ func Run(ctx context.Context, r Request) (*Observed, error) {
 	if err != nil {
 		return nil, err
 	}
-	seen, began := &Observed{isPython: r.isPython()}, time.Now()
+	seen, began := &Observed{isPython: r.isPython(), runsNoCode: len(r.Command) == 2 && slices.Contains(aboutPython, r.Command[1])}, time.Now()
 	usage, events := make(chan procs.Usage, 1), make(chan []event, 1)
 	go func() {
 		events <- followEvents(sampling, folder, func(sentence string) {
@@ -117,6 +123,7 @@ func Run(ctx context.Context, r Request) (*Observed, error) {
 	seen.Took, seen.Usage, seen.Errors, seen.events = time.Since(began), <-usage, streams.tail.String(), <-events
 	seen.Scripts = readScripts(folder)
 	seen.WasCancelled, seen.lastPrinted = ctx.Err() != nil, cmp.Or(seen.Errors, streams.outTail.String())
+	seen.wasUnread = streams.tail.isUnread.Load() || streams.outTail.isUnread.Load()
 	stacks, _ := plainfile.Read(filepath.Join(folder, "stopped.txt"), plainfile.Small)
 	seen.stacksAtSignals = string(stacks)
 	if signal := seen.FatalSignal(); signal != 0 {
