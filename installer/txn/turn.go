@@ -81,7 +81,7 @@ func waitForLock(ctx context.Context, file *os.File, how int) error {
 			if named {
 				evidence = fmt.Sprintf("process %d has been running the %s since %s", who.PID, who.Operation, who.Since.Format(time.TimeOnly))
 			}
-			return report.NewProblem(report.Busy, "Another MetalReady is at work", evidence, "Wait for it to finish, or cancel it there.")
+			return report.NewProblem(report.Busy, "Another MetalReady is at work", evidence, "Wait for it to finish, or cancel it there. If it is one of your runs, `metalready stop` ends it.")
 		}
 	}
 	return context.Cause(ctx)

@@ -119,7 +119,7 @@ func (s *Script) followUse(statement Statement, i int, use taking) {
 	name := statement.Tokens[i].Text
 	dotted, length := Dotted(statement.Tokens[i:min(len(statement.Tokens), i+20)])
 	next := statement.At(i + length)
-	if length == 1 {
+	if length <= 1 { // 0 after faulty code such as `import a as 1`
 		if !next.Is("(") && !s.rebound[name] {
 			s.rebound[strings.Clone(name)] = true // a copy, so that the file's text can go
 		}
