@@ -37,7 +37,7 @@ func (r running) leadWithWrongNumbers(result *report.Report, a watch.Account) {
 	result.Next = append(cures, result.Next...)
 	lead := ours[0].Title
 	if len(a.Run.Wrong) > 0 {
-		lead = a.Run.Wrong[0].Place.After(lead)
+		lead = a.Run.Wrong[0].After(lead)
 	}
 	result.Summary = lead + ". " + result.Summary
 	if ours[0].Severity == report.Fail {
