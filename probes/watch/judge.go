@@ -54,13 +54,13 @@ func (o *Observed) all(kind string) []event {
 func (o *Observed) Judge(setting Setting) Account {
 	a := Account{Run: report.Run{ExitStatus: o.Status, Seconds: o.Took.Seconds(), OnCPU: []report.Detour{}}}
 	a.Run.PeakBytes, a.Run.GPUSeconds = max(o.PeakBytes, o.Footprint), o.GPUTime.Seconds()
-	if o.Signal != 0 {
-		a.Run.Signal = unix.SignalName(o.Signal)
+	if signal := o.FatalSignal(); signal != 0 {
+		a.Run.Signal = unix.SignalName(signal)
 	}
 	for _, e := range o.events {
 		a.note(e)
 	}
-	if a.Unwatched = len(o.events) == 0 && o.isPython; a.Unwatched {
+	if a.Unwatched = len(o.events) == 0 && o.isPython && !o.runsNoCode; a.Unwatched {
 		a.Notes = append(a.Notes, "This Python did not load MetalReady's watch, so nothing is known of where it computed, and no option of the run took effect. The watch needs Python 3.7 or later.")
 	}
 	work := o.mainWork()
