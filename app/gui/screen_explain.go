@@ -67,7 +67,7 @@ func (u *ui) explain(options inspect.ExplainOptions, read reader) {
 		return func() {
 			u.log = nil
 			u.showResult(result, flow{}, envPicker(envs, cmp.Or(pathOf(result.Env), options.Env), func(picked string) {
-				options.Env = picked
+				options.Env, options.NoEnv = picked, picked == ""
 				u.explain(options, read)
 			})...)
 		}

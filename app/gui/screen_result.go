@@ -64,6 +64,13 @@ func (o outcome) cards() []fyne.CanvasObject {
 	if len(result.LastLines) > 0 {
 		body = append(body, card(strong("Its last lines"), code(strings.Join(result.LastLines, "\n"))))
 	}
+	var exception []fyne.CanvasObject
+	if result.Exception != nil {
+		exception = append(exception, card(facts([2]string{"The error", result.Exception.String()}, [2]string{"Where", result.Exception.Place()})))
+	}
+	if result.Run != nil { // a run's findings may be about other lines than the one that it died at
+		body, exception = append(body, exception...), nil
+	}
 	for _, finding := range result.Findings {
 		// Beside checks, one that changes nothing is a limit, which its own row shows.
 		if finding.Severity != report.Pass || len(result.Checks) == 0 {
@@ -73,9 +80,7 @@ func (o outcome) cards() []fyne.CanvasObject {
 	unticked := o.flow
 	unticked.choices.Guesses = nil // what was ticked is installed by now
 	body = append(body, u.guessCards(unticked, result.Plan)...)
-	if result.Exception != nil {
-		body = append(body, card(facts([2]string{"The error", result.Exception.String()}, [2]string{"Where", result.Exception.Place()})))
-	}
+	body = append(body, exception...)
 	if result.Run != nil {
 		body = append(body, u.runCard(result))
 	}
