@@ -69,6 +69,31 @@ func (s *solver) attempt(ctx context.Context, lines []string, frozen bool, freed
 			held[name] = distribution.Package
 		}
 	}
+	for _, limit := range s.Spec.Protected {
+		if _, isHeld := held[limit.Name]; !isHeld {
+			request.Constraints = append(request.Constraints, limit.String())
+		}
+	}
+	var files []lockfile.File
+	if frozen && len(request.Lowest) == 0 { // uv unpacks the stub of each held package that it comes to
+		files, request.Requirements = setAsideMet(request, held)
+	}
+	if len(request.Requirements)+len(request.Lowest) > 0 {
+		var chosen []lockfile.File
+		chosen, err = s.askUVHolding(ctx, request, held)
+		if files = union(chosen, files); err != nil {
+			files = nil
+		}
+	}
+	for i, file := range files {
+		if pkg, isHeld := held[file.Name]; isHeld && pkg.Direct && s.wheel(file.Name) != nil {
+			files[i] = *s.wheel(file.Name) // the user's own copy stands in for the locked one
+		}
+	}
+	return files, err
+}
+
+func (s *solver) askUVHolding(ctx context.Context, request wheels.Request, held map[string]pyenv.Package) ([]lockfile.File, error) {
 	for name, pkg := range held {
 		path, err := wheels.Stub(filepath.Join(s.scratch, "held"), pkg)
 		if err != nil {
@@ -76,18 +101,7 @@ func (s *solver) attempt(ctx context.Context, lines []string, frozen bool, freed
 		}
 		request.Constraints = append(request.Constraints, name+" @ "+(&url.URL{Scheme: "file", Path: path}).String())
 	}
-	for _, limit := range s.Spec.Protected {
-		if _, isHeld := held[limit.Name]; !isHeld {
-			request.Constraints = append(request.Constraints, limit.String())
-		}
-	}
-	files, err := s.askUV(ctx, request)
-	for i, file := range files {
-		if pkg, isHeld := held[file.Name]; isHeld && pkg.Direct && s.wheel(file.Name) != nil {
-			files[i] = *s.wheel(file.Name) // the user's own copy stands in for the locked one
-		}
-	}
-	return files, err
+	return s.askUV(ctx, request)
 }
 
 func (s *solver) isDirect(name string) bool {

@@ -1,5 +1,5 @@
-// Package store keeps downloaded files by SHA-256. It is the only cache: installs, retries
-// and repairs all work from it, and a file is hashed each time before it is used.
+// Package store keeps downloaded files by SHA-256. Installs, retries and repairs all
+// work from it, and each process hashes a file before it uses it.
 package store
 
 import (
@@ -113,6 +113,8 @@ func (s Store) Put(path string) (sha256 string, size int64, err error) {
 
 // Holds reports whether the store has a sound file with that hash.
 func (s Store) Holds(sha256 string) bool {
-	sum, err := pyenv.HashFile(s.Path(sha256))
-	return err == nil && sum == sha256
+	return IsSound(s.Path(sha256), func() bool {
+		sum, err := pyenv.HashFile(s.Path(sha256))
+		return err == nil && sum == sha256
+	})
 }

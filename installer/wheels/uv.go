@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/google/renameio/v2"
+	"golang.org/x/sys/unix"
 
 	"metalready/installer/store"
 	"metalready/probes/base/child"
@@ -46,8 +47,11 @@ func Unpack(run child.Runner, from store.Store, wheel lockfile.File, scratch str
 	if at < 0 {
 		return uv, fmt.Errorf("%s holds no uv", wheel.File)
 	}
-	if checksumOf(uv.Path) == archive.File[at].CRC32 {
-		return uv, os.Chmod(uv.Path, 0o755)
+	isIntact := func() bool {
+		return unix.Access(uv.Path, unix.X_OK) == nil && checksumOf(uv.Path) == archive.File[at].CRC32
+	}
+	if store.IsSound(uv.Path, isIntact) {
+		return uv, nil
 	}
 	program, err := archive.File[at].Open()
 	if err != nil {
