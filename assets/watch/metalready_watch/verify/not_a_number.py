@@ -31,8 +31,11 @@ from .tensors import (
 )
 from .values import outputs, read_by
 
-# Reading a loss waits for the GPU. After the first steps, quick ones are read only this often.
-FIRST_STEPS, READ_EVERY = 1000, 0.02
+# Reading a loss empties the GPU's queue, and the GPU then idles until it is filled again. That is
+# taken to cost as long as the wait, up to this many seconds.
+MOST_READ_COST = 0.002
+# Reading may cost this many seconds, and this share of the run's time. Steps beyond go unread.
+READ_GRANT, READ_SHARE = 0.25, 0.003
 HUNTED_PASSES = 2
 MOST_NUMBERS = 1 << 24
 
@@ -42,7 +45,7 @@ class Hunt:
         self.from_the_start = from_the_start
         self.step = 0  # at which the loss was lost
         self.passes_left = 0
-        self.read_due = 0.0
+        self.read_due = monotonic() - READ_GRANT / READ_SHARE
         self.is_found = False
         self.route: list[tuple[str, Place | None]] = []
         self.suspect: dict[str, Any] = {}
@@ -60,10 +63,13 @@ class Hunt:
     def finds_lost(self, loss: Any, step: int) -> bool:
         """Is true once, for the first loss that is not a finite number."""
         self.passes_left -= 1
-        if self.step or loss.numel() != 1 or (step > FIRST_STEPS and monotonic() < self.read_due):
+        began = monotonic()
+        is_due = self.from_the_start or began >= self.read_due
+        if self.step or loss.numel() != 1 or not is_due:
             return False
-        self.read_due = monotonic() + (0 if self.from_the_start else READ_EVERY)
-        if isfinite(abs(loss.item())):
+        value = loss.item()
+        self.read_due += min(monotonic() - began, MOST_READ_COST) / READ_SHARE
+        if isfinite(abs(value)):
             # The forward pass is cleared. A NaN in the last gradients would have shown by now too.
             self.suspect = {}
             return False

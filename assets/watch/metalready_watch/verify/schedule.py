@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Any
 
 # Verifying may take this many seconds, and this share of the run's time.
-GRANT, SHARE = 1.2, 0.015
+GRANT, SHARE = 1.2, 0.01
 # A new kind of call matters more than a new shape, and may borrow this much from later.
 OVERDRAFT = 1.0
 # A window lasts this many backward passes. It then waits for the weights to change, as gradients
