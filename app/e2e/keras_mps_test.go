@@ -32,6 +32,11 @@ func TestKerasOnTheStandInMPSSlowly(t *testing.T) {
 		}
 	}
 
+	faulty, _ := i.withFaults(t, "gelu-gradient").watch(t, 0, "--device gpu keras_dense.py")
+	if wrong := faulty.Run.Wrong; len(wrong) != 1 || wrong[0].Layer != "last [Dense]" {
+		t.Errorf("%+v", faulty.Run)
+	}
+
 	subject := workload.Subject{Prefix: i.prefix, Framework: keras, Device: report.GPU, Sink: progress.Discard}
 	trainWithRMSprop := func() workload.Result {
 		result, err := subject.Capability(t.Context(), workload.Capability{ID: "rmsprop", Severity: report.Fail}, nil)

@@ -41,10 +41,10 @@ def here() -> Place:
 
 
 def layer_name(inner: Any, outer: Any) -> str:
+    if any(kind.__module__.startswith("keras.") for kind in type(inner).__mro__):
+        return f"{inner.name} [{type(inner).__name__}]"
     if id(inner) not in layer_names:
         for path, module in outer.named_modules():
-            if type(module).__module__.startswith("keras."):
-                path = module.name if hasattr(module, "built") else path
             kind = type(module).__name__
             layer_names[id(module)] = f"{path} [{kind}]" if path else kind
     return layer_names.setdefault(id(inner), type(inner).__name__)
