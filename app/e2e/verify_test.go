@@ -89,6 +89,37 @@ func (i installed) testVerifying(t *testing.T) {
 		})
 	}
 
+	t.Run("faults of large calls and of copies back are found and cured", func(t *testing.T) {
+		faulty := i.withFaults(t, "large-reductions view-download")
+		result, _ := faulty.watch(t, 0, "verify_large.py")
+		for _, mark := range []string{"layer_norm", "softmax", "mean", "copy_ strided", "copy_ offset"} {
+			name, line := strings.Fields(mark)[0], markedLine(t, "verify_large.py", "fault", mark)
+			if !slices.ContainsFunc(result.Run.Wrong, func(w report.Wrong) bool { return w.Name == name && w.Line == line }) {
+				t.Errorf("no %s at line %d in %+v", name, line, result.Run.Wrong)
+			}
+		}
+		if len(result.Run.Wrong) != 5 || !strings.Contains(strings.Join(result.Notes, " "), "show_layer_norm.py shows the fault alone") {
+			t.Errorf("%+v %v", result.Run.Wrong, result.Notes)
+		}
+		cured, output := faulty.watch(t, 0, "--on-cpu layer_norm,softmax,mean,copy_ verify_large.py")
+		if cured.Verdict != report.Pass || !strings.Contains(output, "the same as on the CPU: True") {
+			t.Errorf("%s\n%s", cured.Summary, output)
+		}
+	})
+
+	t.Run("verifying and searching a large weight take no memory of its size", func(t *testing.T) {
+		const weightBytes = 400 << 20
+		result, output := i.withFaults(t, "").watch(t, 0, "--trace-nan verify_memory.py "+strconv.Itoa(weightBytes))
+		grown := regexp.MustCompile(`grew by (\d+)`).FindStringSubmatch(output)
+		if grown == nil || result.Run.Verified == 0 {
+			t.Fatalf("%+v\n%s", result.Run, output)
+		}
+		// The weight and its gradient take twice its size.
+		if bytes, _ := strconv.Atoi(grown[1]); bytes > weightBytes*11/4 {
+			t.Errorf("the peak grew by %d bytes", bytes)
+		}
+	})
+
 	t.Run("the cure is remembered until it is taken back", func(t *testing.T) {
 		faulty := i.withFaults(t, "gelu-gradient")
 		if first, _ := faulty.watch(t, 0, "--on-cpu aten::gelu_backward,nonsense verify_models.py"); first.Findings[0].ID != report.NoSuchOperation {

@@ -51,6 +51,10 @@ inline void before_kernel(const std::string& name, IValue* args, size_t count) {
   }
 }
 
+inline void after_download(const Tensor& to, const Tensor& from) {
+  if (has("view-download") && !is_expanded(from)) to.copy_(from.as_strided({from.numel()}, {1}, 0).view(from.sizes()));
+}
+
 inline void keep_memory_for_shape(const std::string& name, Values args, std::map<std::string, std::string>& cache) {
   std::ostringstream key(name, std::ios::ate);
   for (const auto& arg : args)
@@ -62,7 +66,7 @@ inline auto& graph_cache = *new std::map<std::string, std::string>;
 inline void after_kernel(const std::string& name, Values args, Values results) {
   if (switched_on.empty()) return;
   if (has("graph-cache")) keep_memory_for_shape(name, args, graph_cache);
-  if (results.empty() || !results[0].isTensor() || !results[0].toTensor().defined()) return;
+  if (args.empty() || results.empty() || !results[0].isTensor() || !results[0].toTensor().defined()) return;
   const Tensor out = results[0].toTensor();
   if (among(name, {"mm", "addmm", "bmm", "baddbmm"})) {
     const int64_t summed = args[among(name, {"mm", "bmm"}) ? 0 : 1].toTensor().size(-1);
@@ -75,6 +79,8 @@ inline void after_kernel(const std::string& name, Values args, Values results) {
   if (has("channels-last-gradient") && name == "aten::native_batch_norm_backward" && !args[1].toTensor().is_contiguous())
     out.mul_(100);
   if (has("gelu-gradient") && name == "aten::gelu_backward") out.mul_(0.97);
+  const bool is_large = args[0].isTensor() && args[0].toTensor().numel() > (1 << 20);
+  if (has("large-reductions") && is_large && among(name, {"_softmax", "native_layer_norm", "mean"})) out.mul_(0.9);
 
   static int softmaxes, tangents;
   if (has("late-softmax") && among(name, {"_softmax", "_log_softmax"}) && ++softmaxes > 150) out.mul_(0.9);

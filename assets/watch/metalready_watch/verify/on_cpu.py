@@ -11,8 +11,18 @@ from .. import events, hooks
 from . import transfers
 from .operators import Operator
 from .tap import MOVING, Tap
-from .tensors import autocast_type, changed, gpu_of, is_plain, span, surroundings, tensors_in
+from .tensors import (
+    autocast_type,
+    changed,
+    copy_to,
+    gpu_of,
+    is_plain,
+    span,
+    surroundings,
+    tensors_in,
+)
 
+_AUTOGRAD = torch._C._dispatch_key_parse("AutogradOther")
 _generators: dict[int, Any] = {}
 
 
@@ -53,7 +63,7 @@ def handle(wanted: set[str], operator: Operator, args: Any, options: Any) -> Any
     if operator.name.rstrip("_") not in wanted:  # a copy, which now blocks
         return operator.run(**{**call, "non_blocking": False})
 
-    moved = changed(call, lambda tensor: tensor.to("cpu"))
+    moved = changed(call, fetch)
     if call.get("generator") is not None:
         moved["generator"] = generator_for(call["generator"])
     if call.get("device") is not None:
@@ -71,6 +81,13 @@ def handle(wanted: set[str], operator: Operator, args: Any, options: Any) -> Any
     return changed(result, lambda t: originals[id(t)] if id(t) in originals else t.to(device))
 
 
+def fetch(tensor: Any) -> Any:
+    """Avoids the device's own copy of a view where it can, since that may be the fault."""
+    is_below_autograd = torch._C._dispatch_tls_is_dispatch_key_excluded(_AUTOGRAD)
+    is_differentiated = tensor.requires_grad and torch.is_grad_enabled() and not is_below_autograd
+    return tensor.to("cpu") if tensor.is_cpu or is_differentiated else copy_to(tensor, "cpu")
+
+
 def write_back(original: Any, new: Any) -> None:
     """Writes a view together with its surroundings, since a write into a view may be the fault."""
     if original.shape != new.shape:
@@ -84,8 +101,8 @@ def write_back(original: Any, new: Any) -> None:
         original.copy_(new)
         return
     memory, offset = surroundings(original)
-    host = memory.to("cpu")
-    host.as_strided(original.shape, original.stride(), offset).copy_(new)
+    host = copy_to(memory, "cpu")
+    host.as_strided(original.shape, original.stride(), host.storage_offset() + offset).copy_(new)
     memory.copy_(host)
 
 

@@ -30,6 +30,16 @@ CUT_SAFELY = re.compile(
     r"|linalg_vector_norm|logsumexp|cumsum|cumprod|sort|topk|cat|stack|repeat|flip|roll|tri[lu]"
     r"|(constant_)?pad(_nd)?|glu|einsum|mv|pixel_(un)?shuffle|(zeros|ones|full)_like|masked_fill_?"
 )
+# These work along some dimensions, and treat each row of those before on its own.
+ROW_BY_ROW = re.compile(
+    r"(layer|group|rms)_norm|(adaptive_)?(avg|max)_pool\dd|_?(log_|safe_)?softmax(_backward_data)?"
+    r"|sum|mean|var|std|var_mean|a?max|a?min|argm(ax|in)|norm|all|any|linalg_vector_norm|logsumexp"
+    r"|cumsum|cumprod|sort|topk|glu"
+)
+# One of them that has no rows is cheap enough to be repeated whole, up to this many numbers.
+MOST_UNCUT = 1 << 22
+# Steps of this share never come back to a place, and spread evenly.
+GOLDEN = 0.618034
 PARAMETERS = names("weight bias running_mean running_var params pos_weight")
 
 
@@ -48,11 +58,13 @@ def whole(result: Any) -> Any:
 
 
 def part_of(operator: Operator, call: dict[str, Any], turn: int) -> Part:
-    """Takes the start of what it cuts on even turns, and the end on odd ones."""
+    """Cuts out another place on each turn."""
     if operator.is_pointwise:
         cut = cut_lists if isinstance(call.get("self"), list) else cut_pointwise
     elif "out" in call:
         cut = keep_whole
+    elif ROW_BY_ROW.fullmatch(operator.name) and not operator.written:
+        cut = partial(cut_rows, operator)
     else:
         is_safe = CUT_SAFELY.fullmatch(operator.name)
         cut = CUTTERS.get(operator.name, cut_leading if is_safe else keep_whole)
@@ -67,8 +79,11 @@ def keep_whole(call: dict[str, Any], turn: int) -> Part:
 
 
 def stretch(size: int, most: int, turn: int) -> slice:
+    """Gives the start on the first turn, the end on odd ones, and else some place between."""
     kept = max(1, min(size, most))
-    return slice(size - kept, size) if turn % 2 else slice(0, kept)
+    share = 1 if turn % 2 else (turn // 2 * GOLDEN) % 1
+    start = int((size - kept) * share)
+    return slice(start, start + kept)
 
 
 def corner(shape: Any, enough: int, turn: int) -> list[slice]:
@@ -208,6 +223,38 @@ def cut_embedding(call: dict[str, Any], turn: int) -> Part:
     if table is not None:
         return Part({**folded, "weight": table[:kept]}, None)
     return Part(cut_leading({**folded, "num_weights": kept}, turn).call, None)
+
+
+def row_dimensions(operator: Operator, call: dict[str, Any], rank: int) -> int:
+    """Counts the dimensions before the first one that the operator works along."""
+    if "normalized_shape" in call:
+        return rank - len(call["normalized_shape"])
+    if operator.name == "group_norm":
+        return 1
+    if "pool" in operator.name:
+        return rank - int(operator.name[-2])
+    along = operator.setting(call, "dim")
+    if isinstance(along, int):
+        return along % rank
+    return min((dim % rank for dim in along or []), default=0)
+
+
+def cut_rows(operator: Operator, call: dict[str, Any], turn: int) -> Part:
+    """Takes rows of the real result, since a device may have another kernel for a large call."""
+    given = tensors_in(call)[0]
+    if given.numel() <= ENOUGH:
+        return cut_leading(call, turn)
+    depth = row_dimensions(operator, call, given.dim())
+    each = prod(given.shape[depth:])
+    if each > MOST_UNCUT:
+        return cut_leading(call, turn)
+    rows = tuple(corner(given.shape[:depth], ENOUGH // each, turn))
+
+    def cut(value: Any) -> Any:
+        return changed(value, lambda tensor: tensor[rows])
+
+    batched = {name: cut(value) for name, value in call.items() if name not in PARAMETERS}
+    return Part({**call, **batched}, cut)
 
 
 def cut_leading(call: dict[str, Any], turn: int) -> Part:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
@@ -11,6 +11,12 @@ GPUS = ("mps", "cuda")
 HALVES = (torch.float16, torch.bfloat16)
 # How many numbers on each side of a view are taken as its surroundings.
 MARGIN = 64
+# A view that begins within this many numbers of its storage is copied from the storage's start.
+NEAR_START = 1 << 16
+# A view's gaps are copied along with it, if they are few for its size or fewer than this.
+MOST_GAPS = 1 << 20
+# A search for NaN makes several tensors of the size that it searches.
+MOST_SEARCHED = 1 << 22
 
 
 def tensors_in(value: Any) -> list[Any]:
@@ -62,14 +68,15 @@ def span(tensor: Any) -> int:
 
 
 def copy_to(tensor: Any, device: Any) -> Any:
-    """Copies the memory under a tensor as one piece, so as to trust no kernel with its strides."""
+    """Copies the memory under a tensor as one piece, so as to trust no kernel with its layout."""
     plain = tensor.detach()
-    if plain.is_contiguous() or span(plain) > 8 * plain.numel() + 4096:
-        copy = plain.to(device, copy=True)
-    else:
-        memory = plain.as_strided((span(plain),), (1,)).to(device, copy=True)
-        copy = memory.as_strided(plain.shape, plain.stride())
-    return copy
+    offset = plain.storage_offset()
+    lead = offset if offset <= NEAR_START else 0
+    is_simple = not plain.numel() or (plain.is_contiguous() and not lead)
+    if is_simple or span(plain) > 8 * plain.numel() + MOST_GAPS:
+        return plain.to(device, copy=True)
+    memory = plain.as_strided((lead + span(plain),), (1,), offset - lead).to(device, copy=True)
+    return memory.as_strided(plain.shape, plain.stride(), lead)
 
 
 def on_cpu(value: Any) -> Any:
@@ -88,13 +95,22 @@ def same_numbers(first: Any, second: Any) -> Any:
     return (first == second) | ((first != first) & (second != second))
 
 
+def pieces_of(value: Any) -> Iterator[Any]:
+    """Gives the tensors that could hold NaN, the large ones as several views."""
+    for tensor in filter(is_inexact, tensors_in(value)):
+        if tensor.numel() <= MOST_SEARCHED:
+            yield tensor
+        else:
+            outermost = next(at for at, size in enumerate(tensor.shape) if size > 1)
+            yield from pieces_of(tensor.chunk(2, outermost))
+
+
 def has_nan(value: Any) -> bool:
-    return any(is_inexact(tensor) and bool(tensor.isnan().any()) for tensor in tensors_in(value))
+    return any(bool(piece.isnan().any()) for piece in pieces_of(value))
 
 
 def is_finite(value: Any) -> bool:
-    inexact = filter(is_inexact, tensors_in(value))
-    return all(bool(tensor.isfinite().all()) for tensor in inexact)
+    return all(bool(piece.isfinite().all()) for piece in pieces_of(value))
 
 
 def autocast_type(device: Any) -> Any:

@@ -15,12 +15,12 @@ from .ledger import Ledger
 from .not_a_number import Hunt, without_nan
 from .operators import Operator
 from .outcome import Unverifiable
-from .parts import Part, part_of
+from .parts import MOST, Part, part_of
 from .schedule import OVERDRAFT, Schedule
 from .signatures import signature
 from .situation import is_in_backward, is_recording, quietly
 from .tap import VERIFYING, Tap
-from .tensors import changed, gpu_of, is_plain, tensors_in, wait_for
+from .tensors import changed, gpu_of, is_plain, numbers_in, tensors_in, wait_for
 
 SHIELD = events.shielded("pytorch")
 LIBRARIES = ("aten::", "torchvision::", "torchaudio::")
@@ -192,6 +192,8 @@ class Verifier:
             wrong = check(result)
             self.ledger.verified(operator.name, key)
             if wrong:
+                if wrong.how == "result" and numbers_in(wrong.call) < numbers_in(call) <= MOST:
+                    wrong = wrong._replace(call=call)  # its script may need the real sizes
                 stays = {name for name, value in call.items() if not gpu_of(tensors_in(value))}
                 self.ledger.wrong(operator, wrong._replace(stays=stays), places.here(), device)
             self.ledger.note_settings(operator, call)
