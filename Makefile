@@ -43,6 +43,7 @@ rehearse-window: window-libraries compiler .tools/python/ready
 
 bench: build .tools/conda/ready .tools/python/ready
 	scripts/system-packages.sh display
+	scripts/system-packages.sh disks
 	go test -tags long -p 1 -timeout 3h -run '^$$' -bench "$(or $(ONLY),.)" ./app/e2e ./app/gui ./probes/explain
 
 lint: window-libraries .tools/conda/ready .tools/python/ready

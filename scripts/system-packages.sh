@@ -48,6 +48,9 @@ compiler/Linux)
 display/Linux)
 	command -v xvfb-run >/dev/null || apt_install xvfb xauth
 	;;
+disks/Linux)
+	command -v mkfs.xfs >/dev/null || apt_install xfsprogs
+	;;
 micromamba/*)
 	command -v micromamba >/dev/null || install_micromamba
 	;;

@@ -7,16 +7,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
-
-	"metalready/installer/stack"
-	"metalready/probes/sharedtest"
 )
 
 // Each benchmark measures all of its sides in turn, and reports ratios of their medians.
@@ -35,107 +30,10 @@ func (s sides) median(name string) float64 {
 func (s sides) report(b *testing.B, over, under string) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(s.median(over)/s.median(under), over+"/"+under)
-	b.Logf("%s: %.2f, %s: %.2f", over, s[over], under, s[under])
+	fmt.Printf("%s: %s %.3g of %.3g; %s %.3g of %.3g\n", b.Name(), over, s.median(over), s[over], under, s.median(under), s[under]) // Logf stops at ten lines
 }
 
-const benchRounds = 3
-
-// byHand installs the same packages as the Linux TensorFlow stack, with the field's tools.
-type byHand struct {
-	user
-	prefix        string
-	conda, wheels []string
-}
-
-func newByHand(b *testing.B, u user) byHand {
-	lock, err := stack.LoadLock("tensorflow-cpu.linux-64.json")
-	must(b, err)
-	h := byHand{user: u.with("CONDA_PKGS_DIRS="+u.home+"/.cache/pkgs", "UV_NATIVE_TLS=true"), prefix: u.home + "/by-hand"}
-	for _, file := range lock.Conda {
-		h.conda = append(h.conda, file.Name+"="+file.Version+"="+file.Build)
-	}
-	for _, file := range lock.Wheels {
-		h.wheels = append(h.wheels, file.Name+"=="+file.Version)
-	}
-	return h
-}
-
-func (h byHand) create(b *testing.B, tool string, more ...string) {
-	h.exec(b, h.home+"/miniforge3/bin/"+tool, slices.Concat([]string{"create", "--yes", "--quiet", "--prefix", h.prefix}, more, h.conda)...)
-}
-
-func (h byHand) condaThenPip(b *testing.B) {
-	h.create(b, "conda")
-	h.exec(b, h.prefix+"/bin/python", append([]string{"-m", "pip", "install", "--quiet", "--no-compile"}, h.wheels...)...)
-}
-
-func (h byHand) mambaThenUV(b *testing.B) {
-	h.create(b, "mamba", "--no-pyc")
-	h.exec(b, filepath.Join(sharedtest.Root(), ".tools/python/bin/uv"), append([]string{"pip", "install", "--quiet", "--python", h.prefix}, h.wheels...)...)
-}
-
-func BenchmarkSetupAndRepair(b *testing.B) {
-	u := newUser(b)
-	setup := func(who user, name string) installed {
-		return who.installed(who.run(b, 0, "setup", "--yes", "--no-check", "--name", name), "3.12")
-	}
-	setup(u, "first") // brings Miniforge
-	hand, s := newByHand(b, u), sides{}
-	// Writing back one side's files must not fall into the next side's time.
-	forget := func(paths ...string) {
-		u.exec(b, "rm", append([]string{"-rf", hand.prefix}, paths...)...)
-		u.exec(b, "sync")
-	}
-	for range benchRounds {
-		u.run(b, 0, "remove", "--yes", "first")
-		forget(".metalready/store", ".cache")
-		s.time("mamba+uv", func() { hand.mambaThenUV(b) })
-		forget(".cache")
-		s.time("conda+pip", func() { hand.condaThenPip(b) })
-		u.exec(b, "sync")
-		s.time("delete", func() { must(b, os.RemoveAll(hand.prefix)) })
-		s.time("conda+pip-warm", func() { hand.condaThenPip(b) })
-		s["recreate"] = append(s["recreate"], s["delete"][len(s["delete"])-1]+s["conda+pip-warm"][len(s["delete"])-1])
-		forget()
-		s.time("setup", func() { setup(u, "first") })
-		forget()
-		var second installed
-		s.time("setup-warm", func() { second = setup(u.offline(), "second") })
-		second.exec(b, second.python, "-c", "import tensorflow") // as any environment in use has been
-		flipAByte(b, second.site+"/six.py")
-		forget()
-		s.time("repair", func() { u.offline().run(b, 0, "repair", "--yes", "--no-check") })
-		u.run(b, 0, "remove", "--yes", "second")
-	}
-	s.report(b, "conda+pip", "setup")
-	s.report(b, "mamba+uv", "setup")
-	s.report(b, "conda+pip-warm", "setup-warm")
-	s.report(b, "recreate", "repair")
-}
-
-// pip keeps no cache, as MetalReady's store lacks the package. Disk is counted in blocks.
-func BenchmarkAdd(b *testing.B) {
-	u, s := newUser(b), sides{}
-	i := u.installed(u.run(b, 0, "setup", "--yes", "--no-check"), "3.12")
-	used := func(paths ...string) float64 {
-		lines := strings.Split(u.exec(b, "du", append([]string{"-skc"}, paths...)...), "\n")
-		kilobytes, err := strconv.ParseFloat(strings.Fields(lines[len(lines)-1])[0], 64)
-		must(b, err)
-		return kilobytes / 1024
-	}
-	s["environment-MB"] = []float64{used(i.prefix)}
-	before := used("miniforge3", ".metalready")
-	for _, name := range strings.Fields("humanize tqdm tabulate toolz cachetools more-itertools inflection cloudpickle iniconfig pyparsing") {
-		u.exec(b, "sync")
-		s.time("pip", func() { i.pip(b, "install", "--no-cache-dir", name) })
-		i.pip(b, "uninstall", "--yes", name)
-		u.exec(b, "sync")
-		s.time("add", func() { u.run(b, 0, "add", "--yes", name) })
-	}
-	s["ten-additions-MB"] = []float64{used("miniforge3", ".metalready") - before}
-	s.report(b, "add", "pip")
-	s.report(b, "ten-additions-MB", "environment-MB")
-}
+const benchRounds = 5
 
 // The whole sample is extrapolated from the quick check's steady step time.
 func BenchmarkQuickCheck(b *testing.B) {

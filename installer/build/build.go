@@ -6,9 +6,6 @@ import (
 	"context"
 	"iter"
 	"path/filepath"
-	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"metalready/installer/conda"
 	"metalready/installer/miniforge"
@@ -40,38 +37,6 @@ type Builder struct {
 // Fetch brings archives into the store.
 func (b Builder) Fetch(ctx context.Context, files []lockfile.File) error {
 	return b.Sources.Fetch(ctx, b.Store, files, sources.NewMeter(b.Store, files, b.Sink))
-}
-
-// Create fetches and installs a whole lock. Conda's packages are linked while the wheels,
-// which are ten times their size, still download or are copied from the donor.
-func (b Builder) Create(ctx context.Context, lock *lockfile.Lock, prefix, scratch string) error {
-	meter, rest := sources.NewMeter(b.Store, lock.Files(), b.Sink), lock.Wheels
-	group, both := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		if rest, err = b.borrow(both, lock, lock.Wheels, prefix, prefix); err != nil {
-			return err
-		}
-		// The store gets the copied ones too, for a repair without a network.
-		needed := slices.DeleteFunc(lock.Files()[len(lock.Conda):], func(file lockfile.File) bool {
-			return b.Store.Has(file.SHA256, file.Size) && !slices.Contains(rest, file) && (len(rest) == 0 || file != *lock.UV)
-		})
-		if err := b.Sources.Fetch(both, b.Store, needed, meter); err != nil || len(rest) == 0 {
-			return err
-		}
-		_, err = wheels.Unpack(b.Run, b.Store, *lock.UV, scratch)
-		return err
-	})
-	group.Go(func() error {
-		if err := b.Sources.Fetch(both, b.Store, lock.Conda, meter); err != nil {
-			return err
-		}
-		return b.LinkConda(both, lock, prefix, scratch)
-	})
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	b.Sink(progress.Stage{ID: progress.StageInstall, Title: "Install the packages"})
-	return b.unpackWheels(ctx, lock, rest, prefix, prefix, scratch)
 }
 
 // Notes says which of the user's sources were passed over.
