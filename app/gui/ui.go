@@ -12,7 +12,6 @@ import (
 	"metalready/app/filepanel"
 	"metalready/app/inspect"
 	"metalready/app/job"
-	"metalready/app/runs"
 	"metalready/assets"
 	"metalready/probes/base/child"
 	"metalready/probes/base/progress"
@@ -44,7 +43,7 @@ type ui struct {
 	keys    *keyRelay
 	page    page
 	log     *logView
-	noCheck bool // changes are not checked, until the app is next started
+	noCheck bool     // changes are not checked, until the app is next started
 	notices []string // shown once, on the next first screen
 	crashed bool     // likewise
 

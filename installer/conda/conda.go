@@ -56,10 +56,11 @@ func (l Linker) StandAlone(ctx context.Context, from store.Store, files []lockfi
 	if err := l.install(ctx, from, files, filepath.Join(scratch, "unpacking"), scratch, "--download-only"); err != nil {
 		return false, err
 	}
-	return !slices.ContainsFunc(files, func(file lockfile.File) bool {
-		folder := l.Unpacked.folder(file)
+	found := l.Unpacked.foldersOf(files)
+	return len(found) == len(files) && !slices.ContainsFunc(files, func(file lockfile.File) bool {
+		folder := found[file][0]
 		scripts := plainfile.List(filepath.Join(folder, "bin"), func(entry os.DirEntry) bool { return strings.HasSuffix(entry.Name(), "-link.sh") })
-		return len(scripts) > 0 || plainfile.Present(folder+"/site-packages") || plainfile.Present(folder+"/info/link.json") || !plainfile.Present(folder+"/info")
+		return len(scripts) > 0 || plainfile.Present(folder+"/site-packages") || plainfile.Present(folder+"/info/link.json")
 	}), nil
 }
 
@@ -76,8 +77,11 @@ func (l Linker) install(ctx context.Context, from store.Store, files []lockfile.
 	if err != nil || missing == nil && slices.Contains(options, "--download-only") {
 		return err
 	}
-	if err := l.runClient(ctx, from, files, prefix, scratch, string(l.Unpacked), append(options, "--copy")); err != nil || missing == nil {
+	if err := l.runClient(ctx, from, files, prefix, scratch, string(l.Unpacked), append(options, "--copy")); err != nil {
 		return err
+	}
+	if missing == nil {
+		return nil
 	}
 	return l.Unpacked.sealNew(missing)
 }

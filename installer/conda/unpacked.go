@@ -19,24 +19,49 @@ import (
 // Only the holder of the turn may use it.
 type Unpacked string
 
-func (u Unpacked) folder(file lockfile.File) string { return filepath.Join(string(u), distName(file)) }
-func (u Unpacked) seal(file lockfile.File) string   { return u.folder(file) + ".seal" }
+func (u Unpacked) seal(file lockfile.File) string {
+	return filepath.Join(string(u), distName(file)+".seal")
+}
 
-func (u Unpacked) digest(file lockfile.File) string {
+// foldersOf searches for a package, since later releases of mamba sort packages into folders by their address.
+func (u Unpacked) foldersOf(files []lockfile.File) map[lockfile.File][]string {
+	byName, found := map[string]lockfile.File{}, map[lockfile.File][]string{}
+	for _, file := range files {
+		byName[distName(file)] = file
+	}
+	for queue := []string{string(u)}; len(queue) > 0; queue = queue[1:] {
+		for _, folder := range plainfile.List(queue[0], os.DirEntry.IsDir) {
+			if file, isWanted := byName[filepath.Base(folder)]; isWanted {
+				found[file] = append(found[file], folder)
+			} else if !plainfile.Present(filepath.Join(folder, "info", "index.json")) { // or it is another package
+				queue = append(queue, folder)
+			}
+		}
+	}
+	return found
+}
+
+func digestOf(file lockfile.File, folders []string) string {
 	hash := sha256.New()
-	fmt.Fprintln(hash, file.SHA256)
-	for _, entry := range listing.Of(u.folder(file)) {
-		fmt.Fprintln(hash, entry.Path, entry.Size(), entry.Changed())
+	fmt.Fprintln(hash, file.SHA256, folders)
+	for _, folder := range folders {
+		for _, entry := range listing.Of(folder) {
+			fmt.Fprintln(hash, entry.Path, entry.Size(), entry.Changed())
+		}
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
 // dropTouched deletes each package that cannot be trusted, and gives those that have to be unpacked.
 func (u Unpacked) dropTouched(files []lockfile.File) (missing []lockfile.File, err error) {
+	folders := u.foldersOf(files)
 	for _, file := range files {
-		if sealed, _ := plainfile.Start(u.seal(file), 100); string(sealed) != u.digest(file) {
-			missing = append(missing, file)
-			err = errors.Join(err, os.RemoveAll(u.seal(file)), tree.Remove(u.folder(file)), os.RemoveAll(filepath.Join(string(u), file.File)))
+		if sealed, _ := plainfile.Start(u.seal(file), 100); string(sealed) == digestOf(file, folders[file]) {
+			continue
+		}
+		missing, err = append(missing, file), errors.Join(err, os.RemoveAll(u.seal(file)))
+		for _, folder := range folders[file] {
+			err = errors.Join(err, tree.Remove(folder))
 		}
 	}
 	return missing, err
@@ -44,13 +69,19 @@ func (u Unpacked) dropTouched(files []lockfile.File) (missing []lockfile.File, e
 
 // sealNew vouches for packages that have just been unpacked, and drops the client's copies of their archives.
 func (u Unpacked) sealNew(files []lockfile.File) error {
+	found := u.foldersOf(files)
+	if len(found) < len(files) { // what cannot be watched must not be used again
+		return tree.Remove(string(u))
+	}
+	for file, folders := range found {
+		_ = os.Remove(filepath.Join(filepath.Dir(folders[0]), file.File))
+	}
 	// A power cut must not leave a seal for files that were never written.
 	if err := flush.Volumes(string(u)); err != nil {
 		return err
 	}
-	for _, file := range files {
-		_ = os.Remove(filepath.Join(string(u), file.File))
-		if err := os.WriteFile(u.seal(file), []byte(u.digest(file)), 0o644); err != nil {
+	for file, folders := range found {
+		if err := os.WriteFile(u.seal(file), []byte(digestOf(file, folders)), 0o644); err != nil {
 			return err
 		}
 	}
