@@ -8,7 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"fyne.io/fyne/v2"
+
 	"metalready/app/runs"
+	"metalready/app/scrollback"
 	"metalready/app/state"
 	"metalready/probes/base/stored"
 	"metalready/probes/model/report"
@@ -42,6 +45,14 @@ func newSizedWindow(b *testing.B, size int) (*driver, paper, report.KeptRun) {
 	return d, p, run
 }
 
+// showsTheEnd looks only at the rows in sight. Joining all of the output would be most of the time.
+func (d *driver) showsTheEnd() bool {
+	return slices.ContainsFunc(d.objects(), func(object fyne.CanvasObject) bool {
+		view, isOne := object.(*consoleView)
+		return isOne && slices.ContainsFunc(view.rows, func(row scrollback.Row) bool { return strings.Contains(row.Text, "the end") })
+	})
+}
+
 // From the click until the page is laid out, with one size and with ten times that. A ratio up to 10 is linear.
 func BenchmarkPages(b *testing.B) {
 	const rounds = 5
@@ -52,7 +63,7 @@ func BenchmarkPages(b *testing.B) {
 		open := map[string]func(){
 			"project": func() { d.showProject(p.env); d.see("Arguments…") },
 			"history": func() { d.showTab(3); d.see("Added p") },
-			"run":     func() { d.showRun(run.ID); d.see("the end") },
+			"run":     func() { d.showRun(run.ID); d.until("the end", d.showsTheEnd) },
 		}
 		for range rounds {
 			for _, name := range pages {
