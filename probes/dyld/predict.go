@@ -40,7 +40,8 @@ func (p *Process) Preload(path string) bool {
 	return image != nil
 }
 
-// Predict says whether a library would load now.
+// Predict says whether a library would load now. One that is loaded under the same install name
+// satisfies @rpath, and a two-level symbol must be in the very library that it names.
 func (p *Process) Predict(path string) (Prediction, error) {
 	images, err := Read(path)
 	if err != nil {
