@@ -33,7 +33,7 @@ func (r *revision) searchesAgain() bool {
 // commitMended is commit, with the packages that the project's code turns out to need. The mends are
 // part of the one change.
 func (e *Engine) commitMended(ctx context.Context, j *job.Job, r *revision) error {
-	l := &lab{engine: e, job: j, base: r, needs: r.Project.needs, resolver: e.Tools.Resolver(ctx, j, r.supply())}
+	l := &lab{engine: e, job: j, base: r, needs: r.Project.needs, resolver: e.resolverOf(ctx, j, r)}
 	search := &mend.Search{Lab: l, Target: r.translated.Target, Framework: r.frameworkToMend()}
 	if r.plan.Fresh { // it is committed first, so that each trial is a small patch
 		if err := e.commit(ctx, j, r); err != nil {

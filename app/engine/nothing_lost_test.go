@@ -139,7 +139,7 @@ func (s *sequence) step(name string) {
 var (
 	token = regexp.MustCompile(`token\d+;`)
 	// Nobody can come upon the app's scratch and trash folders, and its bookkeeping is not for editing.
-	outOfReach  = regexp.MustCompile(`/_work-|-deleting-|/conda-index`)
+	outOfReach  = regexp.MustCompile(`/_work-|-deleting-|/conda-index|/index-memo`)
 	condasCache = regexp.MustCompile(`/pkgs/`)
 	bookkeeping = regexp.MustCompile(`/\.metalready/|/\.metalready-patch|/conda-meta/.*\.json$|/pkgs/|_test$|/\.conda/|built\.whl|/miniforge3[^/]*/conda-meta/history`)
 )

@@ -32,6 +32,7 @@ type revision struct {
 	input      *resolve.Input
 	translated *translated // set where the lock comes from a project's lines
 	heldBack   []report.Finding
+	resolver   jobResolver
 	builder    Builder // nil for the real one
 
 	// amends says that it only completes the change that was just committed, and so keeps nothing for Undo.
@@ -100,6 +101,7 @@ func (e *Engine) resolveAndPropose(ctx context.Context, r *revision) (*Change, e
 		}
 		return e.resolveEdit(ctx, j, r)
 	})
+	r.resolver = jobResolver{} // its pages are large, and the plan may wait for long
 	conflicts, unmet := errors.AsType[resolve.Conflicts](err)
 	switch {
 	case unmet && r.Project != nil:

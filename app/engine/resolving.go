@@ -27,6 +27,20 @@ func (e *Engine) resolving(ctx context.Context, work func(*job.Job) error) error
 	return err
 }
 
+// jobResolver is the resolver that one job uses for a revision.
+type jobResolver struct {
+	Resolver
+	job *job.Job
+}
+
+// resolverOf gives the same one throughout a job, so that no page is fetched twice.
+func (e *Engine) resolverOf(ctx context.Context, j *job.Job, r *revision) Resolver {
+	if r.resolver.job != j {
+		r.resolver = jobResolver{e.Tools.Resolver(ctx, j, r.supply()), j}
+	}
+	return r.resolver.Resolver
+}
+
 // resolveEdit aims at the lock that meets an edited spec.
 func (e *Engine) resolveEdit(ctx context.Context, j *job.Job, r *revision) error {
 	input := r.Edit.Input
@@ -70,7 +84,7 @@ func (r *revision) addsTheRest(requests []spec.Request, left resolve.Conflicts) 
 func (e *Engine) resolveSpec(ctx context.Context, j *job.Job, r *revision, input resolve.Input) error {
 	defer job.Busy(progress.With(ctx, j.Sink), describeSearch(input))()
 	input.Spec.Sources = r.sources
-	result, err := e.Tools.Resolver(ctx, j, r.supply()).Resolve(ctx, input)
+	result, err := e.resolverOf(ctx, j, r).Resolve(ctx, input)
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return err
 	}

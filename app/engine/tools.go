@@ -106,6 +106,7 @@ func (e *Engine) realTools() Tools {
 		},
 		Resolver: func(ctx context.Context, j *job.Job, s Supply) Resolver {
 			resolver := resolve.Resolver{Run: j.Run, Base: s.Base, Store: e.Store(), Sources: s.sources(ctx, j), Sink: j.Sink, OSVersion: e.Machine().OSVersion}
+			resolver.Sources.Memo = e.Store().Memo()
 			if s.Elsewhere {
 				resolver.OSVersion, resolver.UV = "", e.Stacks.UVFor(e.Machine().Platform())
 			} else {

@@ -23,7 +23,7 @@ type translated struct {
 // lookUp tells a translation what the index offers.
 func (e *Engine) lookUp(ctx context.Context, j *job.Job, r *revision, in *translate.Input) (map[string][]sources.Release, error) {
 	j.Sink(progress.Activity("looking the packages up"))
-	offers, err := e.Tools.Resolver(ctx, j, r.supply()).Releases(ctx, translate.Names(*in))
+	offers, err := e.resolverOf(ctx, j, r).Releases(ctx, translate.Names(*in))
 	in.Offers = func(name string) []sources.Release { return offers[name] }
 	return offers, err
 }

@@ -51,7 +51,7 @@ func (s *solver) attempt(ctx context.Context, lines []string, frozen bool, freed
 		case described && pkg.Version == version && (frozen || limit.Exact() || s.isDirect(name) || pkg.Direct):
 			held[name] = pkg
 		case described && file.Built && pkg.Version == version:
-			if _, err := wheels.Stub(s.sourceStubs(), pkg); err != nil {
+			if _, err := s.stub(s.sourceStubs(), pkg); err != nil {
 				return nil, err
 			}
 		case frozen:
@@ -70,7 +70,7 @@ func (s *solver) attempt(ctx context.Context, lines []string, frozen bool, freed
 		}
 	}
 	for name, pkg := range held {
-		path, err := wheels.Stub(filepath.Join(s.scratch, "held"), pkg)
+		path, err := s.stub(filepath.Join(s.scratch, "held"), pkg)
 		if err != nil {
 			return nil, err
 		}

@@ -57,7 +57,7 @@ func (in *Input) Forget(names ...string) {
 func (f Faithful) suppliers(ctx context.Context, wheels []lockfile.File) (map[string]string, error) {
 	addresses := make([]string, len(wheels))
 	var group errgroup.Group
-	group.SetLimit(atOnce)
+	group.SetLimit(sources.AtOnce)
 	for i, wheel := range wheels {
 		group.Go(func() (err error) {
 			addresses[i], err = f.Sources.Supplier(ctx, wheel.Name)

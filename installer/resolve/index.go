@@ -10,7 +10,7 @@ import (
 	"metalready/installer/sources"
 )
 
-// atOnce is how many pages or source archives are fetched together.
+// atOnce is how many source archives are fetched together.
 const atOnce = 12
 
 // index remembers what the user's indexes offer. It is safe for concurrent use.
@@ -35,7 +35,7 @@ func (x *index) releases(name string) ([]sources.Release, error) {
 
 func (x *index) all(names []string) (map[string][]sources.Release, error) {
 	var group errgroup.Group
-	group.SetLimit(atOnce)
+	group.SetLimit(sources.AtOnce)
 	lists := make([][]sources.Release, len(names))
 	for i, name := range names {
 		group.Go(func() (err error) {

@@ -13,7 +13,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -21,7 +20,6 @@ import (
 
 	"metalready/installer/sources"
 	"metalready/installer/wheels"
-	"metalready/probes/base/progress"
 	"metalready/probes/model/report"
 	"metalready/probes/model/spec"
 	"metalready/probes/pyenv"
@@ -87,7 +85,7 @@ func TestTheRealUVWorksOnEveryNetworkOfPips(t *testing.T) {
 	})))
 	var waited atomic.Bool
 	busy := serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !strings.HasPrefix(r.UserAgent(), "uv") && waited.Swap(true) { // uv never waits long enough
+		if waited.Swap(true) {
 			files.ServeHTTP(w, r)
 			return
 		}
@@ -102,7 +100,6 @@ func TestTheRealUVWorksOnEveryNetworkOfPips(t *testing.T) {
 	closed := httptest.NewServer(nil)
 	closed.Close()
 
-	beyondUV := []string{"an extra index that is down", "a busy index", "a self-signed certificate"}
 	const found = "lib 2, top 2"
 	for name, c := range map[string]struct{ conf, env, ask, want string }{
 		"an old copy in an extra index": {conf: open + "\nextra-index-url = " + old, want: found},
@@ -135,11 +132,6 @@ func TestTheRealUVWorksOnEveryNetworkOfPips(t *testing.T) {
 			resolver.Run.Log = func(line string) {
 				if t.Log(line); strings.Contains(line, nettest.Secret) || strings.Contains(line, "deprecated") {
 					t.Error("that should not be logged")
-				}
-			}
-			resolver.Sink = func(event progress.Event) {
-				if line, _ := event.(progress.Line); strings.HasPrefix(string(line), "Asking again") && !slices.Contains(beyondUV, name) && c.want == found {
-					t.Error("uv should manage this by itself")
 				}
 			}
 			resolver.Sources = sources.New(t.Context(), resolver.Run, resolver.Base.Tool, resolver.Base.Python())

@@ -3,10 +3,9 @@ package resolve
 import (
 	"slices"
 
-	pep440 "github.com/aquasecurity/go-pep440-version"
-
 	"metalready/installer/sources"
 	"metalready/probes/model/lockfile"
+	"metalready/probes/pep508"
 )
 
 // refusePreReleases rules out the pre-releases of each package for which uv has taken one unasked,
@@ -33,6 +32,6 @@ func (s *solver) refusePreReleases(files []lockfile.File) (news bool, err error)
 }
 
 func isPreRelease(version string) bool {
-	parsed, err := pep440.Parse(version)
-	return err == nil && parsed.IsPreRelease()
+	parsed, err := pep508.ParseVersion(version)
+	return err == nil && parsed.Pre
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	pep440 "github.com/aquasecurity/go-pep440-version"
-
 	"metalready/installer/conda"
 	"metalready/installer/sources"
 	"metalready/installer/wheels"
@@ -126,7 +124,7 @@ func (s *solver) fromConda() map[string]condaDistribution {
 			if installed == nil || s.movedConda(record) {
 				pkg.Version = record.Version
 			}
-			if _, err := pep440.Parse(pkg.Version); err == nil {
+			if _, err := pep508.ParseVersion(pkg.Version); err == nil {
 				distributions[pkg.Name] = condaDistribution{pkg, record.Name}
 			}
 		}

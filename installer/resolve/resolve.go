@@ -9,9 +9,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"metalready/installer/conda"
 	"metalready/installer/miniforge"
@@ -87,8 +86,10 @@ type solver struct {
 	Input
 	scratch string
 	target  *lockfile.Lock
-	uv      wheels.UV
-	relayed bool // uv could not use the network by itself
+	uv      func() (wheels.UV, error) // unpacks it when it is first needed
+	stubs   map[string]string         // a digest of each, by its path
+	// stubsLeadElsewhere says that one requires an address, which uv may read without the relay.
+	stubsLeadElsewhere bool
 
 	index    *index
 	sources  map[string]*sourceOnly // by name
@@ -111,6 +112,10 @@ type solver struct {
 
 // Resolve gives the lock, or an error that may be Conflicts.
 func (r Resolver) Resolve(ctx context.Context, input Input) (*Result, error) {
+	if len(input.Upgrade) > 0 {
+		r.Sources.Revalidate()
+	}
+	r.Sources.Memo.Prune(time.Now())
 	result, err := r.resolveOrCompile(ctx, input)
 	if err != nil {
 		return nil, r.Sources.Explain(err)
@@ -129,7 +134,7 @@ func (r Resolver) resolve(ctx context.Context, input Input) (*Result, error) {
 	if s.target.MinOS != "" {
 		s.target.MinOS = cmp.Or(pyenv.MinorVersion(r.OSVersion), s.target.MinOS)
 	}
-	s.deadEnds = map[wheels.NoSolution]traps.Sprung{}
+	s.deadEnds, s.stubs = map[wheels.NoSolution]traps.Sprung{}, map[string]string{}
 	s.Installed = cmp.Or(s.Installed, &pyenv.Env{})
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -171,23 +176,19 @@ func (s *solver) prepare(ctx context.Context) error {
 	for _, name := range s.Unbuildable {
 		s.sources[name] = &sourceOnly{compiled: true}
 	}
-	var group errgroup.Group
-	group.Go(func() error {
-		_, err := s.Sources.Pip()
-		return err
-	})
-	group.Go(func() (err error) {
-		uv := *cmp.Or(s.UV, s.Previous.UV)
-		if err := s.Store.Ensure(ctx, s.Sources.Item(uv), func(int64) {}); err != nil {
-			return err
+	s.uv = sync.OnceValues(func() (wheels.UV, error) {
+		if err := s.Store.Ensure(ctx, s.Sources.Item(s.uvWheel()), func(int64) {}); err != nil {
+			return wheels.UV{}, err
 		}
-		s.uv, err = wheels.Unpack(s.Run, s.Store, uv, s.scratch)
-		return err
+		return wheels.Unpack(s.Run, s.Store, s.uvWheel(), s.scratch)
 	})
 	s.readMetadata()
 	s.conda = s.condaRecords(s.AdoptConda)
-	return group.Wait()
+	_, err := s.Sources.Pip()
+	return err
 }
+
+func (s *solver) uvWheel() lockfile.File { return *cmp.Or(s.UV, s.Previous.UV) }
 
 // finish leaves out the conda packages that nothing needs any more.
 func (s *solver) finish(files []lockfile.File) *Result {

@@ -3,8 +3,6 @@ package resolve
 import (
 	"context"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -77,7 +75,7 @@ func (s *solver) offerSource(name string) (offered bool, err error) {
 			continue
 		}
 		source.releases[release.Version], offered = release, true
-		if _, err := wheels.Stub(s.sourceStubs(), pyenv.Package{Name: name, Version: release.Version}); err != nil {
+		if _, err := s.stub(s.sourceStubs(), pyenv.Package{Name: name, Version: release.Version}); err != nil {
 			return false, err
 		}
 	}
@@ -115,17 +113,14 @@ func (s *solver) readSources(ctx context.Context, files []lockfile.File) (news b
 	for i, file := range files {
 		source, found := s.sources[file.Name], read[i]
 		source.read[file.Version], news = true, news || found.Compiled || len(found.Requires) > 0
-		if _, err := wheels.Stub(s.sourceStubs(), pyenv.Package{Name: file.Name, Version: file.Version, Requires: found.Requires}); err != nil {
+		if _, err := s.stub(s.sourceStubs(), pyenv.Package{Name: file.Name, Version: file.Version, Requires: found.Requires}); err != nil {
 			return false, err
 		}
 		if found.Compiled && s.compiles(ctx, file.Name, found) {
 			s.note("%s has no wheel for this machine, so it is compiled from its source.", file.Name)
 		} else if found.Compiled {
-			stubs, _ := fs.Glob(os.DirFS(s.sourceStubs()), strings.ReplaceAll(file.Name, "-", "_")+"-*")
-			for _, stub := range stubs {
-				if err := os.Remove(filepath.Join(s.sourceStubs(), stub)); err != nil {
-					return false, err
-				}
+			if err := s.dropStubs(s.sourceStubs(), file.Name); err != nil {
+				return false, err
 			}
 			source.compiled, source.beyondC, source.releases = true, found.BeyondC, nil
 		}

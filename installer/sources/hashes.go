@@ -50,7 +50,7 @@ func (s *Sources) Vouched(ctx context.Context, chosen lockfile.File, hashes []st
 	}
 	unexplained := slices.Clone(hashes)
 	for _, link := range links {
-		suits := link.isWheel() && target.Runs(link.file()) || !link.isWheel() && chosen.Built
+		suits := link.isWheel() && target.Runs(link.file) || !link.isWheel() && chosen.Built
 		found, err := s.identify(ctx, link, hashes, suits)
 		if err != nil {
 			return nil, err
@@ -60,7 +60,7 @@ func (s *Sources) Vouched(ctx context.Context, chosen lockfile.File, hashes []st
 		switch {
 		case len(unexplained) == before || !suits:
 		case link.isWheel():
-			return &lockfile.File{Name: chosen.Name, Version: chosen.Version, File: link.file(), Size: found.size, SHA256: found.sha256}, nil
+			return &lockfile.File{Name: chosen.Name, Version: chosen.Version, File: link.file, Size: found.size, SHA256: found.sha256}, nil
 		default:
 			return &lockfile.File{Name: chosen.Name, Version: chosen.Version, Built: true, Source: found.sha256}, nil
 		}
@@ -77,7 +77,7 @@ func (s *Sources) Vouched(ctx context.Context, chosen lockfile.File, hashes []st
 func (s *Sources) Offers(ctx context.Context, file lockfile.File) (bool, error) {
 	links, err := s.linksOfRelease(ctx, file)
 	for _, link := range links {
-		if link.file() != file.File {
+		if link.file != file.File {
 			continue
 		}
 		found, err := s.identify(ctx, link, nil, false)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 
@@ -38,7 +39,7 @@ func (s source) page(name string) string {
 func (s *Sources) page(ctx context.Context, address string) ([]link, error) {
 	read, _ := s.pages.LoadOrStore(address, sync.OnceValues(func() (links []link, err error) {
 		err = store.Retry(ctx, func() (err error) {
-			links, err = readPage(ctx, s.pipClient(), address)
+			links, err = s.readPage(ctx, address)
 			return err
 		})
 		return links, err
@@ -89,8 +90,8 @@ func (s *Sources) locateWheel(ctx context.Context, file lockfile.File) (store.Lo
 
 func addressesOf(file lockfile.File, links []link) (addresses []string) {
 	for _, link := range links {
-		if link.file() == file.File {
-			addresses = append(addresses, link.address.String())
+		if link.file == file.File {
+			addresses = append(addresses, link.address().String())
 		}
 	}
 	return addresses
@@ -106,12 +107,22 @@ func (s *Sources) links(ctx context.Context, name string) (links []link, failure
 	all, failure := s.pipSources()
 	for _, from := range all {
 		found, err := s.linksAt(ctx, from, name)
+		if !from.isIndex {
+			found = linksOf(name, found)
+		}
 		if from.alone && (len(found) > 0 || err != nil) {
 			return found, err
 		}
 		links, failure = append(links, found...), cmp.Or(failure, err)
 	}
 	return links, failure
+}
+
+func linksOf(name string, links []link) []link {
+	return slices.DeleteFunc(slices.Clone(links), func(l link) bool {
+		of, _ := l.release()
+		return of != name
+	})
 }
 
 // linksAt lists what a source has of a package. A source that is down is not asked again.

@@ -20,7 +20,7 @@ func (s *Sources) LookInto(ctx context.Context, name, version string, target Tar
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(links, func(l link) bool { return l.isWheel() && target.Runs(l.file()) })
+	at := slices.IndexFunc(links, func(l link) bool { return l.isWheel() && target.Runs(l.file) })
 	if at < 0 {
 		return nil, errors.New(name + " " + version + " has no wheel for this machine")
 	}

@@ -1,16 +1,16 @@
 package sources
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"net/http"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -30,7 +30,9 @@ const (
 
 // link is a file on a page.
 type link struct {
-	address        *url.URL
+	base           *url.URL // of the page
+	href           string
+	file           string
 	requiresPython string
 	yanked         bool
 	uploaded       string
@@ -40,52 +42,86 @@ type link struct {
 	source         string // the address of the project's source that lists it, or ""
 }
 
-func (l link) file() string { return path.Base(l.address.Path) }
+// linkTo parses only an unusual address, since a page can have tens of thousands. It fails for a malformed one.
+func linkTo(base *url.URL, href string) (l link, ok bool) {
+	if isPlain(href) {
+		return link{base: base, href: href, file: path.Base(href)}, true
+	}
+	address, err := base.Parse(href)
+	if err != nil || base.Scheme != "file" && !isWeb(address.Scheme) { // a server has no business naming this machine's files
+		return link{}, false
+	}
+	return link{base: base, href: href, file: path.Base(address.Path)}, true
+}
+
+// isPlain reports whether a text is an https address with a host and a path, and nothing else.
+func isPlain(href string) bool {
+	rest, isSecure := strings.CutPrefix(href, "https://")
+	isOdd := func(c rune) bool {
+		return (c < 'a' || c > 'z') && (c < '-' || c > '9') && (c < 'A' || c > 'Z') && c != '_'
+	}
+	return isSecure && strings.Index(rest, "/") > 0 && !strings.ContainsFunc(rest, isOdd)
+}
+
+func isWeb(scheme string) bool { return scheme == "http" || scheme == "https" }
+
+func localLink(path string) link {
+	return link{base: &url.URL{Scheme: "file", Path: path}, file: filepath.Base(path)}
+}
+
+func (l link) address() *url.URL {
+	address, _ := l.base.Parse(l.href) // linkTo has accepted it
+	address.Fragment = ""
+	return address
+}
 
 var sourceName = regexp.MustCompile(`^(.+)-(\d[^-]*)\.(?:tar\.gz|zip)$`)
 
 // release gives the normalised name and the version in a wheel's or a source archive's name.
 func (l link) release() (name, version string) {
-	parts := strings.Split(l.file(), "-")
-	if match := sourceName.FindStringSubmatch(l.file()); match != nil {
-		parts = match[1:]
-	} else if !l.isWheel() || len(parts) < 5 {
-		return "", ""
+	if l.isWheel() && strings.Count(l.file, "-") >= 4 {
+		name, rest, _ := strings.Cut(l.file, "-")
+		version, _, _ := strings.Cut(rest, "-")
+		return pep508.Normalize(name), version
 	}
-	return pep508.Normalize(parts[0]), parts[1]
+	if match := sourceName.FindStringSubmatch(l.file); match != nil {
+		return pep508.Normalize(match[1]), match[2]
+	}
+	return "", ""
 }
 
-func (l link) isWheel() bool { return strings.HasSuffix(l.file(), ".whl") }
+func (l link) isWheel() bool { return strings.HasSuffix(l.file, ".whl") }
 
-func readPage(ctx context.Context, client *http.Client, page string) ([]link, error) {
-	if local, err := url.Parse(page); err == nil && local.Scheme == "file" {
-		return readLocal(local.Path)
+func (s *Sources) readPage(ctx context.Context, page string) ([]link, error) {
+	address, err := url.Parse(page)
+	if err != nil {
+		return nil, fmt.Errorf("a configured address is malformed, so %w", store.ErrNotOffered)
+	}
+	if address.Scheme == "file" {
+		return readLocal(address.Path)
 	}
 	ctx, cancel := context.WithTimeout(ctx, pageDeadline)
 	defer cancel()
-	response, err := store.Get(ctx, client, page, http.Header{"Accept": {pageTypes}})
+	got, err := s.download(ctx, address)
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
-	read := readHTML
-	if strings.Contains(response.Header.Get("Content-Type"), "json") {
-		read = readJSON
+	base, _ := url.Parse(got.Address) // it was requested
+	if strings.Contains(got.Type, "json") {
+		return readJSON(got.body, base)
 	}
-	links, err := read(io.LimitReader(response.Body, maxPageBytes), response.Request.URL)
-	// A server has no business naming this machine's files.
-	return slices.DeleteFunc(links, func(l link) bool { return !strings.HasPrefix(l.address.Scheme, "http") }), err
+	return readHTML(bytes.NewReader(got.body), base)
 }
 
 // readLocal reads a page, or a folder's files and its index.html.
 func readLocal(path string) (links []link, err error) {
 	if entries, err := os.ReadDir(path); err == nil {
 		for _, entry := range entries {
-			links = append(links, link{address: &url.URL{Scheme: "file", Path: filepath.Join(path, entry.Name())}})
+			links = append(links, localLink(filepath.Join(path, entry.Name())))
 		}
 		path = filepath.Join(path, "index.html")
 	} else if !strings.HasPrefix(filepath.Ext(path), ".htm") { // one archive, or nothing
-		return []link{{address: &url.URL{Scheme: "file", Path: path}}}, nil
+		return []link{localLink(path)}, nil
 	}
 	page, err := os.Open(path)
 	if err != nil {
@@ -97,7 +133,7 @@ func readLocal(path string) (links []link, err error) {
 }
 
 // readJSON reads a simple index's page (PEP 691).
-func readJSON(page io.Reader, base *url.URL) (links []link, err error) {
+func readJSON(page []byte, base *url.URL) (links []link, err error) {
 	var listed struct {
 		Files []struct {
 			URL            string
@@ -109,18 +145,21 @@ func readJSON(page io.Reader, base *url.URL) (links []link, err error) {
 			Metadata       any `json:"core-metadata"` // true, or its hashes
 		}
 	}
-	if err := json.NewDecoder(page).Decode(&listed); err != nil {
+	if err := json.Unmarshal(page, &listed); err != nil {
 		return nil, err
 	}
+	links = make([]link, 0, len(listed.Files))
 	for _, file := range listed.Files {
-		if address, err := base.Parse(file.URL); err == nil {
-			found := link{address: address, requiresPython: file.RequiresPython, yanked: file.Yanked != nil && file.Yanked != false, uploaded: file.Uploaded}
-			found.size, found.hasMetadata = file.Size, file.Metadata != nil && file.Metadata != false
-			if file.Hashes.SHA256 != "" {
-				found.hash = "sha256=" + file.Hashes.SHA256
-			}
-			links = append(links, found)
+		found, ok := linkTo(base, file.URL)
+		if !ok {
+			continue
 		}
+		found.requiresPython, found.uploaded, found.size = file.RequiresPython, file.Uploaded, file.Size
+		found.yanked, found.hasMetadata = file.Yanked != nil && file.Yanked != false, file.Metadata != nil && file.Metadata != false
+		if file.Hashes.SHA256 != "" {
+			found.hash = "sha256=" + file.Hashes.SHA256
+		}
+		links = append(links, found)
 	}
 	return links, nil
 }
@@ -129,28 +168,26 @@ func readJSON(page io.Reader, base *url.URL) (links []link, err error) {
 func readHTML(page io.Reader, base *url.URL) (links []link, err error) {
 	tokens := html.NewTokenizer(page)
 	for tokens.Next() != html.ErrorToken {
-		var found link
 		tag, more := tokens.TagName()
+		attributes := map[string]string{}
 		isBase := string(tag) == "base"
 		for more {
 			var key, value []byte
-			switch key, value, more = tokens.TagAttr(); string(key) {
-			case "href":
-				found.address, _ = base.Parse(string(value))
-			case "data-requires-python":
-				found.requiresPython = string(value)
-			case "data-upload-time":
-				found.uploaded = string(value)
-			case "data-core-metadata":
-				found.hasMetadata = string(value) != "false"
-			case "data-yanked":
-				found.yanked = true
-			}
+			key, value, more = tokens.TagAttr()
+			attributes[string(key)] = string(value)
 		}
-		if found.address != nil && isBase {
-			base = found.address
-		} else if found.address != nil {
-			found.hash, found.address.Fragment = found.address.Fragment, ""
+		href, hasHref := attributes["href"]
+		href, hash, _ := strings.Cut(href, "#")
+		found, ok := linkTo(base, href)
+		switch {
+		case !hasHref || !ok:
+		case isBase:
+			base = found.address()
+		default:
+			metadata, hasMetadata := attributes["data-core-metadata"]
+			found.hash, found.hasMetadata = hash, hasMetadata && metadata != "false"
+			found.requiresPython, found.uploaded = attributes["data-requires-python"], attributes["data-upload-time"]
+			_, found.yanked = attributes["data-yanked"]
 			links = append(links, found)
 		}
 	}

@@ -171,7 +171,7 @@ func (s *Sources) RequireAlive(ctx context.Context, own spec.Source) error {
 	}
 	if err == nil && from.isIndex && len(listed) > 0 {
 		everywhere, _ := s.page(ctx, from.page(absentName))
-		if len(everywhere) == len(listed) && everywhere[0].address.Scheme != "file" {
+		if len(everywhere) == len(listed) && everywhere[0].address().Scheme != "file" {
 			err = errNoIndex
 		}
 	}

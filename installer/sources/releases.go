@@ -12,9 +12,8 @@ import (
 	"slices"
 	"time"
 
-	pep440 "github.com/aquasecurity/go-pep440-version"
-
 	"metalready/installer/store"
+	"metalready/probes/pep508"
 )
 
 // Release is one version of a package, as the user's indexes offer it.
@@ -36,31 +35,37 @@ func (r Release) SourceOnly() bool { return r.HasSource() && len(r.Wheels) == 0 
 // Releases lists a package's versions, the newest first. It is empty if no index knows the name.
 // As with pip, a source that fails matters only if no other has the package.
 func (s *Sources) Releases(ctx context.Context, name string) ([]Release, error) {
+	if known, found := s.releases.Load(name); found {
+		return known.([]Release), context.Cause(ctx)
+	}
 	links, failure := s.links(ctx, name)
 	releases := releasesOf(name, links)
 	if len(releases) == 0 && failure != nil {
 		return nil, store.Describe(ctx, name, failure)
 	}
+	if failure == nil {
+		s.releases.Store(name, releases)
+	}
 	return releases, context.Cause(ctx)
 }
 
 func releasesOf(name string, links []link) []Release {
-	byVersion, parsed := map[string]Release{}, map[string]pep440.Version{}
-	for _, link := range links {
+	byVersion, parsed := map[string]Release{}, map[string]*pep508.Version{}
+	for i, link := range links {
 		of, written := link.release()
-		version, err := pep440.Parse(written)
+		version, err := pep508.ParseVersion(written)
 		if err != nil || link.yanked || of != name {
 			continue
 		}
-		release := byVersion[version.String()]
-		release.Version, release.Pre, release.RequiresPython = version.String(), version.IsPreRelease(), cmp.Or(link.requiresPython, release.RequiresPython)
+		release := byVersion[version.Text]
+		release.Version, release.Pre, release.RequiresPython = version.Text, version.Pre, cmp.Or(link.requiresPython, release.RequiresPython)
 		if uploaded, err := time.Parse(time.RFC3339, link.uploaded); err == nil && (release.Uploaded.IsZero() || uploaded.Before(release.Uploaded)) {
 			release.Uploaded = uploaded
 		}
 		if link.isWheel() {
-			release.Wheels = append(release.Wheels, link.file())
+			release.Wheels = append(release.Wheels, link.file)
 		} else {
-			release.source = &link
+			release.source = &links[i]
 		}
 		byVersion[release.Version], parsed[release.Version] = release, version
 	}
@@ -72,7 +77,7 @@ const maxSourceBytes = 512 << 20
 
 // FetchSource downloads a release's source archive into dir.
 func (s *Sources) FetchSource(ctx context.Context, release Release, dir string) (string, error) {
-	path := filepath.Join(dir, release.source.file())
+	path := filepath.Join(dir, release.source.file)
 	return path, s.read(ctx, *release.source, func(body io.Reader) error {
 		file, err := os.Create(path)
 		if err != nil {
@@ -86,15 +91,15 @@ func (s *Sources) FetchSource(ctx context.Context, release Release, dir string) 
 // read hands a file's content to use, and again from its start if the connection is cut.
 func (s *Sources) read(ctx context.Context, l link, use func(io.Reader) error) error {
 	err := store.Retry(ctx, func() error {
-		if l.address.Scheme == "file" {
-			file, err := os.Open(l.address.Path)
+		if l.address().Scheme == "file" {
+			file, err := os.Open(l.address().Path)
 			if err != nil {
 				return err
 			}
 			defer file.Close()
 			return use(file)
 		}
-		response, err := store.Get(ctx, s.pipClient(), l.address.String(), http.Header{})
+		response, err := store.Get(ctx, s.pipClient(), l.address().String(), http.Header{})
 		if err != nil {
 			return err
 		}
@@ -102,7 +107,7 @@ func (s *Sources) read(ctx context.Context, l link, use func(io.Reader) error) e
 		return use(response.Body)
 	})
 	if err != nil {
-		return store.Describe(ctx, l.file(), err)
+		return store.Describe(ctx, l.file, err)
 	}
 	return nil
 }

@@ -6,12 +6,15 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
+	"metalready/installer/memo"
 	"metalready/installer/store"
 	"metalready/probes/base/child"
 	"metalready/probes/base/progress"
@@ -23,7 +26,11 @@ import (
 // Sources asks each client once, and only if a file is missing.
 type Sources struct {
 	Pip func() (network.PipSettings, error)
+	// Memo keeps pages and metadata between runs. Set it before anything is asked.
+	Memo memo.Folder
 
+	indexClient            func() *http.Client // for pages and metadata
+	identity               func() func(*url.URL) string
 	conda                  func() (network.CondaSettings, error)
 	public                 func() (string, error)
 	condaClient, pipClient func() *http.Client
@@ -33,10 +40,13 @@ type Sources struct {
 		sync.Once
 		found []string
 	}
-	project Project
-	relay   relayServer
-	pages   sync.Map // each as a function that gives its links, by its address
-	down    sync.Map // why a source of pip's cannot be used, by its address
+	project  Project
+	relay    relayServer
+	pages    sync.Map // each as a function that gives its links, by its address
+	releases sync.Map // by the package's name
+	down     sync.Map // why a source of pip's cannot be used, by its address
+
+	revalidates atomic.Bool
 
 	mu    sync.Mutex
 	notes []string
@@ -72,6 +82,11 @@ func New(ctx context.Context, run child.Runner, condaTool, python string) *Sourc
 		settings, _ := s.Pip()
 		s.note(settings.Unused...)
 		return settings.Client()
+	})
+	s.indexClient = sync.OnceValue(func() *http.Client { return network.Multiplexed(s.pipClient()) })
+	s.identity = sync.OnceValue(func() func(*url.URL) string {
+		settings, _ := s.Pip()
+		return settings.Identity()
 	})
 	return s
 }

@@ -2,18 +2,27 @@ package store
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 
+	"metalready/installer/memo"
 	"metalready/probes/base/plainfile"
 )
 
 // ownName matches a hash, a part of that file, the uv from it, and the hidden draft of that uv.
 var ownName = regexp.MustCompile(`^([0-9a-f]{64}(\.part|\.uv|\.metalready-moving)?|\.[0-9a-f]{64}\.uv[0-9]+)$`)
 
+const memoFolder = "index-memo"
+
+// Memo is where the indexes' pages and the solvers' answers are kept.
+func (s Store) Memo() memo.Folder { return memo.Folder(filepath.Join(s.Dir, memoFolder)) }
+
 // Contents lists the store's files, and the folders in which tools keep their caches. It
 // leaves out anything else, since the user may have had a folder of that name.
 func (s Store) Contents() (files, caches []string) {
 	isFile := func(entry os.DirEntry) bool { return entry.Type().IsRegular() && ownName.MatchString(entry.Name()) }
-	isCache := func(entry os.DirEntry) bool { return entry.IsDir() && entry.Name() == "conda-index" }
+	isCache := func(entry os.DirEntry) bool {
+		return entry.IsDir() && (entry.Name() == "conda-index" || entry.Name() == memoFolder)
+	}
 	return plainfile.List(s.Dir, isFile), plainfile.List(s.Dir, isCache)
 }

@@ -33,6 +33,8 @@ type StatusError struct {
 	Host string
 	Code int
 	wait time.Duration // from Retry-After
+
+	header http.Header
 }
 
 func (e *StatusError) Error() string {
@@ -56,6 +58,14 @@ func Status(err error) int {
 	return 0
 }
 
+// Unchanged gives the header of an answer which says that the asker's copy is still good.
+func Unchanged(err error) (header http.Header, ok bool) {
+	if status, ok := errors.AsType[*StatusError](err); ok && status.Code == http.StatusNotModified {
+		return status.header, true
+	}
+	return nil, false
+}
+
 // Get makes a request whose errors name the host alone, since addresses can hold secrets.
 func Get(ctx context.Context, client *http.Client, address string, header http.Header) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
@@ -76,7 +86,7 @@ func Get(ctx context.Context, client *http.Client, address string, header http.H
 	if response.StatusCode == http.StatusProxyAuthRequired {
 		return nil, &network.ProxyRefusal{Host: host, Code: response.StatusCode}
 	}
-	return nil, &StatusError{host, response.StatusCode, retryAfter(response.Header, time.Now())}
+	return nil, &StatusError{host, response.StatusCode, retryAfter(response.Header, time.Now()), response.Header}
 }
 
 // retryAfter reads seconds or a date, which is by the server's clock.

@@ -51,7 +51,6 @@ var extraInMarker = regexp.MustCompile(`extra\s*==\s*["']([^"']+)["']`)
 // Stub writes into dir a wheel that has a package's name, version and requirements, and no
 // code. It lets uv reason about a package without fetching or building it.
 func Stub(dir string, pkg pyenv.Package) (path string, err error) {
-	stem := strings.ReplaceAll(pkg.Name, "-", "_") + "-" + strings.ReplaceAll(pkg.Version, "-", "_")
 	metadata := "Metadata-Version: 2.1\nName: " + pkg.Name + "\nVersion: " + pkg.Version + "\n"
 	extras := map[string]bool{}
 	for _, line := range pkg.Requires {
@@ -60,18 +59,27 @@ func Stub(dir string, pkg pyenv.Package) (path string, err error) {
 			extras[match[1]], metadata = true, metadata+"Provides-Extra: "+match[1]+"\n"
 		}
 	}
-	info := stem + ".dist-info/"
+	info := stemOf(pkg) + ".dist-info/"
 	wheel, err := Pack(info, map[string][]byte{
 		info + "METADATA": []byte(metadata), info + "WHEEL": []byte("Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"),
 	})
 	if err != nil {
 		return "", err
 	}
-	path = filepath.Join(dir, filepath.Base(stem)+"-py3-none-any.whl")
+	path = StubPath(dir, pkg)
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
 	return path, os.WriteFile(path, wheel, 0o644)
+}
+
+// StubPath is where Stub writes.
+func StubPath(dir string, pkg pyenv.Package) string {
+	return filepath.Join(dir, filepath.Base(stemOf(pkg))+"-py3-none-any.whl")
+}
+
+func stemOf(pkg pyenv.Package) string {
+	return strings.ReplaceAll(pkg.Name, "-", "_") + "-" + strings.ReplaceAll(pkg.Version, "-", "_")
 }
 
 // Metadata reads a wheel's name, version and requirements.

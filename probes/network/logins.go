@@ -2,6 +2,7 @@ package network
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"net/url"
 	"os"
@@ -20,6 +21,16 @@ func (r Route) Reaching(sources ...string) Route {
 		}
 	}
 	return r
+}
+
+// Identity gives a function that says who the route's client is to an address. What it says is a secret.
+func (r Route) Identity() func(*url.URL) string {
+	logins := withLogins{sources: r.sources, netrc: readNetrc()}
+	var certificate []byte
+	if len(r.clientCerts) > 0 {
+		certificate = r.clientCerts[0].Certificate[0]
+	}
+	return func(address *url.URL) string { return fmt.Sprintf("%s %x", logins.loginFor(address), certificate) }
 }
 
 // withLogins gives each request the login of its own host, so a redirect takes none elsewhere.

@@ -131,4 +131,14 @@ func (r Route) Client() *http.Client {
 	}
 }
 
+// Multiplexed gives one like a route's client for many small requests, which share a connection where the server has HTTP/2.
+func Multiplexed(client *http.Client) *http.Client {
+	other, logins := *client, client.Transport.(withLogins)
+	transport := logins.next.(*http.Transport).Clone()
+	transport.ForceAttemptHTTP2, transport.MaxIdleConnsPerHost = true, 64
+	logins.next = transport
+	other.Transport = logins
+	return &other
+}
+
 const maxRedirects = 30 // as for pip and conda

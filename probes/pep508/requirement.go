@@ -19,12 +19,15 @@ type Requirement struct {
 
 var (
 	requirementPattern = regexp.MustCompile(`^\s*([A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?)\s*(?:\[([\w\s,.-]*)\])?\s*(?:@\s*(\S+)|\(?\s*((?:[<>=!~]+ *[\w.*+!-]+[ ,]*)*)\s*\)?)\s*(?:;(.*))?$`)
-	separators         = regexp.MustCompile(`[-_.]+`)
 )
 
 // Normalize gives the form in which package names are compared.
 func Normalize(name string) string {
-	return separators.ReplaceAllString(strings.ToLower(name), "-")
+	name = strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(name), "_", "-"), ".", "-")
+	for strings.Contains(name, "--") { // a pattern would be slow for the many files on an index's page
+		name = strings.ReplaceAll(name, "--", "-")
+	}
+	return name
 }
 
 // Parse reads one requirement.

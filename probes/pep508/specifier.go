@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	pep440 "github.com/aquasecurity/go-pep440-version"
 )
@@ -18,7 +19,7 @@ func Allows(specifier, version string) (bool, error) {
 		if strings.TrimSpace(text) == "" {
 			continue
 		}
-		c, err := parseClause(text)
+		c, err := clauseOf(text)
 		if err != nil {
 			return false, err
 		}
@@ -47,7 +48,7 @@ func IsSpecifier(text string) bool {
 type clause struct {
 	operator string
 	text     string // the version as it is written
-	bound    pep440.Version
+	bound    *Version
 	wildcard bool
 }
 
@@ -57,6 +58,20 @@ var (
 	leadingZeros  = regexp.MustCompile(`\b0+(\d+)\b`)
 	dots          = strings.NewReplacer("-", ".", "_", ".")
 )
+
+var clauses sync.Map
+
+// clauseOf reads each text once.
+func clauseOf(text string) (clause, error) {
+	if known, found := clauses.Load(text); found {
+		return known.(clause), nil
+	}
+	c, err := parseClause(text)
+	if err == nil {
+		clauses.Store(text, c)
+	}
+	return c, err
+}
 
 func parseClause(text string) (c clause, err error) {
 	invalid := fmt.Errorf("%q is not a comparison with a version", text)
@@ -68,13 +83,13 @@ func parseClause(text string) (c clause, err error) {
 		return c, nil
 	}
 	stem, wildcard := strings.CutSuffix(c.text, ".*")
-	c.bound, err = pep440.Parse(stem)
+	c.bound, err = ParseVersion(stem)
 	c.wildcard = wildcard
 	switch isEquality := c.operator == "==" || c.operator == "!="; {
 	case err != nil,
-		!isEquality && (wildcard || c.bound.Local() != ""),
-		wildcard && c.bound.String() != c.bound.BaseVersion(),
-		c.operator == "~=" && !strings.Contains(c.bound.BaseVersion(), "."):
+		!isEquality && (wildcard || c.bound.parsed.Local() != ""),
+		wildcard && c.bound.Text != c.bound.parsed.BaseVersion(),
+		c.operator == "~=" && !strings.Contains(c.bound.parsed.BaseVersion(), "."):
 		return c, invalid
 	}
 	return c, nil
@@ -84,38 +99,38 @@ func (c clause) admits(version string) (bool, error) {
 	if c.operator == "===" {
 		return strings.EqualFold(version, c.text), nil
 	}
-	v, err := pep440.Parse(version)
+	v, err := ParseVersion(version)
 	if err != nil {
 		return false, err
 	}
-	public := pep440.MustParse(v.Public())
+	public := v.public
 	switch c.operator {
 	case "==", "!=":
 		return c.equals(v) == (c.operator == "=="), nil
 	case "~=":
-		series := numbersOf(c.bound)
-		return public.GreaterThanOrEqual(c.bound) && startsWith(v, series[:len(series)-1]), nil
+		series := numbersOf(c.bound.parsed)
+		return public.Compare(c.bound) >= 0 && startsWith(v.parsed, series[:len(series)-1]), nil
 	case "<=":
-		return public.LessThanOrEqual(c.bound), nil
+		return public.Compare(c.bound) <= 0, nil
 	case ">=":
-		return public.GreaterThanOrEqual(c.bound), nil
+		return public.Compare(c.bound) >= 0, nil
 	case "<": // <2 leaves out the pre-releases of 2
-		if !c.bound.IsPreRelease() {
-			return public.LessThan(pep440.MustParse(c.bound.String() + ".dev0")), nil
+		if !c.bound.Pre {
+			return public.Compare(mustParse(c.bound.Text+".dev0")) < 0, nil
 		}
-		return public.LessThan(c.bound), nil
+		return public.Compare(c.bound) < 0, nil
 	}
 	// >2 leaves out the post-releases of 2.
-	ofBound := pep440.MustParse(laterThanPre.ReplaceAllString(v.Public(), "")).Equal(c.bound)
-	return public.GreaterThan(c.bound) && !ofBound, nil
+	ofBound := mustParse(laterThanPre.ReplaceAllString(public.Text, "")).Compare(c.bound) == 0
+	return public.Compare(c.bound) > 0 && !ofBound, nil
 }
 
-func (c clause) equals(v pep440.Version) bool {
+func (c clause) equals(v *Version) bool {
 	if c.wildcard {
-		return startsWith(v, numbersOf(c.bound))
+		return startsWith(v.parsed, numbersOf(c.bound.parsed))
 	}
-	samePublic := pep440.MustParse(v.Public()).Equal(pep440.MustParse(c.bound.Public()))
-	return samePublic && (c.bound.Local() == "" || localOf(v) == localOf(c.bound))
+	samePublic := v.public.Compare(c.bound.public) == 0
+	return samePublic && (c.bound.parsed.Local() == "" || localOf(v.parsed) == localOf(c.bound.parsed))
 }
 
 // localOf gives what follows the +, in one spelling.
