@@ -107,7 +107,7 @@ func (e *Engine) realTools() Tools {
 		},
 		Resolver: func(ctx context.Context, j *job.Job, s Supply) Resolver {
 			resolver := resolve.Resolver{Run: j.Run, Base: s.Base, Store: e.Store(), Sources: e.sourcesOf(ctx, j.Run, s), Sink: j.Sink, OSVersion: e.Machine().OSVersion}
-			resolver.Sources.Memo = e.Store().Memo()
+			resolver.Sources.Memo, resolver.Solved = e.Store().Memo(), &conda.Memory{Memo: e.Store().Memo()}
 			if s.Elsewhere {
 				resolver.OSVersion, resolver.UV = "", e.Stacks.UVFor(e.Machine().Platform())
 			} else {

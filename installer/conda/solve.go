@@ -36,6 +36,7 @@ type Solver struct {
 	Channel  store.Location // conda-forge's addresses
 	Cache    string         // keeps the channel's index between runs
 	Scratch  string
+	Memory   *Memory // may be nil
 }
 
 // Task is a change to solve.
@@ -51,8 +52,7 @@ type Unsolvable string
 
 func (u Unsolvable) Error() string { return string(u) }
 
-// Solve gives the packages after the task. It moves none of Have if it can help it.
-func (s Solver) Solve(ctx context.Context, task Task) ([]Record, error) {
+func (s Solver) solve(ctx context.Context, task Task) ([]Record, error) {
 	prefix, err := s.pretend(task)
 	if err != nil {
 		return nil, err

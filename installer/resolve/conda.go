@@ -32,7 +32,7 @@ func (s *solver) solveConda(ctx context.Context, specs []string, update bool) er
 	}
 	solver := conda.Solver{
 		Run: s.Run, Tool: s.Base.Tool, Platform: s.target.Platform, MacOS: s.target.MinOS, Channel: channel,
-		Cache: filepath.Join(s.Store.Dir, "conda-index"), Scratch: s.scratch,
+		Cache: filepath.Join(s.Store.Dir, "conda-index"), Scratch: s.scratch, Memory: s.Solved,
 	}
 	if err := s.learnDepends(ctx, solver); err != nil {
 		return err

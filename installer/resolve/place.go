@@ -116,11 +116,11 @@ func (s *solver) refuseOtherPythons(files []lockfile.File) (news bool, err error
 	}
 	offers, err := s.index.all(names)
 	for _, file := range files {
-		refused := slices.DeleteFunc(slices.Clone(offers[file.Name]), s.runsOnThisPython)
-		if !slices.ContainsFunc(refused, func(r sources.Release) bool { return sameVersion(r.Version, file.Version) }) {
+		isRefused := func(r sources.Release) bool { return sameVersion(r.Version, file.Version) && !s.runsOnThisPython(r) }
+		if !slices.ContainsFunc(offers[file.Name], isRefused) {
 			continue
 		}
-		for _, release := range refused {
+		for _, release := range slices.DeleteFunc(slices.Clone(offers[file.Name]), s.runsOnThisPython) {
 			if line := file.Name + "!=" + release.Version; !slices.Contains(s.refused, line) {
 				s.refused, news = append(s.refused, line), true
 			}

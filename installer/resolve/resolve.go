@@ -78,6 +78,8 @@ type Resolver struct {
 	UV *lockfile.File
 	// HasCompiler reports whether C and C++ can be built for the lock. Nil says no.
 	HasCompiler func(context.Context) bool
+	// Solved has conda's earlier answers. It may be nil.
+	Solved *conda.Memory
 }
 
 // solver is one resolution under way.

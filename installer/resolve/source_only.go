@@ -96,15 +96,9 @@ func (s *solver) readSources(ctx context.Context, files []lockfile.File) (news b
 	group.SetLimit(atOnce)
 	for i, file := range files {
 		s.Sink(progress.Activity("reading the source of " + file.Name))
-		group.Go(func() error {
-			path, err := s.Sources.FetchSource(ctx, s.sources[file.Name].releases[file.Version], s.scratch)
-			if err != nil {
-				return err
-			}
-			if read[i], err = wheels.ReadSource(path); err != nil {
-				return fmt.Errorf("cannot read the source of %s %s: %w", file.Name, file.Version, err)
-			}
-			return nil
+		group.Go(func() (err error) {
+			read[i], err = s.readSource(ctx, file.Name, s.sources[file.Name].releases[file.Version])
+			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -126,4 +120,23 @@ func (s *solver) readSources(ctx context.Context, files []lockfile.File) (news b
 		}
 	}
 	return news, nil
+}
+
+func (s *solver) readSource(ctx context.Context, name string, release sources.Release) (source wheels.Source, err error) {
+	question := s.Sources.SourceQuestion(release)
+	if question != nil && s.Sources.Memo.Load(question, &source) {
+		return source, nil
+	}
+	path, err := s.Sources.FetchSource(ctx, release, s.scratch)
+	if err != nil {
+		return source, err
+	}
+	source, err = wheels.ReadSource(path)
+	if err != nil {
+		return source, fmt.Errorf("cannot read the source of %s %s: %w", name, release.Version, err)
+	}
+	if question != nil {
+		s.Sources.Memo.Save(question, source)
+	}
+	return source, nil
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"metalready/probes/machine"
@@ -36,15 +37,38 @@ var (
 	}
 )
 
+// tagged is a wheel's three tags, on a target.
+type tagged struct {
+	Target
+	tags string
+}
+
+// runnable spares the work for the many wheels that have the same tags.
+var runnable sync.Map
+
 // Runs reports whether a wheel's file name says that it runs on the target.
 func (t Target) Runs(wheel string) bool {
-	parts := strings.Split(strings.TrimSuffix(wheel, ".whl"), "-")
-	if len(parts) < 5 {
+	if strings.Count(wheel, "-") < 4 {
 		return false
 	}
-	tags := func(fromEnd int) []string { return strings.Split(parts[len(parts)-fromEnd], ".") }
-	return slices.ContainsFunc(tags(1), t.isPlatform) && slices.ContainsFunc(tags(3), func(python string) bool {
-		return slices.ContainsFunc(tags(2), func(abi string) bool { return t.isPython(python, abi) })
+	start := len(wheel)
+	for range 3 {
+		start = strings.LastIndexByte(wheel[:start], '-')
+	}
+	key := tagged{t, strings.TrimSuffix(wheel[start+1:], ".whl")}
+	runs, known := runnable.Load(key)
+	if !known {
+		runs = key.runs()
+		runnable.Store(key, runs)
+	}
+	return runs.(bool)
+}
+
+func (t tagged) runs() bool {
+	parts := strings.Split(t.tags, "-")
+	pythons, abis, platforms := strings.Split(parts[0], "."), strings.Split(parts[1], "."), strings.Split(parts[2], ".")
+	return slices.ContainsFunc(platforms, t.isPlatform) && slices.ContainsFunc(pythons, func(python string) bool {
+		return slices.ContainsFunc(abis, func(abi string) bool { return t.isPython(python, abi) })
 	})
 }
 
@@ -78,11 +102,20 @@ func (t Target) Has(release Release) bool {
 // Admitted keeps the releases that meet a specifier. Like pip, it takes a pre-release only
 // where there is nothing else.
 func Admitted(releases []Release, specifier string) []Release {
-	admitted := slices.DeleteFunc(slices.Clone(releases), func(r Release) bool { return !pep508.Meets(r.Version, specifier) })
-	if final := slices.DeleteFunc(slices.Clone(admitted), func(r Release) bool { return r.Pre }); len(final) > 0 {
-		return final
+	var final, pre []Release
+	for _, release := range releases {
+		switch {
+		case !pep508.Meets(release.Version, specifier):
+		case release.Pre:
+			pre = append(pre, release)
+		default:
+			final = append(final, release)
+		}
 	}
-	return admitted
+	if final == nil {
+		return pre
+	}
+	return final
 }
 
 // AsOf picks, from releases with the newest first, the one that was current at a time, or else

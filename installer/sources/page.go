@@ -57,11 +57,10 @@ func linkTo(base *url.URL, href string) (l link, ok bool) {
 // isPlain reports whether a text is an https address with a host and a path, and nothing else.
 func isPlain(href string) bool {
 	rest, isSecure := strings.CutPrefix(href, "https://")
-	isOdd := func(c rune) bool {
-		return (c < 'a' || c > 'z') && (c < '-' || c > '9') && (c < 'A' || c > 'Z') && c != '_'
-	}
-	return isSecure && strings.Index(rest, "/") > 0 && !strings.ContainsFunc(rest, isOdd)
+	return isSecure && strings.Index(rest, "/") > 0 && strings.TrimLeft(rest, plainCharacters) == ""
 }
+
+const plainCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._/"
 
 func isWeb(scheme string) bool { return scheme == "http" || scheme == "https" }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"metalready/installer/store"
+	"metalready/probes/base/lists"
 	"metalready/probes/pep508"
 )
 
@@ -50,7 +50,8 @@ func (s *Sources) Releases(ctx context.Context, name string) ([]Release, error) 
 }
 
 func releasesOf(name string, links []link) []Release {
-	byVersion, parsed := map[string]Release{}, map[string]*pep508.Version{}
+	byVersion := map[string]*Release{}
+	var versions []*pep508.Version
 	for i, link := range links {
 		of, written := link.release()
 		version, err := pep508.ParseVersion(written)
@@ -58,7 +59,11 @@ func releasesOf(name string, links []link) []Release {
 			continue
 		}
 		release := byVersion[version.Text]
-		release.Version, release.Pre, release.RequiresPython = version.Text, version.Pre, cmp.Or(link.requiresPython, release.RequiresPython)
+		if release == nil {
+			release = &Release{Version: version.Text, Pre: version.Pre}
+			byVersion[version.Text], versions = release, append(versions, version)
+		}
+		release.RequiresPython = cmp.Or(link.requiresPython, release.RequiresPython)
 		if uploaded, err := time.Parse(time.RFC3339, link.uploaded); err == nil && (release.Uploaded.IsZero() || uploaded.Before(release.Uploaded)) {
 			release.Uploaded = uploaded
 		}
@@ -67,13 +72,21 @@ func releasesOf(name string, links []link) []Release {
 		} else {
 			release.source = &links[i]
 		}
-		byVersion[release.Version], parsed[release.Version] = release, version
 	}
-	return slices.SortedFunc(maps.Values(byVersion), func(a, b Release) int { return parsed[b.Version].Compare(parsed[a.Version]) })
+	slices.SortStableFunc(versions, func(a, b *pep508.Version) int { return b.Compare(a) })
+	return lists.Map(versions, func(version *pep508.Version) Release { return *byVersion[version.Text] })
 }
 
 // maxSourceBytes bounds what is fetched only to be looked at.
 const maxSourceBytes = 512 << 20
+
+// SourceQuestion names a release's source archive for the memo. It is nil if the page gives no hash, so that the file might change.
+func (s *Sources) SourceQuestion(release Release) []string {
+	if release.source.hash == "" {
+		return nil
+	}
+	return append(s.question("source", release.source.address()), release.source.hash)
+}
 
 // FetchSource downloads a release's source archive into dir.
 func (s *Sources) FetchSource(ctx context.Context, release Release, dir string) (string, error) {

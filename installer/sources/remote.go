@@ -47,8 +47,9 @@ func openRemote(ctx context.Context, client *http.Client, l link) (*remoteFile, 
 	file.get = func(header http.Header) (*http.Response, error) {
 		return store.Get(ctx, client, l.address().String(), header)
 	}
-	from := max(l.size-partBytes, 0)
-	if err := file.fetch(from, from+partBytes); err != nil {
+	length := min(max(l.size/24, partBytes), gapBytes) // a larger wheel has a longer list of files
+	from := max(l.size-length, 0)
+	if err := file.fetch(from, from+length); err != nil {
 		file.Close()
 		return nil, err
 	}

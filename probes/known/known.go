@@ -47,6 +47,9 @@ type Names []string
 // Has reports whether a name is among them.
 func (n Names) Has(name string) bool {
 	return slices.ContainsFunc(n, func(pattern string) bool {
+		if pattern != "" && name != "" && pattern[0] != name[0] && !strings.Contains(`*?[\`, pattern[:1]) { // the usual case, and quick to see
+			return false
+		}
 		matches, _ := path.Match(pattern, name)
 		return matches
 	})

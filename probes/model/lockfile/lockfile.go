@@ -3,6 +3,7 @@
 package lockfile
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -92,10 +93,8 @@ func (l *Lock) Files() []File {
 
 // Version gives a package's locked version, or "" if the lock lacks it.
 func (l *Lock) Version(name string) string {
-	for _, file := range l.Packages() {
-		if file.Name == name {
-			return file.Version
-		}
+	if file := cmp.Or(l.Find(pyenv.Conda, name), l.Find(pyenv.Pip, name)); file != nil {
+		return file.Version
 	}
 	return ""
 }
