@@ -30,8 +30,8 @@ func mayHave(wheel *zip.Reader, fault proof.Fault) bool {
 		return false
 	}
 	word, _, _ := strings.Cut(dotted[len(holder)+1:], ".")
-	source := contentOf(modules[holder])
-	if regexp.MustCompile(`\b` + regexp.QuoteMeta(word) + `\b`).Match(source) {
+	source, err := contentOf(modules[holder])
+	if err != nil || regexp.MustCompile(`\b` + regexp.QuoteMeta(word) + `\b`).Match(source) {
 		return true
 	}
 	return takesFromElsewhere.Match(source) && definedIn(wheel, word)
@@ -46,7 +46,10 @@ func definedIn(wheel *zip.Reader, word string) bool {
 		if proof.ModuleOf(file.Name) == "" {
 			continue
 		}
-		content := contentOf(file)
+		content, err := contentOf(file)
+		if err != nil { // then it may be
+			return true
+		}
 		if bytes.Contains(content, []byte(word)) && (strings.HasSuffix(file.Name, ".so") || definition.Match(content)) {
 			return true
 		}
@@ -57,12 +60,11 @@ func definedIn(wheel *zip.Reader, word string) bool {
 // maxFileBytes bounds what is unpacked of one file.
 const maxFileBytes = 64 << 20
 
-func contentOf(file *zip.File) []byte {
+func contentOf(file *zip.File) ([]byte, error) {
 	reader, err := file.Open()
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	defer reader.Close()
-	content, _ := io.ReadAll(io.LimitReader(reader, maxFileBytes))
-	return content
+	return io.ReadAll(io.LimitReader(reader, maxFileBytes))
 }

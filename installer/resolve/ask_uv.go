@@ -38,6 +38,8 @@ type uvAnswer struct {
 // anyScratch stands for the scratch folder in what outlasts it.
 const anyScratch = "/SCRATCH"
 
+const asBefore = "uv has been asked that before, of the same pages."
+
 // askUV gives the answer of an earlier run where the same was asked of the same pages.
 func (s *solver) askUV(ctx context.Context, request wheels.Request) ([]lockfile.File, error) {
 	question, err := s.questionOf(request)
@@ -47,8 +49,8 @@ func (s *solver) askUV(ctx context.Context, request wheels.Request) ([]lockfile.
 	var kept uvAnswer
 	differs := func(file lockfile.File) bool { return request.Known(file.Name, file.Version) != (file.SHA256 == "") }
 	if s.Sources.Memo.Load(question, &kept) && !slices.ContainsFunc(kept.Files, differs) && s.Sources.Holds(ctx, kept.Basis) {
+		s.Sink.Logf("%s %s", asBefore, cmp.Or(string(kept.Failure), "It fits."))
 		if kept.Failure != "" {
-			s.Sink.Logf("As before: %s", kept.Failure)
 			return nil, kept.Failure
 		}
 		return kept.Files, nil
@@ -74,6 +76,9 @@ func (s *solver) runUV(ctx context.Context, request wheels.Request) (files []loc
 		return nil, err
 	}
 	request.Relayed = true
+	if !s.stubsLeadElsewhere { // then it has no use for them, and they are slow to gather
+		request.Settings.CAFiles = nil
+	}
 	files, err = uv.Resolve(asking, request)
 	return files, cmp.Or(context.Cause(asking), err)
 }

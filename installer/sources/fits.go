@@ -103,9 +103,14 @@ func (t Target) Has(release Release) bool {
 // where there is nothing else.
 func Admitted(releases []Release, specifier string) []Release {
 	var final, pre []Release
+	admits := pep508.Admitting(specifier)
 	for _, release := range releases {
+		version := release.parsed
+		if version == nil {
+			version, _ = pep508.ParseVersion(release.Version)
+		}
 		switch {
-		case !pep508.Meets(release.Version, specifier):
+		case version == nil || !admits(version):
 		case release.Pre:
 			pre = append(pre, release)
 		default:

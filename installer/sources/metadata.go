@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"net/http"
 	"net/url"
 	"os"
@@ -64,7 +65,7 @@ func (s *Sources) metadataInside(ctx context.Context, l link) ([]byte, error) {
 		size, err := file.Seek(0, io.SeekEnd)
 		return metadataOf(l, file, size), err
 	}
-	file, err := openRemote(ctx, s.indexClient(), l)
+	file, err := openRemote(ctx, s.indexClient(), l, math.MaxInt64)
 	if err != nil {
 		return nil, err
 	}

@@ -24,6 +24,7 @@ type Release struct {
 	Wheels         []string  // their file names, for any machine
 	Uploaded       time.Time // zero if the index does not say
 	source         *link
+	parsed         *pep508.Version // Version, if it has been read
 }
 
 // HasSource reports whether the release has a source archive.
@@ -54,13 +55,16 @@ func releasesOf(name string, links []link) []Release {
 	var versions []*pep508.Version
 	for i, link := range links {
 		of, written := link.release()
+		if link.yanked || of != name {
+			continue
+		}
 		version, err := pep508.ParseVersion(written)
-		if err != nil || link.yanked || of != name {
+		if err != nil {
 			continue
 		}
 		release := byVersion[version.Text]
 		if release == nil {
-			release = &Release{Version: version.Text, Pre: version.Pre}
+			release = &Release{Version: version.Text, Pre: version.Pre, parsed: version}
 			byVersion[version.Text], versions = release, append(versions, version)
 		}
 		release.RequiresPython = cmp.Or(link.requiresPython, release.RequiresPython)

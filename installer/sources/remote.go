@@ -24,12 +24,12 @@ const (
 
 // remoteFile reads a file on a server by ranges. If the server sends it whole, that is kept in a temporary file.
 type remoteFile struct {
-	get     func(header http.Header) (*http.Response, error)
-	cancel  func()
-	size    int64
-	parts   []part
-	whole   *os.File
-	failure error // of the network, which a reader of the file may take for a fault in it
+	get         func(header http.Header) (*http.Response, error)
+	cancel      func()
+	size, limit int64
+	parts       []part
+	whole       *os.File
+	failure     error // of the network, which a reader of the file may take for a fault in it
 }
 
 type part struct {
@@ -40,10 +40,10 @@ type part struct {
 var errWrongPart = errors.New("the server sent another part of the file than was asked for")
 
 // openRemote fetches the file's end, or its start if the page does not give the size. Not every
-// server takes a range that is counted from the end.
-func openRemote(ctx context.Context, client *http.Client, l link) (*remoteFile, error) {
+// server takes a range that is counted from the end. Of a file that comes whole, at most limit bytes are taken.
+func openRemote(ctx context.Context, client *http.Client, l link, limit int64) (*remoteFile, error) {
 	ctx, cancel := context.WithTimeout(ctx, remoteDeadline)
-	file := &remoteFile{cancel: cancel}
+	file := &remoteFile{cancel: cancel, limit: limit}
 	file.get = func(header http.Header) (*http.Response, error) {
 		return store.Get(ctx, client, l.address().String(), header)
 	}
@@ -92,7 +92,7 @@ func (f *remoteFile) around(offset int64) (from, to int64) {
 		}
 	}
 	if to-offset > gapBytes {
-		return offset, offset + partBytes
+		return offset, min(offset+partBytes<<min(len(f.parts)-1, 8), to) // one who keeps reading will want much
 	}
 	return max(min(offset, to-partBytes), 0), to
 }
@@ -129,6 +129,6 @@ func (f *remoteFile) spool(body io.Reader) (err error) {
 	if err := os.Remove(f.whole.Name()); err != nil { // so that a kill leaves nothing
 		return err
 	}
-	f.size, err = io.Copy(f.whole, body)
+	f.size, err = io.Copy(f.whole, io.LimitReader(body, f.limit))
 	return err
 }

@@ -64,7 +64,7 @@ func (t Target) Compare(words []string, extra string) (bool, error) {
 	}
 	if strings.HasSuffix(first, "_version") || strings.HasSuffix(last, "_version") {
 		if c, err := parseClause(operator + right); err == nil {
-			ok, _ := c.admits(left)
+			ok, _ := c.admitsText(left)
 			return ok, nil
 		}
 	}

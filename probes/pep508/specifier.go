@@ -23,7 +23,7 @@ func Allows(specifier, version string) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		ok, err := c.admits(version)
+		ok, err := c.admitsText(version)
 		if err != nil {
 			return false, err
 		}
@@ -36,6 +36,24 @@ func Allows(specifier, version string) (bool, error) {
 func Meets(version, specifier string) bool {
 	ok, err := Allows(specifier, version)
 	return ok && err == nil
+}
+
+// Admitting is Meets for many versions, and reads the specifier once.
+func Admitting(specifier string) func(*Version) bool {
+	var all []clause
+	for text := range strings.SplitSeq(specifier, ",") {
+		if strings.TrimSpace(text) == "" {
+			continue
+		}
+		c, err := clauseOf(text)
+		if err != nil {
+			return func(*Version) bool { return false }
+		}
+		all = append(all, c)
+	}
+	return func(v *Version) bool {
+		return !slices.ContainsFunc(all, func(c clause) bool { return !c.admits(v) })
+	}
 }
 
 // IsSpecifier reports whether a text is a PEP 440 specifier, or empty.
@@ -95,7 +113,7 @@ func parseClause(text string) (c clause, err error) {
 	return c, nil
 }
 
-func (c clause) admits(version string) (bool, error) {
+func (c clause) admitsText(version string) (bool, error) {
 	if c.operator == "===" {
 		return strings.EqualFold(version, c.text), nil
 	}
@@ -103,26 +121,32 @@ func (c clause) admits(version string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	return c.admits(v), nil
+}
+
+func (c clause) admits(v *Version) bool {
 	public := v.public
 	switch c.operator {
+	case "===":
+		return strings.EqualFold(v.Text, c.text)
 	case "==", "!=":
-		return c.equals(v) == (c.operator == "=="), nil
+		return c.equals(v) == (c.operator == "==")
 	case "~=":
 		series := numbersOf(c.bound.parsed)
-		return public.Compare(c.bound) >= 0 && startsWith(v.parsed, series[:len(series)-1]), nil
+		return public.Compare(c.bound) >= 0 && startsWith(v.parsed, series[:len(series)-1])
 	case "<=":
-		return public.Compare(c.bound) <= 0, nil
+		return public.Compare(c.bound) <= 0
 	case ">=":
-		return public.Compare(c.bound) >= 0, nil
+		return public.Compare(c.bound) >= 0
 	case "<": // <2 leaves out the pre-releases of 2
 		if !c.bound.Pre {
-			return public.Compare(mustParse(c.bound.Text+".dev0")) < 0, nil
+			return public.Compare(mustParse(c.bound.Text+".dev0")) < 0
 		}
-		return public.Compare(c.bound) < 0, nil
+		return public.Compare(c.bound) < 0
 	}
 	// >2 leaves out the post-releases of 2.
 	ofBound := mustParse(laterThanPre.ReplaceAllString(public.Text, "")).Compare(c.bound) == 0
-	return public.Compare(c.bound) > 0 && !ofBound, nil
+	return public.Compare(c.bound) > 0 && !ofBound
 }
 
 func (c clause) equals(v *Version) bool {
