@@ -163,32 +163,3 @@ func TestRealProjectsInstallAndPassSlowly(t *testing.T) {
 		u.run(t, 0, "remove", "--yes", name)
 	}
 }
-
-// Both sides start with an empty cache. uv gets the wheels that the plan chose, as pins.
-func BenchmarkPlanAProject(b *testing.B) {
-	for _, folder := range append(sharedtest.Further("projects/absolute-zero"), sharedtest.Path(b, "projects", "cuda-freeze")) {
-		b.Run(filepath.Base(folder), func(b *testing.B) { comparePlanning(b, folder) })
-	}
-}
-
-func comparePlanning(b *testing.B, folder string) {
-	u, s := newUser(b), sides{}
-	u.run(b, 0, "setup", "--yes", "--no-check", "--stack", "mlx")
-	plan := []string{"setup", "--dry-run", "--project", folder, "--from", sharedtest.Path(b, "recordings", "m4-mini")}
-	first := u.run(b, 0, plan...).Plan
-	var pins string
-	for _, line := range first.Requirements {
-		if line.Version != "" && !strings.Contains(strings.Join(first.Steps, " "), " "+line.Name+"==") {
-			pins += line.Name + "==" + line.Version + "\n"
-		}
-	}
-	u.write(b, "translated.txt", pins)
-	for range benchRounds {
-		s.time("plan", func() { u.run(b, 0, plan...) })
-		s.time("uv", func() {
-			u.with("UV_NATIVE_TLS=true", "MACOSX_DEPLOYMENT_TARGET=26.0").exec(b, sharedtest.Root()+"/.tools/python/bin/uv", "pip", "compile", "translated.txt", "--quiet", "--no-cache",
-				"--python", u.home+"/miniforge3/bin/python", "--python-platform", "aarch64-apple-darwin", "--python-version", first.Pins[0].Version)
-		})
-	}
-	s.report(b, "plan", "uv")
-}

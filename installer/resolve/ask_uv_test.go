@@ -58,7 +58,6 @@ func TestUVsAnswerStandsWhileItsPagesDo(t *testing.T) {
 	index.publish(t, "needy", "1", "absent")
 	want := func(lines, answer string, isRecalled bool) {
 		t.Helper()
-		clear(index.asked)
 		recalled := false
 		resolver.Sink = func(event progress.Event) {
 			line, _ := event.(progress.Line)
@@ -78,6 +77,7 @@ func TestUVsAnswerStandsWhileItsPagesDo(t *testing.T) {
 				t.Errorf("%s was fetched %d times", path, times)
 			}
 		}
+		clear(index.asked)
 	}
 	want("top", "lib 1, top 1", false)
 	want("top", "lib 1, top 1", true)
@@ -87,7 +87,7 @@ func TestUVsAnswerStandsWhileItsPagesDo(t *testing.T) {
 	index.publish(t, "top", "1", "lib<2") // the same file name with other bytes
 	want("top", "lib 1, top 1", false)
 
-	want("needy", "package-", true) // it asks one thing twice
+	want("needy", "packages-conflict needy", true) // it asks one thing twice
 	index.publish(t, "absent", "1")
 	want("needy", "absent 1, needy 1", false)
 
