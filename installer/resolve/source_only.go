@@ -3,8 +3,6 @@ package resolve
 import (
 	"context"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -77,7 +75,7 @@ func (s *solver) offerSource(name string) (offered bool, err error) {
 			continue
 		}
 		source.releases[release.Version], offered = release, true
-		if _, err := wheels.Stub(s.sourceStubs(), pyenv.Package{Name: name, Version: release.Version}); err != nil {
+		if _, err := s.stub(s.sourceStubs(), pyenv.Package{Name: name, Version: release.Version}); err != nil {
 			return false, err
 		}
 	}
@@ -98,15 +96,9 @@ func (s *solver) readSources(ctx context.Context, files []lockfile.File) (news b
 	group.SetLimit(atOnce)
 	for i, file := range files {
 		s.Sink(progress.Activity("reading the source of " + file.Name))
-		group.Go(func() error {
-			path, err := s.Sources.FetchSource(ctx, s.sources[file.Name].releases[file.Version], s.scratch)
-			if err != nil {
-				return err
-			}
-			if read[i], err = wheels.ReadSource(path); err != nil {
-				return fmt.Errorf("cannot read the source of %s %s: %w", file.Name, file.Version, err)
-			}
-			return nil
+		group.Go(func() (err error) {
+			read[i], err = s.readSource(ctx, file.Name, s.sources[file.Name].releases[file.Version])
+			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -115,20 +107,36 @@ func (s *solver) readSources(ctx context.Context, files []lockfile.File) (news b
 	for i, file := range files {
 		source, found := s.sources[file.Name], read[i]
 		source.read[file.Version], news = true, news || found.Compiled || len(found.Requires) > 0
-		if _, err := wheels.Stub(s.sourceStubs(), pyenv.Package{Name: file.Name, Version: file.Version, Requires: found.Requires}); err != nil {
+		if _, err := s.stub(s.sourceStubs(), pyenv.Package{Name: file.Name, Version: file.Version, Requires: found.Requires}); err != nil {
 			return false, err
 		}
 		if found.Compiled && s.compiles(ctx, file.Name, found) {
 			s.note("%s has no wheel for this machine, so it is compiled from its source.", file.Name)
 		} else if found.Compiled {
-			stubs, _ := fs.Glob(os.DirFS(s.sourceStubs()), strings.ReplaceAll(file.Name, "-", "_")+"-*")
-			for _, stub := range stubs {
-				if err := os.Remove(filepath.Join(s.sourceStubs(), stub)); err != nil {
-					return false, err
-				}
+			if err := s.dropStubs(s.sourceStubs(), file.Name); err != nil {
+				return false, err
 			}
 			source.compiled, source.beyondC, source.releases = true, found.BeyondC, nil
 		}
 	}
 	return news, nil
+}
+
+func (s *solver) readSource(ctx context.Context, name string, release sources.Release) (source wheels.Source, err error) {
+	question := s.Sources.SourceQuestion(release)
+	if question != nil && s.Sources.Memo.Load(question, &source) {
+		return source, nil
+	}
+	path, err := s.Sources.FetchSource(ctx, release, s.scratch)
+	if err != nil {
+		return source, err
+	}
+	source, err = wheels.ReadSource(path)
+	if err != nil {
+		return source, fmt.Errorf("cannot read the source of %s %s: %w", name, release.Version, err)
+	}
+	if question != nil {
+		s.Sources.Memo.Save(question, source)
+	}
+	return source, nil
 }

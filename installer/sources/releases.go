@@ -5,16 +5,15 @@ import (
 	"context"
 	"errors"
 	"io"
-	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
-	pep440 "github.com/aquasecurity/go-pep440-version"
-
 	"metalready/installer/store"
+	"metalready/probes/base/lists"
+	"metalready/probes/pep508"
 )
 
 // Release is one version of a package, as the user's indexes offer it.
@@ -25,6 +24,7 @@ type Release struct {
 	Wheels         []string  // their file names, for any machine
 	Uploaded       time.Time // zero if the index does not say
 	source         *link
+	parsed         *pep508.Version // Version, if it has been read
 }
 
 // HasSource reports whether the release has a source archive.
@@ -36,43 +36,65 @@ func (r Release) SourceOnly() bool { return r.HasSource() && len(r.Wheels) == 0 
 // Releases lists a package's versions, the newest first. It is empty if no index knows the name.
 // As with pip, a source that fails matters only if no other has the package.
 func (s *Sources) Releases(ctx context.Context, name string) ([]Release, error) {
+	if known, found := s.releases.Load(name); found {
+		return known.([]Release), context.Cause(ctx)
+	}
 	links, failure := s.links(ctx, name)
 	releases := releasesOf(name, links)
 	if len(releases) == 0 && failure != nil {
 		return nil, store.Describe(ctx, name, failure)
 	}
+	if failure == nil {
+		s.releases.Store(name, releases)
+	}
 	return releases, context.Cause(ctx)
 }
 
 func releasesOf(name string, links []link) []Release {
-	byVersion, parsed := map[string]Release{}, map[string]pep440.Version{}
-	for _, link := range links {
+	byVersion := map[string]*Release{}
+	var versions []*pep508.Version
+	for i, link := range links {
 		of, written := link.release()
-		version, err := pep440.Parse(written)
-		if err != nil || link.yanked || of != name {
+		if link.yanked || of != name {
 			continue
 		}
-		release := byVersion[version.String()]
-		release.Version, release.Pre, release.RequiresPython = version.String(), version.IsPreRelease(), cmp.Or(link.requiresPython, release.RequiresPython)
+		version, err := pep508.ParseVersion(written)
+		if err != nil {
+			continue
+		}
+		release := byVersion[version.Text]
+		if release == nil {
+			release = &Release{Version: version.Text, Pre: version.Pre, parsed: version}
+			byVersion[version.Text], versions = release, append(versions, version)
+		}
+		release.RequiresPython = cmp.Or(link.requiresPython, release.RequiresPython)
 		if uploaded, err := time.Parse(time.RFC3339, link.uploaded); err == nil && (release.Uploaded.IsZero() || uploaded.Before(release.Uploaded)) {
 			release.Uploaded = uploaded
 		}
 		if link.isWheel() {
-			release.Wheels = append(release.Wheels, link.file())
+			release.Wheels = append(release.Wheels, link.file)
 		} else {
-			release.source = &link
+			release.source = &links[i]
 		}
-		byVersion[release.Version], parsed[release.Version] = release, version
 	}
-	return slices.SortedFunc(maps.Values(byVersion), func(a, b Release) int { return parsed[b.Version].Compare(parsed[a.Version]) })
+	slices.SortStableFunc(versions, func(a, b *pep508.Version) int { return b.Compare(a) })
+	return lists.Map(versions, func(version *pep508.Version) Release { return *byVersion[version.Text] })
 }
 
 // maxSourceBytes bounds what is fetched only to be looked at.
 const maxSourceBytes = 512 << 20
 
+// SourceQuestion names a release's source archive for the memo. It is nil if the page gives no hash, so that the file might change.
+func (s *Sources) SourceQuestion(release Release) []string {
+	if release.source.hash == "" {
+		return nil
+	}
+	return append(s.question("source", release.source.address()), release.source.hash)
+}
+
 // FetchSource downloads a release's source archive into dir.
 func (s *Sources) FetchSource(ctx context.Context, release Release, dir string) (string, error) {
-	path := filepath.Join(dir, release.source.file())
+	path := filepath.Join(dir, release.source.file)
 	return path, s.read(ctx, *release.source, func(body io.Reader) error {
 		file, err := os.Create(path)
 		if err != nil {
@@ -86,15 +108,15 @@ func (s *Sources) FetchSource(ctx context.Context, release Release, dir string) 
 // read hands a file's content to use, and again from its start if the connection is cut.
 func (s *Sources) read(ctx context.Context, l link, use func(io.Reader) error) error {
 	err := store.Retry(ctx, func() error {
-		if l.address.Scheme == "file" {
-			file, err := os.Open(l.address.Path)
+		if l.address().Scheme == "file" {
+			file, err := os.Open(l.address().Path)
 			if err != nil {
 				return err
 			}
 			defer file.Close()
 			return use(file)
 		}
-		response, err := store.Get(ctx, s.pipClient(), l.address.String(), http.Header{})
+		response, err := store.Get(ctx, s.pipClient(), l.address().String(), http.Header{})
 		if err != nil {
 			return err
 		}
@@ -102,7 +124,7 @@ func (s *Sources) read(ctx context.Context, l link, use func(io.Reader) error) e
 		return use(response.Body)
 	})
 	if err != nil {
-		return store.Describe(ctx, l.file(), err)
+		return store.Describe(ctx, l.file, err)
 	}
 	return nil
 }

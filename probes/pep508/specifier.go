@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	pep440 "github.com/aquasecurity/go-pep440-version"
 )
@@ -18,11 +19,11 @@ func Allows(specifier, version string) (bool, error) {
 		if strings.TrimSpace(text) == "" {
 			continue
 		}
-		c, err := parseClause(text)
+		c, err := clauseOf(text)
 		if err != nil {
 			return false, err
 		}
-		ok, err := c.admits(version)
+		ok, err := c.admitsText(version)
 		if err != nil {
 			return false, err
 		}
@@ -37,6 +38,24 @@ func Meets(version, specifier string) bool {
 	return ok && err == nil
 }
 
+// Admitting is Meets for many versions, and reads the specifier once.
+func Admitting(specifier string) func(*Version) bool {
+	var all []clause
+	for text := range strings.SplitSeq(specifier, ",") {
+		if strings.TrimSpace(text) == "" {
+			continue
+		}
+		c, err := clauseOf(text)
+		if err != nil {
+			return func(*Version) bool { return false }
+		}
+		all = append(all, c)
+	}
+	return func(v *Version) bool {
+		return !slices.ContainsFunc(all, func(c clause) bool { return !c.admits(v) })
+	}
+}
+
 // IsSpecifier reports whether a text is a PEP 440 specifier, or empty.
 func IsSpecifier(text string) bool {
 	_, err := Allows(text, "1")
@@ -47,7 +66,7 @@ func IsSpecifier(text string) bool {
 type clause struct {
 	operator string
 	text     string // the version as it is written
-	bound    pep440.Version
+	bound    *Version
 	wildcard bool
 }
 
@@ -57,6 +76,20 @@ var (
 	leadingZeros  = regexp.MustCompile(`\b0+(\d+)\b`)
 	dots          = strings.NewReplacer("-", ".", "_", ".")
 )
+
+var clauses sync.Map
+
+// clauseOf reads each text once.
+func clauseOf(text string) (clause, error) {
+	if known, found := clauses.Load(text); found {
+		return known.(clause), nil
+	}
+	c, err := parseClause(text)
+	if err == nil {
+		clauses.Store(text, c)
+	}
+	return c, err
+}
 
 func parseClause(text string) (c clause, err error) {
 	invalid := fmt.Errorf("%q is not a comparison with a version", text)
@@ -68,54 +101,60 @@ func parseClause(text string) (c clause, err error) {
 		return c, nil
 	}
 	stem, wildcard := strings.CutSuffix(c.text, ".*")
-	c.bound, err = pep440.Parse(stem)
+	c.bound, err = ParseVersion(stem)
 	c.wildcard = wildcard
 	switch isEquality := c.operator == "==" || c.operator == "!="; {
 	case err != nil,
-		!isEquality && (wildcard || c.bound.Local() != ""),
-		wildcard && c.bound.String() != c.bound.BaseVersion(),
-		c.operator == "~=" && !strings.Contains(c.bound.BaseVersion(), "."):
+		!isEquality && (wildcard || c.bound.parsed.Local() != ""),
+		wildcard && c.bound.Text != c.bound.parsed.BaseVersion(),
+		c.operator == "~=" && !strings.Contains(c.bound.parsed.BaseVersion(), "."):
 		return c, invalid
 	}
 	return c, nil
 }
 
-func (c clause) admits(version string) (bool, error) {
+func (c clause) admitsText(version string) (bool, error) {
 	if c.operator == "===" {
 		return strings.EqualFold(version, c.text), nil
 	}
-	v, err := pep440.Parse(version)
+	v, err := ParseVersion(version)
 	if err != nil {
 		return false, err
 	}
-	public := pep440.MustParse(v.Public())
-	switch c.operator {
-	case "==", "!=":
-		return c.equals(v) == (c.operator == "=="), nil
-	case "~=":
-		series := numbersOf(c.bound)
-		return public.GreaterThanOrEqual(c.bound) && startsWith(v, series[:len(series)-1]), nil
-	case "<=":
-		return public.LessThanOrEqual(c.bound), nil
-	case ">=":
-		return public.GreaterThanOrEqual(c.bound), nil
-	case "<": // <2 leaves out the pre-releases of 2
-		if !c.bound.IsPreRelease() {
-			return public.LessThan(pep440.MustParse(c.bound.String() + ".dev0")), nil
-		}
-		return public.LessThan(c.bound), nil
-	}
-	// >2 leaves out the post-releases of 2.
-	ofBound := pep440.MustParse(laterThanPre.ReplaceAllString(v.Public(), "")).Equal(c.bound)
-	return public.GreaterThan(c.bound) && !ofBound, nil
+	return c.admits(v), nil
 }
 
-func (c clause) equals(v pep440.Version) bool {
-	if c.wildcard {
-		return startsWith(v, numbersOf(c.bound))
+func (c clause) admits(v *Version) bool {
+	public := v.public
+	switch c.operator {
+	case "===":
+		return strings.EqualFold(v.Text, c.text)
+	case "==", "!=":
+		return c.equals(v) == (c.operator == "==")
+	case "~=":
+		series := numbersOf(c.bound.parsed)
+		return public.Compare(c.bound) >= 0 && startsWith(v.parsed, series[:len(series)-1])
+	case "<=":
+		return public.Compare(c.bound) <= 0
+	case ">=":
+		return public.Compare(c.bound) >= 0
+	case "<": // <2 leaves out the pre-releases of 2
+		if !c.bound.Pre {
+			return public.Compare(mustParse(c.bound.Text+".dev0")) < 0
+		}
+		return public.Compare(c.bound) < 0
 	}
-	samePublic := pep440.MustParse(v.Public()).Equal(pep440.MustParse(c.bound.Public()))
-	return samePublic && (c.bound.Local() == "" || localOf(v) == localOf(c.bound))
+	// >2 leaves out the post-releases of 2.
+	ofBound := mustParse(laterThanPre.ReplaceAllString(public.Text, "")).Compare(c.bound) == 0
+	return public.Compare(c.bound) > 0 && !ofBound
+}
+
+func (c clause) equals(v *Version) bool {
+	if c.wildcard {
+		return startsWith(v.parsed, numbersOf(c.bound.parsed))
+	}
+	samePublic := v.public.Compare(c.bound.public) == 0
+	return samePublic && (c.bound.parsed.Local() == "" || localOf(v.parsed) == localOf(c.bound.parsed))
 }
 
 // localOf gives what follows the +, in one spelling.
