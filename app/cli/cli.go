@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -53,6 +54,7 @@ type app struct {
 
 // Main runs the command line of this process and gives its exit status.
 func Main(newEngine func() (*engine.Engine, error)) int {
+	debug.SetGCPercent(400) // a command is soon over, and most of what it reads it keeps
 	ctx, stop := signal.NotifyContext(context.Background(), child.Heeded(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)...)
 	defer stop()
 	terminal := func(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }

@@ -43,7 +43,7 @@ func (e *Engine) commit(ctx context.Context, j *job.Job, r *revision) error {
 				return txn.Effects{}, err
 			}
 		}
-		if err := e.verify(ctx, j, r); err != nil {
+		if err := e.verify(ctx, j, r, r.untouchedBy(t.Patch)); err != nil {
 			return txn.Effects{}, err
 		}
 		return e.newState(r, t, record)

@@ -34,7 +34,7 @@ func (u unverified) Error() string { return u[0].Title + ": " + u[0].Evidence }
 const triesSignedPython = "import ctypes, sqlite3, ssl"
 
 // verify holds the new state against its lock, and imports what the change could have broken.
-func (e *Engine) verify(ctx context.Context, j *job.Job, r *revision) error {
+func (e *Engine) verify(ctx context.Context, j *job.Job, r *revision, left untouched) error {
 	j.Sink(progress.Stage{ID: progress.StageVerify, Title: "Verify the environment"})
 	verifier, prefix := e.Tools.Verifier(j), r.record.Path
 	var mu sync.Mutex
@@ -60,8 +60,12 @@ func (e *Engine) verify(ctx context.Context, j *job.Job, r *revision) error {
 	if r.Seen == nil && len(r.Manifest.Spec.Asked) == 0 {
 		return group.Wait() // a shipped lock, whose files were sealed a moment ago
 	}
-	env := pyenv.Read(prefix)
-	group.Go(func() error { return r.requireMatch(ctx, env) })
+	var unchanged []pyenv.Package
+	if r.Seen != nil && !r.plan.Relinks() { // conda's records say whose a distribution is
+		unchanged = left.among(r.Seen.Env)
+	}
+	env := pyenv.ReadBeyond(prefix, unchanged)
+	group.Go(func() error { return r.requireMatch(ctx, env, left) })
 	r.conflicts = append(diagnose.Unmet(env, r.plan.Lock.Platform), diagnose.UnsharedOpenMP(ctx, env, r.plan.Lock.Platform)...)
 	if r.Kind != state.Repair {
 		if r.translated == nil { // for a project it stays a warning, which sinks no other line
@@ -101,9 +105,13 @@ func (r *revision) installs(pkg *pyenv.Package) bool {
 	return slices.ContainsFunc(r.plan.Install, func(f lockfile.File) bool { return f.Name == pkg.Name && f.Manager() == pkg.Manager })
 }
 
-// requireMatch compares every file's size with the new manifest, and hashes the new ones.
-func (r *revision) requireMatch(ctx context.Context, env *pyenv.Env) error {
-	difference, err := drift.Of(ctx, env, &r.Manifest, false)
+// requireMatch compares the files that a change may have reached with the new manifest, and hashes the new ones.
+func (r *revision) requireMatch(ctx context.Context, env *pyenv.Env, left untouched) error {
+	sealed := &r.Manifest
+	if r.Seen != nil && len(r.Seen.Drift.Added)+len(r.Seen.Drift.ByHand) == 0 { // or those are judged by what they overlap
+		sealed = left.leftOutOf(r.Manifest, r.plan.Keep)
+	}
+	difference, err := drift.Of(ctx, env, sealed, false)
 	if err != nil {
 		return err
 	}

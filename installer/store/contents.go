@@ -19,10 +19,13 @@ func (s Store) PipMemory() string { return filepath.Join(s.Dir, "pip-settings.js
 // CondaPackages is the folder in which conda's packages stay unpacked.
 func (s Store) CondaPackages() string { return filepath.Join(s.Dir, "conda-packages") }
 
+// UVPythons is the folder for what uv has learnt of each Python.
+func (s Store) UVPythons() string { return filepath.Join(s.Dir, "uv-pythons") }
+
 // Memo is where the indexes' pages and the solvers' answers are kept.
 func (s Store) Memo() memo.Folder { return memo.Folder(filepath.Join(s.Dir, "index-memo")) }
 
-var cacheNames = []string{"conda-index", "conda-packages", "index-memo"}
+var cacheNames = []string{"conda-index", "conda-packages", "index-memo", "uv-pythons"}
 
 // Contents lists the store's files, and the folders in which tools keep their caches. It
 // leaves out anything else, since the user may have had a folder of that name.

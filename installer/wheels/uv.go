@@ -31,13 +31,14 @@ type UV struct {
 	Path    string
 	Scratch string
 
+	pythons  string    // a lasting folder for what uv has learnt of each Python, or ""
 	measured *sync.Map // the wheels whose source publishes no size or hash, by their address
 }
 
 // Unpack takes uv out of its stored wheel, so that it depends on nothing in an environment.
 // The program stays in the store, and is used again while it matches the wheel's checksum.
 func Unpack(run child.Runner, from store.Store, wheel lockfile.File, scratch string) (UV, error) {
-	uv := UV{Run: run, Path: from.Path(wheel.SHA256) + ".uv", Scratch: scratch, measured: &sync.Map{}}
+	uv := UV{Run: run, Path: from.Path(wheel.SHA256) + ".uv", Scratch: scratch, pythons: from.UVPythons(), measured: &sync.Map{}}
 	archive, err := zip.OpenReader(from.Path(wheel.SHA256))
 	if err != nil {
 		return uv, err
@@ -81,8 +82,19 @@ func checksumOf(path string) uint32 {
 
 func (u UV) command(env []string, args ...string) child.Command {
 	// The cache goes with the scratch folder, so nothing shares the files linked from it.
-	args = append(args, "--no-config", "--no-progress", "--no-python-downloads", "--cache-dir", filepath.Join(u.Scratch, "uv-cache"))
+	cache := filepath.Join(u.Scratch, "uv-cache")
+	u.rememberPythons(cache)
+	args = append(args, "--no-config", "--no-progress", "--no-python-downloads", "--cache-dir", cache)
 	return child.Command{Path: u.Path, Args: args, Dir: u.Scratch, Env: env, Timeout: 30 * time.Minute}
+}
+
+// rememberPythons has one part of uv's cache outlast the rest, since starting a Python to ask about it
+// takes most of a small install. uv asks again when the program has changed. If this fails it is only slower.
+func (u UV) rememberPythons(cache string) {
+	const part = "interpreter-v6"
+	if u.pythons != "" && os.MkdirAll(u.pythons, 0o700) == nil && os.MkdirAll(cache, 0o755) == nil {
+		_ = os.Symlink(u.pythons, filepath.Join(cache, part))
+	}
 }
 
 // Install puts stored wheels, already checked by hash, into a folder: the environment at

@@ -104,9 +104,12 @@ func IsEnv(prefix string) bool {
 }
 
 // Read reads an environment. Damage inside it is data, not an error.
-func Read(prefix string) *Env {
+func Read(prefix string) *Env { return ReadBeyond(prefix, nil) }
+
+// ReadBeyond is Read for a caller who has read some of the packages, and knows that they are still as they were.
+func ReadBeyond(prefix string, known []Package) *Env {
 	env := &Env{Prefix: prefix}
-	env.readAll(namesIn(prefix, "conda-meta", ".json"), readCondaRecord)
+	env.readAll(namesIn(prefix, "conda-meta", ".json"), known, readCondaRecord)
 	if python := env.Find(Conda, "python"); python != nil {
 		env.Python = python.Version
 	} else {
@@ -120,16 +123,20 @@ func Read(prefix string) *Env {
 
 	fromConda := env.condaEntries()
 	distributions := append(namesIn(prefix, env.SitePackages, ".dist-info"), namesIn(prefix, env.SitePackages, ".egg-info", ".egg", EggLink)...)
-	env.readAll(distributions, func(prefix, path string) (Package, error) {
+	env.readAll(distributions, known, func(prefix, path string) (Package, error) {
 		return readDistribution(prefix, path, fromConda[path])
 	})
 	return env
 }
 
-func (e *Env) readAll(paths []string, read func(prefix, path string) (Package, error)) {
+func (e *Env) readAll(paths []string, known []Package, read func(prefix, path string) (Package, error)) {
 	packages, errs := make([]Package, len(paths)), make([]error, len(paths))
 	_ = InParallel(context.Background(), len(paths), func(i int) {
-		packages[i], errs[i] = read(e.Prefix, paths[i])
+		if pkg := lists.Find(known, func(pkg Package) bool { return pkg.Metadata == paths[i] }); pkg != nil {
+			packages[i] = *pkg
+		} else {
+			packages[i], errs[i] = read(e.Prefix, paths[i])
+		}
 	})
 	for i, path := range paths {
 		if errs[i] != nil {
