@@ -134,7 +134,8 @@ func (r *revision) aim(lock *lockfile.Lock) {
 
 func (r *revision) supply() Supply {
 	project := sources.Project{Sources: spec.InUse(r.sources), Public: r.mayBePublic}
-	return Supply{Base: r.Base.Base, Pip: r.Pip, Project: project, Elsewhere: r.Elsewhere}
+	afresh := r.Project != nil && r.Seen != nil && (r.Project.move != nil || r.Project.redates())
+	return Supply{Base: r.Base.Base, Pip: r.Pip, Project: project, Elsewhere: r.Elsewhere, Afresh: afresh}
 }
 
 func (w *Words) note(notes ...string) {

@@ -52,6 +52,8 @@ type Supply struct {
 	Reuses bool
 	// Elsewhere says that the change is for another machine, and is only planned.
 	Elsewhere bool
+	// Afresh says that the user asks for newer releases, so that no kept page of an index will do.
+	Afresh bool
 }
 
 func (e *Engine) sourcesOf(ctx context.Context, run child.Runner, s Supply) *sources.Sources {
@@ -108,6 +110,9 @@ func (e *Engine) realTools() Tools {
 		Resolver: func(ctx context.Context, j *job.Job, s Supply) Resolver {
 			resolver := resolve.Resolver{Run: j.Run, Base: s.Base, Store: e.Store(), Sources: e.sourcesOf(ctx, j.Run, s), Sink: j.Sink, OSVersion: e.Machine().OSVersion}
 			resolver.Sources.Memo, resolver.Solved = e.Store().Memo(), &conda.Memory{Memo: e.Store().Memo()}
+			if s.Afresh {
+				resolver.Sources.Revalidate()
+			}
 			if s.Elsewhere {
 				resolver.OSVersion, resolver.UV = "", e.Stacks.UVFor(e.Machine().Platform())
 			} else {

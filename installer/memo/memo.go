@@ -86,7 +86,7 @@ func (f Folder) Prune(now time.Time) {
 	entries, _ := os.ReadDir(string(f))
 	for _, entry := range entries {
 		info, err := entry.Info()
-		if err == nil && now.Sub(info.ModTime()) > 30*day {
+		if err == nil && len(entry.Name()) == 2*sha256.Size && now.Sub(info.ModTime()) > 30*day {
 			_ = os.Remove(filepath.Join(string(f), entry.Name()))
 		}
 	}

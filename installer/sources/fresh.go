@@ -89,7 +89,7 @@ func (s *Sources) keptPage(question []string) (page download, found bool) {
 }
 
 func (s *Sources) keepPage(question []string, page download, header http.Header, asked time.Time) {
-	page.Asked, page.FreshUntil = asked, asked.Add(freshness(page.CacheControl, header))
+	page.Asked, page.FreshUntil = asked, asked.Add(freshness(page.CacheControl, header, asked))
 	isUseful := page.ETag != "" || page.LastModified != "" || page.FreshUntil.After(asked)
 	if !isUseful || strings.Contains(page.CacheControl, "no-store") {
 		s.Memo.Forget(question)
@@ -103,7 +103,7 @@ func cacheControl(header http.Header) string {
 }
 
 // freshness gives how long an answer may be used without asking again.
-func freshness(cacheControl string, header http.Header) time.Duration {
+func freshness(cacheControl string, header http.Header, asked time.Time) time.Duration {
 	var lifetime time.Duration
 	for directive := range strings.SplitSeq(cacheControl, ",") {
 		switch name, value, _ := strings.Cut(strings.TrimSpace(directive), "="); name {
@@ -113,7 +113,11 @@ func freshness(cacheControl string, header http.Header) time.Duration {
 			lifetime = seconds(value)
 		}
 	}
-	return min(lifetime-seconds(header.Get("Age")), longestFreshness)
+	age := seconds(header.Get("Age"))
+	if sent, err := http.ParseTime(header.Get("Date")); err == nil {
+		age = max(age, asked.Sub(sent))
+	}
+	return min(lifetime-age, longestFreshness)
 }
 
 func seconds(text string) time.Duration {

@@ -64,6 +64,7 @@ func TestPagesAreKeptByHTTPsRules(t *testing.T) {
 		"fresh":          {http.Header{"Cache-Control": {"public, Max-Age=600"}}, false, "0 0 0, 1 whole, 0 unchanged"},
 		"an upgrade":     {http.Header{"Cache-Control": {"max-age=600"}, "Etag": {"TAG"}}, true, "0 0 1, 2 whole, 1 unchanged"},
 		"aged elsewhere": {http.Header{"Cache-Control": {"max-age=600"}, "Age": {"600"}}, false, "0 0 1, 3 whole, 0 unchanged"},
+		"sent long ago":  {http.Header{"Cache-Control": {"max-age=600"}, "Date": {"Mon, 01 Jan 2024 00:00:00 GMT"}}, false, "0 0 1, 3 whole, 0 unchanged"},
 		"a validator":    {http.Header{"Etag": {"TAG"}}, false, "0 0 1, 2 whole, 1 unchanged"},
 		"no-cache":       {http.Header{"Cache-Control": {"max-age=600, no-cache"}, "Etag": {"TAG"}}, false, "0 0 1, 2 whole, 1 unchanged"},
 		"no-store":       {http.Header{"Cache-Control": {"max-age=600, no-store"}, "Etag": {"TAG"}}, false, "0 0 1, 3 whole, 0 unchanged"},
@@ -85,7 +86,7 @@ func TestPagesAreKeptByHTTPsRules(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
-	if got := freshness("max-age=99999999999", nil); got != longestFreshness {
+	if got := freshness("max-age=99999999999", nil, time.Now()); got != longestFreshness {
 		t.Errorf("a page is fresh for %s", got)
 	}
 }

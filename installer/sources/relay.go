@@ -31,7 +31,7 @@ const relayFreshness = "max-age=3600"
 
 // Relayed gives pip's settings with one index on loopback in place of all sources. It serves
 // until ctx ends, and calls the latest fail if a package cannot be had. It keeps each name to the
-// project's source that has it. It is also for the networks that pip can use and uv cannot: a
+// project's source that has it. It also works on the networks that pip can use and uv cannot: a
 // self-signed certificate, a source that is down, a server that asks to wait.
 func (s *Sources) Relayed(ctx context.Context, fail func(error)) (network.PipSettings, error) {
 	return s.relayed(ctx, "simple", fail)

@@ -39,7 +39,6 @@ type Request struct {
 	Known    func(name, version string) bool
 	Settings network.PipSettings
 	// Relayed says that the settings lead to a relay, which may be waiting for a busy server.
-	// Otherwise uv gives up soon, since the relay is still to be tried.
 	Relayed bool
 	Python  string // any Python that runs here
 }
@@ -102,8 +101,6 @@ func (u UV) Resolve(ctx context.Context, request Request) ([]lockfile.File, erro
 	}
 	if request.Relayed {
 		env = append(env, "UV_HTTP_TIMEOUT=600")
-	} else {
-		env = append(env, "UV_HTTP_RETRIES=1")
 	}
 	var account []string // an error has only the end of it
 	log := u.Run.Log

@@ -136,6 +136,7 @@ func Multiplexed(client *http.Client) *http.Client {
 	other, logins := *client, client.Transport.(withLogins)
 	transport := logins.next.(*http.Transport).Clone()
 	transport.ForceAttemptHTTP2, transport.MaxIdleConnsPerHost = true, 64
+	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: 15 * time.Second} // or every retry would go into a dead connection
 	logins.next = transport
 	other.Transport = logins
 	return &other
