@@ -6,7 +6,7 @@ export PATH := $(PATH):$(TOOLS)/bin
 LOCKS = PATH="$(TOOLS)/python/bin:$$PATH" go run ./installer/cmd/locks -only "$(ONLY)"
 
 .PHONY: cli build run test test-all test-slow lint cross locks verify-locks icons tools window-libraries compiler \
-	install dist app dmg bench rehearse-window
+	install dist app dmg bench rehearse-window first-mac
 
 cli:
 	CGO_ENABLED=0 go build -o bin/metalready ./app/cmd/metalready
@@ -36,6 +36,10 @@ test-all: tools .tools/bin/fyne
 # What does not fit in CI.
 test-slow: tools
 	go test -tags long -p 1 -v -timeout 8h -run "$(or $(ONLY),Slowly|Rehearsed)" ./app/e2e ./probes/diagnose -slow
+
+# The checklist for a first real Mac, in a home folder of its own.
+first-mac: cli
+	scripts/first-mac.sh bin/metalready bin/first-mac.zip
 
 # The real window on the stand-in GPU, with a home folder of its own.
 rehearse-window: window-libraries compiler .tools/python/ready

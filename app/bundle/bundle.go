@@ -6,6 +6,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -71,6 +72,19 @@ func (b *Bundle) AddFile(name, path string) {
 	if text := readEnds(path); text != "" {
 		b.Add(name, text)
 	}
+}
+
+// Attach adds a file that the user has chosen.
+func (b *Bundle) Attach(path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() {
+		return errors.New("it is not a file")
+	}
+	b.Add("attached/"+filepath.Base(path), readEnds(path))
+	return nil
 }
 
 // readEnds reads no more of a file than is kept, or says why it cannot.

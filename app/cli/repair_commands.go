@@ -71,6 +71,7 @@ func requireRoomFor(path string, yes bool) error {
 func (a *app) bundleCommand() *cobra.Command {
 	var env, out string
 	var runOutput bool
+	var attachments []string
 	var c consent
 	command := &cobra.Command{
 		Use: "bundle --out FILE", Short: "Export a diagnostic bundle that is safe to post", Args: cobra.NoArgs,
@@ -85,6 +86,11 @@ func (a *app) bundleCommand() *cobra.Command {
 			}
 			if err != nil {
 				return nil, err
+			}
+			for _, path := range attachments {
+				if err := b.Attach(path); err != nil {
+					return nil, report.BadRequest(path+" cannot be attached: "+err.Error(), "Name a text file.")
+				}
 			}
 			if c.dryRun {
 				result := report.New(report.Pass, "Nothing was saved.")
@@ -105,5 +111,6 @@ func (a *app) bundleCommand() *cobra.Command {
 	c.addFlags(command)
 	command.Flags().StringVar(&out, "out", "", "the zip `FILE` to write")
 	command.Flags().BoolVar(&runOutput, "run-output", false, "include what your programs printed, which may hold data and passwords")
+	command.Flags().StringArrayVar(&attachments, "attach", nil, "include a text `FILE` of yours, with private names and secrets hidden as in the rest")
 	return command
 }

@@ -40,7 +40,10 @@ func (e *Engine) planBase(ctx context.Context, platform, preferred string) (*bas
 	if err != nil {
 		return nil, err
 	}
-	candidates := append([]string{preferred}, miniforge.Candidates(e.UserHome)...)
+	candidates := []string{preferred}
+	if os.Getenv("METALREADY_OWN_MINIFORGE") != "1" {
+		candidates = append(candidates, miniforge.Candidates(e.UserHome)...)
+	}
 	for _, base := range bases.Made {
 		candidates = append(candidates, base.Path)
 	}

@@ -87,6 +87,13 @@ func (j *Job) UseStore(ctx context.Context, operation string) error {
 	return j.keep(txn.Share(ctx, j.desk.State.UseOfStore(), operation))
 }
 
+// RequireIdle gives the error that a change would meet, if someone is at work in an environment.
+func (d *Desk) RequireIdle(ctx context.Context, record *state.Record) error {
+	j := &Job{desk: d}
+	defer j.release()
+	return j.keep(txn.Acquire(ctx, d.State.UseOf(record.Name), ""))
+}
+
 // Look runs look while no change is under way in an environment.
 func (d *Desk) Look(ctx context.Context, record *state.Record, look func(*state.Record) error) error {
 	j := &Job{desk: d}
