@@ -46,9 +46,12 @@ type app struct {
 	engine    *engine.Engine
 	meter     *meter
 	json      bool
+	details   bool
 	drove     bool     // the command was a change
 	notes     []string // what recovery did, for whichever report follows
 	status    int
+	// afterwards, if set, gives the commands that could follow a result, in place of its own.
+	afterwards func(*report.Report) []string
 }
 
 // Main runs the command line of this process and gives its exit status.
@@ -86,6 +89,7 @@ func (a *app) root() *cobra.Command {
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
+	root.PersistentFlags().BoolVar(&a.details, "details", false, "with a check, print each error beside its tolerance")
 	root.AddCommand(a.detectCommand(), a.stacksCommand(), a.setupCommand(), a.checkCommand(), a.guardCommand(),
 		a.repairCommand(), a.undoCommand(), a.cleanCommand(), a.bundleCommand(),
 		a.runCommand(), a.runsCommand(), a.logsCommand(), a.stopCommand(),
@@ -135,12 +139,18 @@ func (a *app) finish(result *report.Report, err error) {
 			a.status = exitCouldNot
 		}
 	case err != nil:
-		newPrinter(a.Err, a.ErrTerminal).report(result)
+		a.resultPrinter(a.Err, a.ErrTerminal).report(result)
 	default:
-		p := newPrinter(a.Out, a.OutTerminal)
-		p.ofChange, p.followsOutput = a.drove, a.Out == a.Err // as run and logs have it, unless the report goes to a file
+		p := a.resultPrinter(a.Out, a.OutTerminal)
+		p.followsOutput = a.Out == a.Err // as run and logs have it, unless the report goes to a file
 		p.report(result)
 	}
+}
+
+func (a *app) resultPrinter(out io.Writer, terminal bool) *printer {
+	p := newPrinter(out, terminal)
+	p.ofChange, p.details, p.afterwards = a.drove, a.details, a.afterwards
+	return p
 }
 
 func statusOf(result *report.Report, err error) int {

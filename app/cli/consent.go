@@ -47,6 +47,9 @@ func (t terminal) Confirm(ctx context.Context, change *engine.Change) error {
 	if t.dryRun && !t.yes {
 		return engine.ErrPlanOnly
 	}
+	if err := t.engine.RequireIdleFor(ctx, change); err != nil { // the window queues such a change instead
+		return err
+	}
 	t.meter.rest()
 	newPrinter(t.Err, t.ErrTerminal).report(change.Report)
 	if t.yes {

@@ -58,7 +58,7 @@ func (a *app) upgradeCommand() *cobra.Command {
 		Use: "upgrade [NAME...]", Short: "Move packages to the newest versions that fit",
 		Example: "  metalready upgrade           all that you asked for\n  metalready upgrade keras\n  metalready upgrade --pins",
 	}
-	command.Flags().BoolVar(&options.Pins, "pins", false, "move the framework to this release's tested versions, then check it")
+	command.Flags().BoolVar(&options.Pins, "pins", false, "move the framework to its latest tested versions (the pins), then check it")
 	return a.changingPackages(command, &options.PackageOptions, func(ctx context.Context, args []string) (*engine.Change, error) {
 		options.Names = args
 		return a.engine.PlanUpgrade(ctx, options)

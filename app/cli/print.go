@@ -21,6 +21,8 @@ type printer struct {
 	ofChange bool // the report is the outcome of a change
 	// followsOutput says that the reader has just seen what the program printed.
 	followsOutput bool
+	details       bool                          // every measured error is wanted, and not only the wrong ones
+	afterwards    func(*report.Report) []string // see app
 }
 
 // SGR codes.
@@ -123,21 +125,45 @@ func (p *printer) report(r *report.Report) {
 	}
 }
 
+// result ends with the verdict and the next step, since the last lines are the ones that are read.
 func (p *printer) result(r *report.Report) {
-	if r.Run != nil {
+	steps := commandsOf(r.Next)
+	if p.afterwards != nil {
+		steps = p.afterwards(r)
+	}
+	var next string
+	if len(steps) > 0 {
+		next, steps = steps[0], steps[1:]
+	}
+	if r.Run != nil { // its verdict leads it
 		p.gap()
-	} else if r.Error == "" {
+		p.field("Next", next)
+		p.field("Or", strings.Join(steps, "\n"))
+		p.whereThingsAre(r)
+		return
+	}
+	if r.Log != "" || len(r.Files)+len(steps) > 0 {
+		p.begun = p.begun || r.Log != "" // a job has printed its progress
+		p.gap()
+	}
+	if r.Env != nil && r.Verdict != report.Fail && r.Log != "" {
+		p.field("Activate", r.Env.Activate)
+	}
+	p.whereThingsAre(r)
+	p.field("Also try", strings.Join(steps, "\n"))
+	if !isPlainRefusal(r) {
 		p.gap()
 		p.line("%s %s", p.verdict(r), r.Summary)
-	} else if len(r.Findings) == 0 || r.Summary != r.Findings[0].Title {
-		p.line("%s", r.Summary)
 	}
-	if r.Env != nil && r.Verdict != report.Fail && r.Log != "" && r.Run == nil {
-		p.field("Use it", r.Env.Activate)
-	}
-	for _, action := range r.Next {
-		p.field("Next", action.Command)
-	}
+	p.field("Next", next)
+}
+
+// isPlainRefusal is true where no work began, and the finding has just said all that a verdict would.
+func isPlainRefusal(r *report.Report) bool {
+	return r.Error != "" && r.Log == "" && len(r.Findings) > 0 && r.Summary == r.Findings[0].Title
+}
+
+func (p *printer) whereThingsAre(r *report.Report) {
 	for _, file := range r.Files {
 		p.field("Wrote", file)
 	}
@@ -195,7 +221,7 @@ func (p *printer) history(events []report.Event) {
 	for _, event := range events {
 		kept := ""
 		if event.CanReturn {
-			kept = fmt.Sprintf("  (kept: undo --to %d)", event.Number)
+			kept = fmt.Sprintf("  (to go back: undo --to %d)", event.Number)
 		}
 		p.line("%2d  %s  %s%s", event.Number, event.Time.Local().Format(time.DateTime), p.paint(bold, event.Summary), kept)
 		for _, line := range report.DescribeMoves(event.Moves) {
@@ -243,6 +269,9 @@ func (p *printer) checks(checks []report.Check) {
 	}
 	for _, check := range checks {
 		p.line("%s %s: %s", p.paint(colours[string(check.Status)], fmt.Sprintf("%-8s", check.Status)), check.Heading(), check.Detail)
+		if !p.details {
+			check = check.OnlyWrong()
+		}
 		for _, line := range check.ErrorTable() {
 			p.line("           %s", line)
 		}

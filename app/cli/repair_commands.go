@@ -33,7 +33,7 @@ func (a *app) undoCommand() *cobra.Command {
 		Example: "  metalready undo    a second undo takes this one back\n  metalready undo --to 3    as it was after entry 3 of `metalready history`",
 	}
 	envFlag(command, &env)
-	command.Flags().IntVar(&entry, "to", 0, "go back to the state after entry `N` of the history")
+	command.Flags().IntVar(&entry, "to", 0, "go back to how it was after entry `N` of the history")
 	return a.changing(command, func(ctx context.Context, _ []string) (*engine.Change, error) {
 		if command.Flags().Changed("to") {
 			return a.engine.PlanUndoTo(ctx, env, entry)
@@ -45,10 +45,10 @@ func (a *app) undoCommand() *cobra.Command {
 func (a *app) cleanCommand() *cobra.Command {
 	var options engine.CleanOptions
 	command := &cobra.Command{
-		Use: "clean", Short: "Show what old states, downloads and ended runs cost in disk, and free it", Args: cobra.NoArgs,
+		Use: "clean", Short: "Free the disk space of downloads, ended runs and the copies kept for undo", Args: cobra.NoArgs,
 		Example: "  metalready clean --dry-run\n  metalready clean --states",
 	}
-	command.Flags().BoolVar(&options.States, "states", false, "only the states kept for undo")
+	command.Flags().BoolVar(&options.States, "states", false, "only the earlier copies (states) kept for undo")
 	command.Flags().BoolVar(&options.Downloads, "downloads", false, "only the downloads")
 	command.Flags().BoolVar(&options.Runs, "runs", false, "only the output and reports of runs that have ended")
 	return a.changing(command, func(ctx context.Context, _ []string) (*engine.Change, error) { return a.engine.PlanClean(ctx, options) })

@@ -100,11 +100,11 @@ func (a *app) setupCommand() *cobra.Command {
 		Use: "setup", Short: "Install a framework at tested versions, then check it", Args: cobra.NoArgs,
 		Example: "  metalready setup\n  metalready setup --project ~/course\n  metalready setup --stack tensorflow-cpu --name coursework --yes",
 	}
-	command.Flags().StringVar(&options.Stack, "stack", "", "a framework, or an `ID` that 'metalready stacks' lists")
+	command.Flags().StringVar(&options.Stack, "stack", "", "a framework, or the `ID` of a tested set of packages (a stack) from 'metalready stacks'")
 	command.Flags().StringVar(&options.Name, "name", "", "the environment's `NAME` (default: the ID of what is installed, or the project's name)")
 	command.Flags().BoolVar(&options.NoCheck, "no-check", false, "install only")
 	command.Flags().StringArrayVar(&project, "project", nil, "build it for the folder, dependency file, notebook, script, zip or git address at `PATH`; repeat it for several files")
-	command.Flags().StringVar(&lock, "lock", "", "rebuild the environment that was exported as `FILE`")
+	command.Flags().StringVar(&lock, "lock", "", "rebuild an environment from the list of exact versions (its lock) that was exported as `FILE`")
 	command.Flags().StringVar(&pack, "pack", "", "install from the pack in `FILE`, with no network")
 	command.MarkFlagsMutuallyExclusive("project", "lock", "pack")
 	fromFlag(command, &options.From)
@@ -122,6 +122,7 @@ func (a *app) setupCommand() *cobra.Command {
 	return a.changing(command, func(ctx context.Context, _ []string) (*engine.Change, error) {
 		dryRun, _ := command.Flags().GetBool("dry-run")
 		options.DryRun = dryRun
+		a.afterwards = func(result *report.Report) []string { return stepsAfterSetup(result, project) }
 		if options.From != "" && !dryRun {
 			return nil, report.BadRequest("A recorded machine cannot be set up", "Add --dry-run to see its plan.")
 		}
@@ -159,7 +160,7 @@ func (a *app) checkCommand() *cobra.Command {
 		}),
 	}
 	envFlag(command, &options.Env)
-	command.Flags().BoolVar(&options.All, "all", false, "add the capability matrix: what this machine can and cannot train")
+	command.Flags().BoolVar(&options.All, "all", false, "also find out what this machine can and cannot train")
 	command.Flags().BoolVar(&options.Full, "full", false, "run Apple's whole sample: 5 epochs of CIFAR-100, a 169 MB download")
 	command.Flags().StringVar(&device, "device", "", "check on the `gpu|cpu` (default: the one that the environment is for)")
 	_ = command.RegisterFlagCompletionFunc("device", cobra.FixedCompletions([]string{"gpu", "cpu"}, cobra.ShellCompDirectiveNoFileComp))
@@ -170,7 +171,7 @@ func (a *app) guardCommand() *cobra.Command {
 	var env string
 	var noCheck bool
 	command := &cobra.Command{
-		Use: "guard on|off|update", Short: "Switch the correction of wrong results on the GPU, or install the newest",
+		Use: "guard on|off|update", Short: "Switch or update the guard, an add-on that corrects TensorFlow's wrong numbers on the GPU",
 		ValidArgs: []string{"on", "off", "update"}, Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 		Example: "  metalready guard off\n  METALREADY_GUARD=0 python train.py    for one run only",
 	}

@@ -158,7 +158,7 @@ func (e *Engine) undoBase(ctx context.Context, j *job.Job, base state.Base) erro
 	if err != nil {
 		return err
 	}
-	j.Sink(progress.Stage{ID: progress.StageRestore, Title: "Put the earlier state back"})
+	j.Sink(progress.Stage{ID: progress.StageRestore, Title: "Put it back as it was"})
 	last := len(base.Kept) - 1
 	intent := txn.Intent{Operation: undoOfBase, Target: base.Path, Restore: base.Kept[last], Carry: "envs", CarryToo: carried}
 	base.Kept = base.Kept[:last]

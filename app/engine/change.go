@@ -65,6 +65,22 @@ func (c *Change) hasWork() bool {
 	return slices.ContainsFunc(c.Steps, func(step Step) bool { return step.work != nil })
 }
 
+// RequireIdleFor refuses early a change that Apply would refuse, because its environment is in use.
+func (e *Engine) RequireIdleFor(ctx context.Context, change *Change) error {
+	env := change.Report.Env
+	altersFolder := slices.ContainsFunc(change.Stages(), func(id string) bool {
+		return id == progress.StageInstall || id == progress.StageRestore || id == progress.StageDelete
+	})
+	if env == nil || !altersFolder {
+		return nil
+	}
+	record, _ := e.State.Record(env.Name)
+	if record == nil || record.Path != env.Path {
+		return nil
+	}
+	return e.RequireIdle(ctx, record)
+}
+
 // Apply carries a change out. Its report is never nil: after an error it says what went wrong.
 // A nil sink stands for the context's.
 func (e *Engine) Apply(ctx context.Context, change *Change, sink progress.Sink) (*report.Report, error) {

@@ -41,7 +41,7 @@ func (e *Engine) PlanClean(ctx context.Context, options CleanOptions) (*Change, 
 			d.touched = append(d.touched, record.Path)
 		}
 		if d.addKeptBases(ctx, bases); len(d.words) > 0 {
-			d.warn("Without the old states, nothing can be undone.")
+			d.warn("Without the earlier copies, nothing can be undone.")
 		}
 	}
 	if options.Downloads && d.addDownloads(ctx, e) {
@@ -74,14 +74,23 @@ func (d *deletion) addKept(ctx context.Context, e *Engine, record *state.Record,
 		}
 		if earlier.Path != "" {
 			sealed, _ := e.State.Manifest(record.As(earlier)) // without it, all counts as the user's
-			add(fmt.Sprintf("%s as it was before the %s of %s", record.Name, earlier.Before, earlier.Time.Local().Format(time.DateTime)), earlier.Path, sealed)
+			add(nameOfKept(record, earlier), earlier.Path, sealed)
 		}
 	}
 	for _, path := range txn.KeptFrom(record.Path) {
 		if !d.has(path) {
-			add("an earlier state of "+record.Name, path, nil)
+			add("an earlier copy of "+record.Name, path, nil)
 		}
 	}
+}
+
+// nameOfKept goes by the change that made a state, since one undo can set several aside in the same second.
+func nameOfKept(record *state.Record, earlier state.Kept) string {
+	at := slices.IndexFunc(record.History, func(event report.Event) bool { return event.State == earlier.State.ID })
+	if at < 0 || earlier.State.ID == record.State.ID {
+		return fmt.Sprintf("%s as it was before the %s of %s", record.Name, earlier.Before.Noun(), earlier.Time.Local().Format(time.DateTime))
+	}
+	return fmt.Sprintf("%s as it was after entry %d of its history, “%s”", record.Name, at+1, record.History[at].Summary)
 }
 
 func (d *deletion) addKeptBases(ctx context.Context, bases *state.Bases) {

@@ -144,6 +144,6 @@ func tellOfDrift(result *report.Report, d *drift.Drift) {
 	}
 	if len(differences) > 0 {
 		result.Verdict = report.Warn
-		result.Findings = []report.Finding{report.Risky(report.LockDrift, "The environment has drifted from what was exported", report.Few(differences), fix)}
+		result.Findings = []report.Finding{report.Risky(report.LockDrift, "The environment differs from what was exported", report.Few(differences), fix)}
 	}
 }

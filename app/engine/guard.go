@@ -36,7 +36,7 @@ func (e *Engine) PlanGuardUpdate(ctx context.Context, env string, noCheck bool) 
 	goal.Lock, goal.Manifest.Guard, goal.Manifest.GuardEdition = seen.Sealed.Lock, true, guard.Edition
 	goal.Words = Words{
 		Title: "Update the guard of " + record.Name, Details: []string{guard.Step}, Check: unlessSkipped(noCheck, "Run the check"),
-		History: "Updated the guard", Done: "The guard is updated.",
+		History: "Updated the guard", Done: "The guard against wrong numbers is updated.",
 	}
 	if guard.Installed > 0 {
 		goal.Why = guard.News
@@ -45,7 +45,7 @@ func (e *Engine) PlanGuardUpdate(ctx context.Context, env string, noCheck bool) 
 }
 
 func errNoGuard(record *state.Record) error {
-	return report.BadRequest(record.Name+" has no guard", "A guard corrects a GPU plug-in that gives wrong results. If this environment has such a plug-in, `metalready guard update` adds it.")
+	return report.BadRequest(record.Name+" has no guard", "The guard is a small add-on that corrects a GPU plug-in that gives wrong results. If this environment has such a plug-in, `metalready guard update` adds it.")
 }
 
 // PlanGuard plans to switch an environment's guard.
@@ -59,7 +59,7 @@ func (e *Engine) PlanGuard(env string, on bool) (*Change, error) {
 	}
 	word, plan := "on", &report.Plan{}
 	if !on {
-		word, plan.Warnings = "off", []string{"Without the guard, models may train and predict wrongly with no error message. Run a check afterwards."}
+		word, plan.Warnings = "off", []string{"The guard corrects the GPU plug-in's wrong numbers. Without it, models may train and predict wrongly with no error message. Run a check afterwards."}
 	}
 	plan.Title = "Turn the guard of " + record.Name + " " + word
 	step := Step{Words: []string{"It applies to each Python that starts afterwards"}, work: func(_ context.Context, j *job.Job) error {

@@ -43,7 +43,7 @@ func (e *Engine) proposal(ctx context.Context, r *revision) (*Change, error) {
 	plan.Warnings = slices.Concat(plan.Warnings, e.buildWarnings(r), r.Base.warnings, r.byHandWarnings(), r.Warnings)
 	r.judge(result)
 	result.Notes = slices.Concat(r.Base.leftAlone, r.Notes)
-	change := propose(string(r.Kind)+" of "+r.Name, result, e.steps(r, plan), func(j *job.Job, err error) (*report.Report, error) {
+	change := propose(r.Kind.Noun()+" of "+r.Name, result, e.steps(r, plan), func(j *job.Job, err error) (*report.Report, error) {
 		return e.outcome(j, r, plan, err)
 	})
 	if r.Elsewhere || r.Base.temporary {
@@ -203,7 +203,7 @@ func (r *revision) byHandWarnings() (warnings []string) {
 		return nil
 	}
 	if edits := r.Seen.Drift.EditsOf(r.plan.Remove); len(edits) > 0 {
-		warnings = append(warnings, "Your changes to "+report.Few(edits)+" will remain only in the state kept for Undo. Make them again afterwards.")
+		warnings = append(warnings, "Your changes to "+report.Few(edits)+" will remain only in the copy kept for Undo. Make them again afterwards.")
 	}
 	after := &pyenv.Env{Python: r.plan.Lock.Version("python")}
 	for _, own := range r.Seen.Drift.Added {

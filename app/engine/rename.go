@@ -114,7 +114,7 @@ func (e *Engine) proposeRename(ctx context.Context, r *renaming) *Change {
 	plan.DownloadBytes = sources.MissingBytes(e.Store(), r.seen.Sealed.Lock.Conda)
 	plan.DiskBytes = plan.DownloadBytes + tree.Size(record.Path)
 	if len(record.Kept) > 0 {
-		r.leaving.warn("Its earlier states work only at the old path, so Undo cannot go back beyond the rename.")
+		r.leaving.warn("Its earlier copies work only at the old path, so Undo cannot go back beyond the rename.")
 	}
 	if len(r.move.Stuck) > 0 {
 		r.leaving.warn("These were built or installed with the old path in them, and may have to be installed again: %s.", report.Few(r.move.Stuck))

@@ -72,7 +72,7 @@ func (e *Engine) planRepairOf(ctx context.Context, record *state.Record, noCheck
 	case len(before) == 0:
 		return e.nothingToRepair(seen, noCheck), nil
 	case damaged && seen.Futile():
-		change := e.answer(record, report.Fail, "A repair of exactly this state was tried and did not help, so it is not offered again.", before...)
+		change := e.answer(record, report.Fail, "The same repair was already tried and did not help, so it is not offered again.", before...)
 		change.Report.Next = e.waysOut(record)
 		return change, nil
 	}
@@ -156,7 +156,7 @@ func (g *Goal) describeRepair() {
 		g.Details = append(g.Details, "Keep what you added: "+added)
 	}
 	for _, pkg := range g.Seen.Drift.Overlaid {
-		g.Warnings = append(g.Warnings, pkg.String()+" overwrites files that MetalReady installed, so it will remain only in the state kept for Undo.")
+		g.Warnings = append(g.Warnings, pkg.String()+" overwrites files that MetalReady installed, so it will remain only in the copy kept for Undo.")
 	}
 	for _, conflict := range g.Seen.Drift.Conflicts {
 		g.Warnings = append(g.Warnings, conflict+mayNotWork)

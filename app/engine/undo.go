@@ -45,18 +45,18 @@ func (e *Engine) PlanUndo(ctx context.Context, env string) (*Change, error) {
 	}
 	u := &undoing{route: record.UndoRoute()}
 	if u.route == nil {
-		return nil, report.NewProblem(report.NothingToUndo, "There is nothing to undo in "+record.Name, "no earlier state of it is kept",
+		return nil, report.NewProblem(report.NothingToUndo, "There is nothing to undo in "+record.Name, "no earlier copy of it is kept",
 			"Undo takes back a repair, a change of packages or an undo. To take back the setup, remove the environment.")
 	}
 	kept, last := u.route[0], record.History[len(record.History)-1]
 	u.plan = &report.Plan{
-		Title: fmt.Sprintf("Undo the last %s in %s", kept.Before, record.Name),
+		Title: fmt.Sprintf("Undo the last %s in %s", kept.Before.Noun(), record.Name),
 		Why:   fmt.Sprintf("It takes back the change of %s: %s.", kept.Time.Local().Format(time.DateTime), last.Summary),
 	}
 	if kept.Partial { // they start from what was really there, which may not be what was locked
 		u.plan.Moves = lists.Map(last.Moves, report.Move.Reversed)
 	}
-	u.history, u.done = "Took back the "+string(kept.Before), fmt.Sprintf("%s is as it was before the %s.", record.Name, kept.Before)
+	u.history, u.done = "Took back the "+kept.Before.Noun(), fmt.Sprintf("%s is as it was before the %s.", record.Name, kept.Before.Noun())
 	u.again = fmt.Sprintf("`metalready undo --to %d`", len(record.History)-1)
 	return e.proposeUndo(ctx, record, u)
 }
@@ -96,7 +96,7 @@ func (u *undoing) movesTo(at int) []report.Move {
 }
 
 func keptStateDamaged(evidence string) error {
-	return report.NewProblem(report.KeptStateDamaged, "The state kept for Undo has changed since it was set aside", evidence,
+	return report.NewProblem(report.KeptStateDamaged, "The copy kept for Undo has changed since it was set aside", evidence,
 		"Nothing was changed. Take any files of yours from that folder, then free it with `metalready clean`.")
 }
 
@@ -130,7 +130,7 @@ func (e *Engine) checkRoute(ctx context.Context, u *undoing) error {
 		u.warn("Installed by hand, and set aside with it: " + report.Few(byHand) + ". A second Undo brings that back.")
 	}
 	if damage != "" {
-		u.warn("That state was not healthy: " + damage + ".")
+		u.warn("It was not healthy then: " + damage + ".")
 	}
 	return nil
 }
@@ -176,14 +176,14 @@ func (e *Engine) undo(ctx context.Context, j *job.Job, u *undoing) (*report.Repo
 		return nil, errPlanStale
 	}
 	restart := restartAdvice(ctx, record.Path)
-	j.Sink(progress.Stage{ID: progress.StageRestore, Title: "Put the earlier state back"})
+	j.Sink(progress.Stage{ID: progress.StageRestore, Title: "Put it back as it was"})
 	if err := e.restore(ctx, j, u, 0, u.now); err != nil {
 		return nil, err
 	}
 	for at := 1; at < len(u.route); at++ {
 		if err := e.restoreNext(ctx, j, u, at); err != nil {
 			result := job.Failure(err)
-			result.Summary = record.Name + " went only part of the way back, and is in a whole earlier state. " + u.again + " goes the rest."
+			result.Summary = record.Name + " went only part of the way back, and is whole, as it was after an earlier change. " + u.again + " goes the rest."
 			return result, err
 		}
 	}

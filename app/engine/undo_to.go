@@ -44,10 +44,10 @@ func stateIsGone(record *state.Record, entry int) error {
 			possible = append(possible, strconv.Itoa(event.Number))
 		}
 	}
-	fix := "No earlier state is kept. To get those versions again, add them by name."
+	fix := "No earlier copy is kept. To get those versions again, add them by name."
 	if possible != nil {
 		fix = "These entries can still be gone back to: " + report.Few(possible) + "."
 	}
-	return report.NewProblem(report.NothingToUndo, fmt.Sprintf("The state of %s after entry %d is no longer kept", record.Name, entry),
-		"cleaning up and renaming free the kept states, and a folder that was lost takes the earlier ones with it", fix)
+	return report.NewProblem(report.NothingToUndo, fmt.Sprintf("%s as it was after entry %d is no longer kept", record.Name, entry),
+		"cleaning up and renaming free the copies kept for Undo, and a folder that was lost takes the earlier ones with it", fix)
 }

@@ -61,7 +61,7 @@ func (e *Engine) PlanUpgrade(ctx context.Context, options UpgradeOptions) (*Chan
 	what := cmp.Or(strings.Join(options.Names, ", "), "your packages")
 	goal.Unchanged = "Nothing to upgrade: that is the newest that fits."
 	if notes := goal.notesOnOwnPins(); notes != nil {
-		goal.Notes, goal.Unchanged = append(goal.Notes, notes...), "Nothing to upgrade: that is the newest that the pins allow."
+		goal.Notes, goal.Unchanged = append(goal.Notes, notes...), "Nothing to upgrade: that is the newest that fits the framework's tested versions."
 	}
 	if options.Pins {
 		if err := e.movePins(goal); err != nil {

@@ -67,9 +67,9 @@ func (goal *Goal) blameOwnPins(heldBack []report.Finding) []report.Finding {
 
 func (goal *Goal) wordPin(pin spec.Request) string {
 	if goal.Edit.Spec.Project.AsksFor(pin) {
-		return "the project's pin " + pin.String()
+		return "the project's request for " + pin.String()
 	}
-	return "your own pin " + pin.String()
+	return "your own request for " + pin.String()
 }
 
 func (goal *Goal) howToLift(pin spec.Request, toUpgrade ...string) string {

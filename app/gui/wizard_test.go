@@ -192,7 +192,7 @@ func TestAFailOnTheGPULeadsToTheCPU(t *testing.T) {
 
 func TestAChangeThatHasNoPlanShowsItsAnswer(t *testing.T) {
 	d := newDriver(t, nil)
-	refusal := &engine.Change{Report: report.New(report.Fail, "A repair of exactly this state was tried")}
+	refusal := &engine.Change{Report: report.New(report.Fail, "The same repair was already tried")}
 	d.drive(flow{guided: true}, giving(refusal))
-	d.see("Fail\nA repair of exactly this state")
+	d.see("Fail\nThe same repair")
 }

@@ -31,7 +31,7 @@ func (c checker) tryFullCure(ctx context.Context, t *trial, archive string, narr
 	if err != nil || len(cured) == 0 || len(broken) > 0 {
 		return narrow, err
 	}
-	note := fmt.Sprintf("The guard's narrow cure was not enough here (%s). From now on it turns off all of %s's graph optimizer, which costs about 10%% of speed.",
+	note := fmt.Sprintf("The guard corrects the GPU's wrong numbers, and its narrow cure was not enough here (%s). From now on it turns off all of %s's graph optimizer, which costs about 10%% of speed.",
 		strings.Join(cured, "; "), subject.Framework.Title)
 	t.Subject, t.fullCure, t.notes = subject, true, []string{note}
 	return full, nil

@@ -64,11 +64,11 @@ func (g GuardState) advise(findings []report.Finding) {
 			}
 			finding.Fix = "Repair builds an environment beside this one that corrects this. " + byHand
 		case g.Installed > 0 && !g.on:
-			finding.Fix = "The guard is off. Turn it on with `metalready guard on`, unset METALREADY_GUARD, and check again."
+			finding.Fix = "The guard, which corrects this, is off. Turn it on with `metalready guard on`, unset METALREADY_GUARD, and check again."
 		case g.Outdated:
-			finding.Fix = "Update the guard with `metalready guard update`, which checks again."
+			finding.Fix = "Update the guard, which corrects such faults, with `metalready guard update`, which checks again."
 		case g.on:
-			finding.Fix = "It is wrong even with the guard. " + finding.Fix
+			finding.Fix = "It is wrong even with the guard, which corrects the known faults. " + finding.Fix
 		}
 	}
 }

@@ -130,7 +130,7 @@ func (r running) run(ctx context.Context, k *keeper) (*report.Report, error) {
 	}
 	k.wasStopped = stoppable.Err() != nil || seen.WasInterrupted()
 	result := r.account(lasting, seen, k.wasStopped)
-	result.Run.ID, result.Run.Wrote = k.entry.ID, r.filesWrittenSince(k.entry.Started)
+	result.Run.ID, result.Run.Wrote = k.entry.ID, r.filesWrittenSince(k.entry.Started, copy)
 	if plainfile.Present(copy) {
 		result.Files = []string{copy}
 	}

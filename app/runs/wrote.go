@@ -18,8 +18,13 @@ const (
 	largeFolder     = 2000
 )
 
-// filesWrittenSince lists the project's files that have changed while the run went on.
-func (r running) filesWrittenSince(started time.Time) []string {
+// notThePrograms are written by Finder and by the shell around MetalReady.
+var notThePrograms = []string{".DS_Store", "nohup.out"}
+
+// filesWrittenSince lists the project's files that have changed while the run went on,
+// but for a notebook's copy, which the report names apart.
+func (r running) filesWrittenSince(started time.Time, notebookCopy string) []string {
+	copyInfo, _ := os.Stat(notebookCopy)
 	root := r.projectFolder()
 	// A walk of the home folder would have macOS ask for Documents, Photos and the rest.
 	goesDeep := !plainfile.Within(root, r.UserHome)
@@ -36,13 +41,18 @@ func (r running) filesWrittenSince(started time.Time) []string {
 			switch {
 			case entry.IsDir() && goesDeep && r.isProjectsOwn(path):
 				folders = append(folders, path)
-			case entry.Type().IsRegular() && entry.Name() != ".DS_Store" && isChangedSince(path, started):
+			case entry.Type().IsRegular() && !slices.Contains(notThePrograms, entry.Name()) && isChangedSince(path, started) && !isSameFile(entry, copyInfo):
 				written = append(written, path)
 			}
 		}
 	}
 	slices.Sort(written)
 	return written[:min(len(written), mostFilesListed)]
+}
+
+func isSameFile(entry os.DirEntry, other os.FileInfo) bool {
+	info, err := entry.Info()
+	return err == nil && os.SameFile(info, other)
 }
 
 func isChangedSince(path string, moment time.Time) bool {

@@ -6,7 +6,7 @@ import (
 	"metalready/probes/model/report"
 )
 
-// Kind is a kind of change. Records store it, and sentences use it as a noun.
+// Kind is a kind of change. Records store it.
 type Kind string
 
 // Kinds.
@@ -24,6 +24,14 @@ const (
 	Rename      Kind = "rename"
 	Unknown     Kind = "change" // its record was lost
 )
+
+// Noun is what a sentence calls it.
+func (k Kind) Noun() string {
+	if k == PinsUpgrade {
+		return "upgrade of the framework"
+	}
+	return string(k)
+}
 
 // VoidsCheck reports whether the last check says nothing after such a change. After the
 // others it only goes out of date.

@@ -143,9 +143,9 @@ func Parse(data []byte) (*Env, error) {
 	case env.Format > lockfile.Format && env.Conda != nil:
 		return nil, stored.ErrNewer
 	case err != nil:
-		return nil, errors.New("it is not the JSON of a lock: " + err.Error())
+		return nil, errors.New("it is not the JSON of a list of packages: " + err.Error())
 	case env.Format != lockfile.Format:
-		return nil, errors.New("it is not a lock of MetalReady's")
+		return nil, errors.New("it is not a list of packages that MetalReady exported")
 	}
 	return &env, env.validate()
 }

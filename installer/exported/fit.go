@@ -59,7 +59,7 @@ func (e *Env) fitFiles(stacks stack.Catalogue, m machine.Machine) (choices []sta
 	}
 	main := stacks.Get(e.Stack)
 	if main == nil {
-		return nil, "This MetalReady has no stack named " + e.Stack + "."
+		return nil, "This MetalReady has no tested set named " + e.Stack + "."
 	}
 	if variant, reason := main.Fit(m); variant == nil {
 		return nil, reason

@@ -41,7 +41,7 @@ func (e *Env) validate() error {
 	case len(e.Conda)+len(e.Wheels) > maxPackages || len(e.Added) > maxPackages:
 		return fmt.Errorf("it has more than %d packages", maxPackages)
 	case !word.MatchString(e.Stack) || slices.ContainsFunc(e.Also, notAWord):
-		return errors.New("the name of its stack or of a framework is malformed")
+		return errors.New("the name of its tested set or of a framework is malformed")
 	case machine.OfPlatform(e.Platform).OS == "":
 		return fmt.Errorf("it is for the unknown platform %q", e.Platform)
 	case !systemVersion.MatchString(e.MinOS) || !systemVersion.MatchString(e.MinGlibc):
@@ -85,28 +85,28 @@ func (e *Env) isAsNamed(file lockfile.File) bool {
 
 func (e *Env) validateSpec() error {
 	if len(e.Spec.Requests())+len(e.Spec.Protected)+len(e.Spec.Sources) > 2*maxPackages {
-		return errors.New("its spec is too long")
+		return errors.New("it asks for too much")
 	}
 	for i, request := range e.Spec.Requests() {
 		if !e.isSound(request) || request.Direct && i >= len(e.Spec.Asked) {
-			return fmt.Errorf("its spec has the malformed request %q", request)
+			return fmt.Errorf("it has the malformed request %q", request)
 		}
 	}
 	for _, limit := range e.Spec.Protected {
 		if notAWord(limit.Name) || !specifier.MatchString(limit.Specifier) {
-			return fmt.Errorf("its spec has the malformed limit %q", limit)
+			return fmt.Errorf("it has the malformed limit %q", limit)
 		}
 	}
 	for i, source := range e.Spec.Sources {
 		uncut := strings.ReplaceAll(source.Address, address.Cut, "x")
 		isIndex := isAddress(uncut) && strings.HasPrefix(uncut, "http") || source.Address == privateFolder
 		if !isIndex || slices.ContainsFunc(slices.Concat(source.Assigned, source.Except, source.Supplied), notAWord) {
-			return fmt.Errorf("its spec has the malformed index %q", source.Address)
+			return fmt.Errorf("it has the malformed index %q", source.Address)
 		}
 		e.Spec.Sources[i].Name = "" // it would have this user's login for an index of that name sent there
 	}
 	if _, others := sharedVariables(e.Spec.Variables); others != nil {
-		return fmt.Errorf("its spec sets the variable %q", others[0])
+		return fmt.Errorf("it sets the variable %q", others[0])
 	}
 	return nil
 }

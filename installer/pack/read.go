@@ -103,7 +103,7 @@ func (p *Pack) take(header *tar.Header, start int64, content io.Reader) error {
 		return errCutShort
 	}
 	if fmt.Sprintf("%x", sha256.Sum256(lock)) != name[1] {
-		return errors.New("its lock was altered, or is too large")
+		return errors.New("its list of packages was altered, or is too large")
 	}
 	p.Env, err = exported.Parse(lock)
 	return err

@@ -144,7 +144,7 @@ func requireNoOverwrite(wanted *spec.Spec, kept, installed []pyenv.Package) erro
 		return !protected && !slices.ContainsFunc(wanted.Stack, func(r spec.Request) bool { return r.Name == pkg.Name })
 	})
 	if pkg, path := drift.Overwrites(installed, stack); path != "" {
-		return report.NewProblem(report.WouldMoveAPin, pkg.String()+" would overwrite files of the stack, so nothing was changed", path, "Use another environment for it.")
+		return report.NewProblem(report.WouldMoveAPin, pkg.String()+" would overwrite files of the framework or its packages, so nothing was changed", path, "Use another environment for it.")
 	}
 	return nil
 }

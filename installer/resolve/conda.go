@@ -61,7 +61,7 @@ func (s *solver) solveConda(ctx context.Context, specs []string, update bool) er
 	for _, record := range records {
 		if wheel := s.wheel(known.DistributionName(record.Name)); wheel != nil && !s.hasConda(spec.Named(pyenv.Conda, record.Name)) && pythonBuild.MatchString(record.Build) {
 			if limit, _ := s.Spec.Limit(wheel.Name); limit.Exact() {
-				return conda.Unsolvable("it would put conda's " + record.Name + " in the place of the stack's")
+				return conda.Unsolvable("it would put conda's " + record.Name + " in the place of the framework's own")
 			}
 			if wheel.Version != record.Version {
 				same.Pins = append(slices.Clone(same.Pins), record.Name+"=="+wheel.Version)

@@ -94,8 +94,8 @@ func (c Conflict) Finding() report.Finding {
 	case Unbuilt:
 		id, title, fix = report.BuildFailed, "It could not be fetched and built", "The log has the whole output."
 	case Protected:
-		id, title = report.WouldMoveAPin, c.Request+" would move the pin "+c.Culprit
-		fix = "The stack's proof rests on that pin. Ask for a version that suits it, or move the framework first with `metalready add NAME==VERSION`."
+		id, title = report.WouldMoveAPin, c.Request+" does not fit the framework's "+c.Culprit
+		fix = "The framework was tested within that limit. Ask for a version that suits it, or move the framework first with `metalready add NAME==VERSION`."
 	}
 	finding := report.Broken(id, title, strings.Join(c.Facts, "; "), strings.TrimSpace(fix+" "+known.PortsOf(c.Name)))
 	finding.Cures = cures
@@ -172,7 +172,7 @@ func (s *solver) classify(request spec.Request, failure wheels.NoSolution) Confl
 		conflict.Kind, conflict.Facts = NoVersion, []string{"its versions are " + report.Few(versions)}
 		conflict.Facts = append(conflict.Facts, s.Sources.Notes()...)
 	case protected:
-		conflict.Kind, conflict.Culprit, conflict.Facts = Protected, limit.String(), []string{"the stack holds " + limit.String()}
+		conflict.Kind, conflict.Culprit, conflict.Facts = Protected, limit.String(), []string{"the environment is held to " + limit.String()}
 	case !request.Direct && !slices.ContainsFunc(admitted, s.runsOnThisPython):
 		conflict.Kind, conflict.Culprit = Protected, "python=="+s.Previous.Version("python")
 		conflict.Facts = []string{fmt.Sprintf("%s %s needs Python %s", request.Name, admitted[0].Version, admitted[0].RequiresPython)}
@@ -254,7 +254,7 @@ func (s *solver) factsIn(failure wheels.NoSolution) (facts []string) {
 	}
 	for _, limit := range s.Spec.Protected {
 		if slices.Contains(words, limit.Name) {
-			facts = append(facts, "the stack holds "+limit.String())
+			facts = append(facts, "the environment is held to "+limit.String())
 		}
 	}
 	if len(facts) == 0 {
@@ -270,7 +270,7 @@ func (s *solver) condaConflict(line string, reason conda.Unsolvable) Conflict {
 	request, _ := spec.ParseConda(line)
 	conflict := Conflict{Kind: Incompatible, Name: request.Name, Conda: true, Request: line, Facts: []string{"conda says: " + strings.Join(strings.Fields(string(reason)), " ")}}
 	if limit, protected := s.Spec.Limit(request.Name); protected {
-		conflict.Kind, conflict.Culprit, conflict.Facts = Protected, limit.String(), []string{"the stack holds " + limit.String()}
+		conflict.Kind, conflict.Culprit, conflict.Facts = Protected, limit.String(), []string{"the environment is held to " + limit.String()}
 	} else if unknownToConda.MatchString(string(reason)) {
 		conflict.Kind, conflict.Culprit, conflict.Facts = Unknown, line, append([]string{"conda-forge has none for this machine"}, s.Sources.Notes()...)
 	}

@@ -107,7 +107,7 @@ func (s *solver) findNewest() (wanted []newest, err error) {
 		}
 		n := newest{name: request.Name, version: releases[at].Version}
 		if !s.runsOnThisPython(releases[at]) {
-			n.obstacle = fmt.Sprintf("it needs Python %s, and the stack has %s", releases[at].RequiresPython, s.Previous.Version("python"))
+			n.obstacle = fmt.Sprintf("it needs Python %s, and the environment has %s", releases[at].RequiresPython, s.Previous.Version("python"))
 		}
 		wanted = append(wanted, n)
 	}
@@ -182,7 +182,7 @@ func (s *solver) solveAnyhow(ctx context.Context, lines []string) ([]lockfile.Fi
 
 func heldBack(n newest, version string) report.Finding {
 	finding := report.Risky(report.PackageHeldBack, fmt.Sprintf("%s is %s, not the newest, %s", n.name, version, n.version), n.obstacle,
-		"Nothing, if that version does what you need. Otherwise use an environment with another stack for it.")
+		"Nothing, if that version does what you need. Otherwise use an environment with another framework or Python for it.")
 	finding.Kind = report.Limitation
 	return finding
 }

@@ -83,13 +83,13 @@ func (c Catalogue) Choose(wanted string, m machine.Machine) (Choice, error) {
 		}
 	}
 	if reason == "" {
-		return Choice{}, report.BadRequest(fmt.Sprintf("There is no stack named %q", wanted), "Choose one of "+strings.Join(ids, ", ")+".")
+		return Choice{}, report.BadRequest(fmt.Sprintf("There is no framework or tested set named %q", wanted), "Choose one of "+strings.Join(ids, ", ")+".")
 	}
 	// The last reason is that of the least demanding stack.
-	fix := "Nothing was downloaded. No other stack suits it either."
+	fix := "Nothing was downloaded. No other tested set of packages suits it either."
 	for _, other := range slices.Backward(c.Survey(m)) {
 		if other.Default {
-			fix = fmt.Sprintf("Nothing was downloaded. The stack %s does suit it.", other.ID)
+			fix = fmt.Sprintf("Nothing was downloaded. The tested set %s does suit it.", other.ID)
 		}
 	}
 	problem := report.NewProblem(report.MachineUnsupported, fmt.Sprintf("%s does not suit this %s", wanted, m.Noun()), reason, fix)

@@ -152,7 +152,7 @@ func Describe(ctx context.Context, name string, err error) error {
 	case is[*report.Problem](err), is[*fs.PathError](err) && !errors.Is(err, fs.ErrNotExist):
 		return err
 	case is[*hashError](err):
-		return report.NewProblem(report.DownloadCorrupt, "A download is not the file that was pinned, so it was thrown away", evidence,
+		return report.NewProblem(report.DownloadCorrupt, "A download is not the file that was expected, so it was thrown away", evidence,
 			"Try again. If it repeats, a proxy, a mirror or a Wi-Fi sign-in page is changing the file."+kept)
 	case is[*tls.CertificateVerificationError](err):
 		return report.NewProblem(report.TLSInterception, "The server's certificate is not trusted", evidence,

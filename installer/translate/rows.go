@@ -93,7 +93,7 @@ func (r *row) read(in Input, target sources.Target) {
 	case project.Channel:
 		r.readChannel()
 	case project.Option:
-		if r.settle(report.Dropped, "It tells pip how to work, and the lock makes that needless."); include.MatchString(r.Text) {
+		if r.settle(report.Dropped, "It tells pip how to work, and MetalReady's list of exact versions makes that needless."); include.MatchString(r.Text) {
 			r.settle(report.Kept, "The lines of that file are read too.")
 		} else if r.Search.Replaces && len(spec.InUse(in.Sources)) > 0 {
 			r.settle(report.Kept, "Its packages come only from the places that it names.")

@@ -69,7 +69,7 @@ func (m Manager) setJournalAside() (string, error) {
 	if err := os.Rename(m.Journal, aside); err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("The journal of an interrupted change could not be read, and is now %s. Nothing was deleted. "+
+	return fmt.Sprintf("The notes of an interrupted change could not be read, and are now in %s. Nothing was deleted. "+
 		"Run `metalready doctor --deep` on the environment that was being changed.", aside), nil
 }
 

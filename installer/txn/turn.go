@@ -77,7 +77,7 @@ func waitForLock(ctx context.Context, file *os.File, how int) error {
 		named := json.Unmarshal(data, &who) == nil && who.PID > 0
 		// A killed holder looks alive until its parent reaps it, hence the short grace.
 		if waited := time.Since(started); waited > 30*time.Second || waited > time.Second && named && unix.Kill(who.PID, 0) == nil {
-			evidence := "its lock is " + file.Name()
+			evidence := "it holds the file " + file.Name()
 			if named {
 				evidence = fmt.Sprintf("process %d has been running the %s since %s", who.PID, who.Operation, who.Since.Format(time.TimeOnly))
 			}

@@ -172,7 +172,7 @@ func (m Manager) prepare(intent Intent) (*Txn, error) {
 	case present(m.Journal):
 		return nil, errors.New("an earlier change has not been recovered")
 	case intent.Restore != "" && !present(intent.Restore):
-		return nil, fmt.Errorf("the kept state %s is gone", intent.Restore)
+		return nil, fmt.Errorf("the copy kept for Undo, %s, is gone", intent.Restore)
 	}
 	return &Txn{Header: stored.Current(), Intent: intent, ID: strings.ToLower(rand.Text()[:10]), manager: m}, nil
 }

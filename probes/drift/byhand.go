@@ -83,5 +83,5 @@ func standInsOf(moves []Move) (packages []pyenv.Package) {
 
 // DescribeByHand words the harmless moves.
 func (d *Drift) DescribeByHand() string {
-	return "Changed by hand, and no fault: " + report.Few(lists.Map(d.ByHand, Move.String)) + ". `metalready keep` takes that into the lock."
+	return "Changed by hand, and no fault: " + report.Few(lists.Map(d.ByHand, Move.String)) + ". `metalready keep` takes that into the environment's list of packages."
 }

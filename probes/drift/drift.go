@@ -134,7 +134,7 @@ func (d *Drift) sortOut(env *pyenv.Env, sealed []pyenv.Package) map[string]pyenv
 		default:
 			d.Added = append(d.Added, pkg)
 			if differing != "" {
-				d.Conflicts = append(d.Conflicts, pkg.String()+" has its own "+differing+", which belongs to a pinned package")
+				d.Conflicts = append(d.Conflicts, pkg.String()+" has its own "+differing+", which belongs to a package that MetalReady installed")
 			}
 		}
 	}

@@ -16,7 +16,7 @@ const repair = "Repair the environment."
 // Findings words the drift, root cause first.
 func (d *Drift) Findings() []report.Finding {
 	if d.Gone {
-		return []report.Finding{report.Broken(report.EnvironmentMissing, "The environment's folder is gone", "its lock is still on record", repair)}
+		return []report.Finding{report.Broken(report.EnvironmentMissing, "The environment's folder is gone", "its list of packages is still on record", repair)}
 	}
 	var findings []report.Finding
 	add := func(id, title string, evidence []string) {
@@ -24,19 +24,19 @@ func (d *Drift) Findings() []report.Finding {
 			findings = append(findings, report.Broken(id, title, report.Few(evidence), repair))
 		}
 	}
-	add(report.DistributionsOverlap, "A package was installed over a pinned one", lists.Map(d.Overlaid, pyenv.Package.String))
-	add(report.LockDrift, "Packages have moved off their pins", lists.Map(d.Moved, Move.String))
+	add(report.DistributionsOverlap, "A package was installed over one of MetalReady's", lists.Map(d.Overlaid, pyenv.Package.String))
+	add(report.LockDrift, "Packages are no longer at the versions that were installed", lists.Map(d.Moved, Move.String))
 	add(report.MetadataCorrupt, "Package records are damaged", lists.Map(d.Corrupt, pyenv.Unreadable.String))
 	if len(d.Overlaid) == 0 { // else they are its symptom
 		findings = append(findings, DamageFindings(d.Damage, repair)...)
 	}
 	if len(d.Conflicts) > 0 {
-		findings = append(findings, report.Risky(report.AdditionConflicts, "Something that you added disagrees with the pins", report.Few(d.Conflicts),
-			"Install a version of it that suits the pins, or remove it with `metalready uninstall`."))
+		findings = append(findings, report.Risky(report.AdditionConflicts, "Something that you added disagrees with the installed versions", report.Few(d.Conflicts),
+			"Install a version of it that suits them, or remove it with `metalready uninstall`."))
 	}
 	if lost := d.EditsOf(slices.Concat(d.Unsound, d.Usurpers)); len(lost) > 0 {
 		return append(findings, report.Risky(report.FilesEdited, "A repair will replace certificates or settings that were edited", report.Few(lost),
-			"Their package has to be installed again. Make the edit again afterwards; until `metalready clean`, the state kept for Undo has your version."))
+			"Their package has to be installed again. Make the edit again afterwards; until `metalready clean`, the copy kept for Undo has your version."))
 	}
 	return append(findings, EditFindings(d.Edits, "Nothing. Repair leaves them as they are; to have an original back, delete the file first.")...)
 }
@@ -110,7 +110,7 @@ func (d *Drift) faults() []string {
 	}
 	return slices.Concat(
 		lists.Map(d.Moved, Move.String),
-		lists.Map(d.Overlaid, func(p pyenv.Package) string { return "installed over pinned files: " + p.String() }),
+		lists.Map(d.Overlaid, func(p pyenv.Package) string { return "installed over MetalReady's files: " + p.String() }),
 		lists.Map(d.Corrupt, func(u pyenv.Unreadable) string { return "unreadable: " + u.Path }),
 		lists.Map(d.Damage, describeDamage),
 	)

@@ -69,7 +69,7 @@ func (o *outcome) record(line []byte) {
 	case "device":
 		o.device, o.deviceEvidence = e.Device, e.Text
 	case "imported":
-		o.imported, o.doing = true, "preparing the workload"
+		o.imported, o.doing = true, "preparing the check"
 	case "step":
 		o.recordStep(e)
 	case "weights":
@@ -154,7 +154,7 @@ func (o *outcome) breakdown() *report.Finding {
 	case errors.Is(o.failure, errHung) || failed && failure.TimedOut > 0:
 		finding = report.Broken(report.PythonHung, "Python hung while "+o.doing,
 			fmt.Sprintf("It made no progress for %s, and was stopped.", patience()),
-			"Close programs that use much memory and check again. If it repeats, try another stack.")
+			"Close programs that use much memory and check again. If it repeats, try another framework, or another version of it.")
 	case failed && failure.StartError != "":
 		finding = report.Broken(report.PythonMissing, "Python could not start", failure.StartError, again)
 	case failed && failure.Signal != 0:

@@ -31,7 +31,6 @@ check_passes() {
 faults_are_tried() {
 	needs_gpu
 	needs_pytorch
-	# The last check's results are in the bundle, and its detail in the transcript.
 	local tally
 	tally=$(grep -oE 'Documented faults: [1-9][0-9]* tried, [0-9]+ found' "$transcript") || fail "the check tried none"
 	say "$tally"

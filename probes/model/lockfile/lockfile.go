@@ -117,10 +117,10 @@ var (
 // Validate makes sure that every field is safe to use in a path and on a command line.
 func (l *Lock) Validate() error {
 	if l.Version("python") == "" {
-		return fmt.Errorf("the lock of %q has no Python", l.Stack)
+		return fmt.Errorf("the list of packages for %q has no Python", l.Stack)
 	}
 	if len(l.Wheels) > 0 && l.UV == nil {
-		return fmt.Errorf("the lock of %q has wheels, but no uv to install them", l.Stack)
+		return fmt.Errorf("the list of packages for %q has wheels, but no uv to install them", l.Stack)
 	}
 	seen := map[[2]string]bool{}
 	for i, file := range l.Files() {
@@ -132,11 +132,11 @@ func (l *Lock) Validate() error {
 		malformed := slices.ContainsFunc(words, func(word string) bool { return !plainName.MatchString(word) })
 		malformed = malformed || file.Source != "" && !sha256Hex.MatchString(file.Source)
 		if malformed || !isConda && file.Build+file.Subdir != "" || file.Size <= 0 || !sha256Hex.MatchString(file.SHA256) {
-			return fmt.Errorf("the lock of %q has a malformed entry for %q", l.Stack, file.Name)
+			return fmt.Errorf("the list of packages for %q has a malformed entry for %q", l.Stack, file.Name)
 		}
 		key := [2]string{file.Manager(), file.Name}
 		if seen[key] && i < len(l.Conda)+len(l.Wheels) {
-			return fmt.Errorf("the lock of %q has %q twice", l.Stack, file.Name)
+			return fmt.Errorf("the list of packages for %q has %q twice", l.Stack, file.Name)
 		}
 		seen[key] = true
 	}

@@ -79,7 +79,7 @@ func Read(file string) (*Manifest, error) {
 		return nil, err
 	}
 	if m.Lock == nil {
-		return nil, fmt.Errorf("%s holds no lock", file)
+		return nil, fmt.Errorf("%s holds no list of packages", file)
 	}
 	for _, pkg := range m.Packages {
 		if slices.ContainsFunc(pkg.Files, func(f pyenv.File) bool { return !filepath.IsLocal(f.Path) }) {

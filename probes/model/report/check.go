@@ -1,5 +1,7 @@
 package report
 
+import "slices"
+
 // Status is the result of one check.
 type Status string
 
@@ -41,6 +43,16 @@ type Check struct {
 
 // Failed reports whether the check rules out a pass.
 func (c Check) Failed() bool { return c.Status == Failed || c.Status == Errored }
+
+// OnlyWrong keeps the measurements of the operations that got something wrong.
+func (c Check) OnlyWrong() Check {
+	wrong := map[string]bool{}
+	for _, m := range c.Measurements {
+		wrong[m.Operation] = wrong[m.Operation] || !m.OK()
+	}
+	c.Measurements = slices.DeleteFunc(slices.Clone(c.Measurements), func(m Measurement) bool { return !wrong[m.Operation] })
+	return c
+}
 
 // Measurement is one comparison with a reference.
 type Measurement struct {
