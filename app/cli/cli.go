@@ -50,7 +50,7 @@ type app struct {
 	drove     bool     // the command was a change
 	notes     []string // what recovery did, for whichever report follows
 	status    int
-	// afterwards, if set, gives the commands that could follow a result, in place of its own.
+	// afterwards, if set, gives what could follow a result, of which only the first is its next step.
 	afterwards func(*report.Report) []string
 }
 

@@ -125,49 +125,39 @@ func (p *printer) report(r *report.Report) {
 	}
 }
 
-// result ends with the verdict and the next step, since the last lines are the ones that are read.
+// result ends with the verdict and what to do next, since the last lines are the ones that are read.
 func (p *printer) result(r *report.Report) {
-	steps := commandsOf(r.Next)
+	next, others := commandsOf(r.Next), []string(nil)
 	if p.afterwards != nil {
-		steps = p.afterwards(r)
+		next = p.afterwards(r)
 	}
-	var next string
-	if len(steps) > 0 {
-		next, steps = steps[0], steps[1:]
+	if p.afterwards != nil && len(next) > 1 {
+		next, others = next[:1], next[1:]
 	}
-	if r.Run != nil { // its verdict leads it
-		p.gap()
-		p.field("Next", next)
-		p.field("Or", strings.Join(steps, "\n"))
-		p.whereThingsAre(r)
-		return
-	}
-	if r.Log != "" || len(r.Files)+len(steps) > 0 {
-		p.begun = p.begun || r.Log != "" // a job has printed its progress
+	p.begun = p.begun || r.Log != "" // a job has printed its progress
+	if r.Run != nil || r.Log != "" || len(r.Files)+len(others) > 0 {
 		p.gap()
 	}
-	if r.Env != nil && r.Verdict != report.Fail && r.Log != "" {
+	if r.Env != nil && r.Verdict != report.Fail && r.Log != "" && r.Run == nil {
 		p.field("Activate", r.Env.Activate)
 	}
-	p.whereThingsAre(r)
-	p.field("Also try", strings.Join(steps, "\n"))
-	if !isPlainRefusal(r) {
+	for _, file := range r.Files {
+		p.field("Wrote", file)
+	}
+	p.field("Log", r.Log)
+	p.field("Also try", strings.Join(others, "\n"))
+	if r.Run == nil && !isPlainRefusal(r) { // a run's verdict leads its report
 		p.gap()
 		p.line("%s %s", p.verdict(r), r.Summary)
 	}
-	p.field("Next", next)
+	for _, step := range next {
+		p.field("Next", step)
+	}
 }
 
 // isPlainRefusal is true where no work began, and the finding has just said all that a verdict would.
 func isPlainRefusal(r *report.Report) bool {
 	return r.Error != "" && r.Log == "" && len(r.Findings) > 0 && r.Summary == r.Findings[0].Title
-}
-
-func (p *printer) whereThingsAre(r *report.Report) {
-	for _, file := range r.Files {
-		p.field("Wrote", file)
-	}
-	p.field("Log", r.Log)
 }
 
 // verdict says PASS of a change only if a check has followed it.

@@ -62,3 +62,18 @@ func TestOnlyOurOwnEscapeSequencesReachTheTerminal(t *testing.T) {
 		}
 	}
 }
+
+func TestTolerancesAreShownForAWrongRowOrOnRequest(t *testing.T) {
+	checks := []report.Check{{Measurements: []report.Measurement{
+		{Operation: "matmul", Error: new(1e-6), Tolerance: 0.01},
+		{Operation: "sort", Error: new(0.5), Tolerance: 0.01},
+		{Operation: "sort", Error: new(0.0), Tolerance: 0.01},
+	}}}
+	for _, details := range []bool{false, true} {
+		var out strings.Builder
+		(&printer{out: &out, details: details}).checks(checks)
+		if strings.Contains(out.String(), "matmul") != details || !strings.Contains(out.String(), "5.0e-01 WRONG") {
+			t.Errorf("with details %v:\n%s", details, &out)
+		}
+	}
+}

@@ -27,3 +27,14 @@ func TestCleanTakesTheDraftsOfAKilledInstance(t *testing.T) {
 		}
 	}
 }
+
+func TestCleanTellsApartTheCopiesThatOneUndoKept(t *testing.T) {
+	w := newWork(t)
+	w.pass(w.add("pandas"))
+	w.pass(w.add("humanize"))
+	w.pass(w.undoTo(1))
+	change, err := w.clean()
+	w.must(err)
+	w.says(change.Report.Plan.Steps, "after entry 2 of its history, “Added pandas”")
+	w.says(change.Report.Plan.Steps, "after entry 3 of its history, “Added humanize”")
+}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -47,5 +48,15 @@ func TestDoctorOffersRepairOnlyForAPythonToTrainIn(t *testing.T) {
 		if result.Verdict != report.Fail || offered != want || advised != want {
 			t.Errorf("%s: got %+v", name, result)
 		}
+	}
+}
+
+func TestSetupCanBeToldToLeaveTheUsersMiniforgeAlone(t *testing.T) {
+	w := newWorld(t)
+	t.Setenv("METALREADY_OWN_MINIFORGE", "1")
+	first := w.pass(w.setup()).Env.Path
+	second := w.pass(w.PlanSetup(t.Context(), SetupOptions{Name: "second"})).Env.Path
+	if strings.HasPrefix(first, w.base()+"/") || filepath.Dir(first) != filepath.Dir(second) {
+		t.Errorf("they are in %s and %s", first, second)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"metalready/installer/handoff"
+	"metalready/installer/txn"
 	"metalready/probes/base/plainfile"
 	"metalready/probes/model/report"
 )
@@ -90,4 +91,18 @@ func TestAKilledRenameLeavesOneWholeEnvironment(t *testing.T) {
 	}
 	w.holds(map[string]string{"miniforge3/envs/thesis/notes.txt": "mine"})
 	w.expect(w.doctor(), report.Pass)
+}
+
+func TestAChangeInABusyEnvironmentCanBeRefusedBeforeItsPlanIsShown(t *testing.T) {
+	w := newWork(t)
+	use, err := txn.Share(t.Context(), w.State.UseOf("work"), "script train.py")
+	w.must(err)
+	defer use.Release()
+	rename, err := w.renameWork("thesis")
+	w.must(err)
+	other, err := w.PlanSetup(t.Context(), SetupOptions{Name: "other"})
+	w.must(err, w.RequireIdleFor(t.Context(), other))
+	w.fails(report.Busy)(nil, w.RequireIdleFor(t.Context(), rename))
+	use.Release()
+	w.must(w.RequireIdleFor(t.Context(), rename))
 }

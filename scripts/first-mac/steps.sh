@@ -45,11 +45,19 @@ script_trains() {
 	say "$(field summary)"
 }
 
+# expect_verified names the operations, since a run with too little time compares few and finds nothing wrong.
+expect_verified() {
+	local operation
+	[ -z "$(field run.wrong)" ] || fail "wrong numbers from $(field run.wrong.0.name)"
+	for operation in "$@"; do
+		field run.verified_operations | grep -qw "$operation" || fail "$operation was not compared: $(field run.not_verified.0.reason)"
+	done
+}
+
 numbers_are_verified() {
 	needs_gpu
 	cp "$scratch/training.json" "$report" || skip "the script did not train"
-	expect_above run.verified 0
-	expect run.wrong.0.name ""
+	expect_verified gelu convolution_backward gelu_backward
 	say "$(field run.verified) different calls"
 }
 
@@ -60,9 +68,7 @@ operation_moves() {
 	must run --env trial --on-cpu gelu_backward train.py moved-loss.txt
 	expect run.device GPU
 	expect run.moved_to_cpu.0 gelu_backward
-	if field run.verified_operations | grep -qw gelu_backward; then
-		fail "the GPU still computed gelu_backward"
-	fi
+	expect_verified gelu_backward
 	local losses
 	losses="$(cat first-loss.txt) $(cat moved-loss.txt)"
 	echo "$losses" | awk '{ exit !($2 > 0.99 * $1 && $2 < 1.01 * $1) }' || fail "the two losses differ: $losses"
