@@ -163,7 +163,7 @@ func TestABadPackLeavesNothingBehind(t *testing.T) {
 	}{
 		{whole[:100], "cut short"}, {whole[:len(whole)/2], "cut short"}, {whole[:len(whole)-1024], "cut short"},
 		{replace("pytz2025.1", "pytz2025.2"), "pytz-2025.1.whl was altered"},
-		{replace("pandas\\u003c3", "pandas\\u003c4"), "lock was altered"},
+		{replace("pandas\\u003c3", "pandas\\u003c4"), "list of packages was altered"},
 		{[]byte("PK\x03\x04"), "not a pack"},
 	} {
 		w.must(os.WriteFile(path, c.data, 0o644))

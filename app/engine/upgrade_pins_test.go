@@ -14,7 +14,7 @@ func TestUpgradeNamesTheUsersOwnPin(t *testing.T) {
 	w := newWork(t)
 	w.pass(w.add("pandas<3", "humanize>=4"))
 	for _, names := range [][]string{nil, {"pandas"}} {
-		w.says(w.pass(w.upgrade(names...)).Notes, "pandas goes no further than your own pin pandas<3 allows. To lift it, add the package again with no version")
+		w.says(w.pass(w.upgrade(names...)).Notes, "pandas goes no further than your own request for pandas<3 allows. To lift it, add the package again with no version")
 	}
 	if notes := w.pass(w.upgrade("humanize")).Notes; len(notes) > 0 {
 		t.Errorf("a floor holds nothing: %q", notes)
@@ -34,7 +34,7 @@ func TestAPackageIsHeldByTheUsersPinOfAnother(t *testing.T) {
 		{Title: "zarr is 2.0, not the newest, 3.0", Evidence: "zarr 3.0 needs numpy>=2.1", Fix: "as it was"},
 	}
 	got := goal.blameOwnPins(heldBack)
-	if !strings.Contains(got[0].Fix, "your own pin requests==2.28.0") || !strings.Contains(got[0].Fix, "upgrade --env work requests urllib3`") || got[1].Fix != "as it was" {
+	if !strings.Contains(got[0].Fix, "your own request for requests==2.28.0") || !strings.Contains(got[0].Fix, "upgrade --env work requests urllib3`") || got[1].Fix != "as it was" {
 		t.Errorf("%+v", got)
 	}
 	goal.Edit.Spec.Project = &spec.Project{Asked: []string{pin.Line}}
