@@ -21,6 +21,8 @@ type printer struct {
 	ofChange bool // the report is the outcome of a change
 	// followsOutput says that the reader has just seen what the program printed.
 	followsOutput bool
+	details       bool                          // every measured error is wanted, and not only the wrong ones
+	afterwards    func(*report.Report) []string // see app
 }
 
 // SGR codes.
@@ -123,25 +125,39 @@ func (p *printer) report(r *report.Report) {
 	}
 }
 
+// result ends with the verdict and what to do next, since the last lines are the ones that are read.
 func (p *printer) result(r *report.Report) {
-	if r.Run != nil {
+	next, others := commandsOf(r.Next), []string(nil)
+	if p.afterwards != nil {
+		next = p.afterwards(r)
+	}
+	if p.afterwards != nil && len(next) > 1 {
+		next, others = next[:1], next[1:]
+	}
+	p.begun = p.begun || r.Log != "" // a job has printed its progress
+	if r.Run != nil || r.Log != "" || len(r.Files)+len(others) > 0 {
 		p.gap()
-	} else if r.Error == "" {
-		p.gap()
-		p.line("%s %s", p.verdict(r), r.Summary)
-	} else if len(r.Findings) == 0 || r.Summary != r.Findings[0].Title {
-		p.line("%s", r.Summary)
 	}
 	if r.Env != nil && r.Verdict != report.Fail && r.Log != "" && r.Run == nil {
-		p.field("Use it", r.Env.Activate)
-	}
-	for _, action := range r.Next {
-		p.field("Next", action.Command)
+		p.field("Activate", r.Env.Activate)
 	}
 	for _, file := range r.Files {
 		p.field("Wrote", file)
 	}
 	p.field("Log", r.Log)
+	p.field("Also try", strings.Join(others, "\n"))
+	if r.Run == nil && !isPlainRefusal(r) { // a run's verdict leads its report
+		p.gap()
+		p.line("%s %s", p.verdict(r), r.Summary)
+	}
+	for _, step := range next {
+		p.field("Next", step)
+	}
+}
+
+// isPlainRefusal is true where no work began, and the finding has just said all that a verdict would.
+func isPlainRefusal(r *report.Report) bool {
+	return r.Error != "" && r.Log == "" && len(r.Findings) > 0 && r.Summary == r.Findings[0].Title
 }
 
 // verdict says PASS of a change only if a check has followed it.
@@ -195,7 +211,7 @@ func (p *printer) history(events []report.Event) {
 	for _, event := range events {
 		kept := ""
 		if event.CanReturn {
-			kept = fmt.Sprintf("  (kept: undo --to %d)", event.Number)
+			kept = fmt.Sprintf("  (to go back: undo --to %d)", event.Number)
 		}
 		p.line("%2d  %s  %s%s", event.Number, event.Time.Local().Format(time.DateTime), p.paint(bold, event.Summary), kept)
 		for _, line := range report.DescribeMoves(event.Moves) {
@@ -243,6 +259,9 @@ func (p *printer) checks(checks []report.Check) {
 	}
 	for _, check := range checks {
 		p.line("%s %s: %s", p.paint(colours[string(check.Status)], fmt.Sprintf("%-8s", check.Status)), check.Heading(), check.Detail)
+		if !p.details {
+			check = check.OnlyWrong()
+		}
 		for _, line := range check.ErrorTable() {
 			p.line("           %s", line)
 		}
