@@ -11,8 +11,8 @@ import (
 
 // Moved is an entry of assets/moved-names.toml, whose header describes the fields.
 type Moved struct {
-	Names          Names
-	Needs, Instead string
+	Names, Successors Names
+	Needs, Instead    string
 }
 
 var moved = lazy.Table[struct{ Moved []Moved }]("moved-names.toml")
