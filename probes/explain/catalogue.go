@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
-	"slices"
 	"sync"
 
 	"metalready/assets"
@@ -12,19 +11,17 @@ import (
 	"metalready/probes/model/report"
 )
 
-// rule is one entry of assets/failures. docs/explain.md describes the format.
+// rule is one entry of assets/failures. docs/contributing/explain-rules.md describes the format.
 type rule struct {
-	ID            string
-	Kind          report.Kind
-	Source        string
-	Signs         []sign
-	Example       string
-	Hides         []string // ids, or kinds of subject, that are only its symptoms
-	Vague         int      // a rule of a lower rank hides it
-	Warning, Hint bool
-	Particulars   map[string]string
-	Cases         []special `toml:"case"`
-	CasesOf       string    `toml:"cases_of"` // an earlier rule, whose cases come before its own
+	ID          string
+	Kind        report.Kind
+	Rank        rank
+	Source      string
+	Signs       []sign
+	Warning     bool // it counts even inside a warning
+	Particulars map[string]string
+	Cases       []*special `toml:"case"`
+	Example     example
 	wording
 
 	patterns map[string]*regexp.Regexp
@@ -37,21 +34,16 @@ type wording struct {
 	Maybe, Cures      []string
 }
 
-// special words a rule otherwise, where its sign holds.
+// special words a rule otherwise, where one of its signs holds.
 type special struct {
-	Sign sign
+	Signs   []sign
+	Example example
 	wording
 }
 
-// Ranks of vagueness.
-const (
-	specific = iota
-	general  // a kind of failure, such as a missing module
-	inferred // from no more than the exception's words or package
-	crash
-	symptom
-	notice // this and higher ones tell of no failure
-)
+// example is a log that the tests must see lead to its rule or case. A first line such as
+// "Given: is-env python=3.12" holds the facts that only the machine or the environment can give.
+type example string
 
 // catalogue holds the rules, and an index of every phrase in their signs.
 type catalogue struct {
@@ -82,14 +74,7 @@ var loadCatalogue = sync.OnceValues(func() (*catalogue, error) {
 		c.phrases.Add(phrase)
 		c.trouble.Add(phrase)
 	}
-	for i, r := range c.rules {
-		if r.CasesOf != "" {
-			at := slices.IndexFunc(c.rules[:i], func(earlier *rule) bool { return earlier.ID == r.CasesOf && earlier.Cases != nil })
-			if at < 0 {
-				return nil, fmt.Errorf("%s: no earlier rule %s has cases", r.ID, r.CasesOf)
-			}
-			r.Cases = slices.Concat(c.rules[at].Cases, r.Cases)
-		}
+	for _, r := range c.rules {
 		if err := c.index(r); err != nil {
 			return nil, fmt.Errorf("%s: %w", r.ID, err)
 		}
@@ -114,7 +99,7 @@ func (c *catalogue) index(r *rule) (err error) {
 
 func (r *rule) allSigns() (all []sign) {
 	for _, special := range r.Cases {
-		all = append(all, special.Sign)
+		all = append(all, special.Signs...)
 	}
 	return append(all, r.Signs...)
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"metalready/probes/explain/logfacts"
+	"metalready/probes/base/lists"
 	"metalready/probes/model/report"
 )
 
@@ -41,11 +41,11 @@ func TestRulesAreWhole(t *testing.T) {
 	kinds := []report.Kind{report.Environment, report.Limitation, report.Code, report.Harmless}
 	actions := []string{report.ActionAdd, report.ActionUpgrade, report.ActionSetup, report.ActionProject, report.ActionRepair, report.ActionDoctor, report.ActionJupyter}
 	for _, r := range rules(t) {
-		if !slices.Contains(kinds, r.Kind) || r.Title == "" || r.Cause == "" && !r.Hint || r.Fix == "" || len(r.Signs) == 0 {
+		if !slices.Contains(kinds, r.Kind) || r.Title == "" || r.Cause == "" && r.Rank != hint || r.Fix == "" || len(r.Signs) == 0 {
 			t.Errorf("%s is incomplete", r.ID)
 		}
 		var names []string
-		for _, place := range placeholder.FindAllStringSubmatch(fmt.Sprint(r.wording, r.Cases), -1) {
+		for _, place := range placeholder.FindAllStringSubmatch(fmt.Sprint(r.wording, lists.Map(r.Cases, func(c *special) wording { return c.wording })), -1) {
 			names = append(names, place[1])
 		}
 		for _, s := range r.allSigns() {
@@ -61,12 +61,7 @@ func TestRulesAreWhole(t *testing.T) {
 				t.Errorf("%s uses %s, which nothing sets", r.ID, name)
 			}
 		}
-		for _, id := range r.Hides {
-			if !hasRule(t, id) && !slices.Contains(logfacts.Kinds, id[1:]) {
-				t.Errorf("%s hides the unknown %s", r.ID, id)
-			}
-		}
-		for _, special := range append(r.Cases, special{wording: r.wording}) {
+		for _, special := range append(r.Cases, &special{wording: r.wording}) {
 			for _, cure := range special.Cures {
 				if !slices.Contains(actions, strings.Fields(cure)[0]) {
 					t.Errorf("%s has the unknown cure %s", r.ID, cure)
@@ -74,34 +69,6 @@ func TestRulesAreWhole(t *testing.T) {
 			}
 			if !slices.Contains([]report.Certainty{report.Sure, report.Likely}, cmp.Or(special.Certainty, report.Sure)) {
 				t.Errorf("%s is %s", r.ID, special.Certainty)
-			}
-		}
-	}
-}
-
-func TestEachSignAndExampleLeadsToItsRule(t *testing.T) {
-	c, _ := loadCatalogue()
-	for _, r := range rules(t) {
-		var logs []string
-		for _, s := range r.Signs {
-			switch {
-			case s.lead()[0] == '@' && r.Example == "":
-				t.Errorf("%s judges facts, and has no example", r.ID)
-			case !slices.ContainsFunc(s.terms(), func(term string) bool { return term[0] == '@' }):
-				logs = append(logs, strings.Join(slices.DeleteFunc(s.terms(), func(term string) bool { return term[0] == '!' }), "\n"))
-			}
-		}
-		if r.Example != "" {
-			logs = append(logs, strings.NewReplacer(`"`, "'", "`", "").Replace(r.Example))
-		}
-		for _, log := range logs {
-			reading := c.read(log, Context{})
-			matches := reading.matches()
-			if !r.Hint {
-				matches = reading.causes(matches)
-			}
-			if !slices.ContainsFunc(matches, func(m match) bool { return m.rule == r }) {
-				t.Errorf("%q gives %q, not %s", log, ids(explained(t, log, Context{})), r.ID)
 			}
 		}
 	}

@@ -60,18 +60,19 @@ func (t Text) Explain(known Context) (Answer, error) {
 	if r.Facts["is-other-python"] != "" {
 		answer.OtherPython = r.Facts["prefix"]
 	}
-	matches, noise := r.withoutNoise(r.matches())
-	for _, m := range r.causes(noise) {
+	matches, earlier := r.withoutNoise(r.matches())
+	for _, m := range r.causes(earlier) {
 		answer.Earlier = append(answer.Earlier, r.finding(m))
 	}
 	for _, m := range r.causes(matches) {
-		answer.Findings, answer.Vague = append(answer.Findings, r.finding(m)), answer.Vague || m.Vague > specific && len(answer.Findings) == 0
+		answer.Vague = answer.Vague || m.Rank >= kind && len(answer.Findings) == 0
+		answer.Findings = append(answer.Findings, r.finding(m))
 	}
 	if slices.ContainsFunc(answer.Findings, func(f report.Finding) bool { return f.Kind != report.Harmless }) {
 		return answer, nil
 	}
 	for _, m := range matches {
-		if m.Hint {
+		if m.Rank == hint {
 			answer.Hints = append(answer.Hints, r.finding(m))
 		} else if m.calm {
 			answer.Warned = append(answer.Warned, r.finding(m))

@@ -18,7 +18,7 @@ import (
 var placeholder = regexp.MustCompile(`\{([\w-]+)(?:\|([^}]*))?\}`)
 
 func (r *reading) finding(m match) report.Finding {
-	words, particulars := r.wordsFor(m), r.particulars(m)
+	words, particulars := m.words(), r.particulars(m)
 	values := func(name string) (all []string) {
 		for _, subject := range m.subjects {
 			if value := subject.Facts[name]; value != "" && !slices.Contains(all, value) {
@@ -63,19 +63,15 @@ func list(values []string) string {
 	return report.Few(values)
 }
 
-// wordsFor gives the rule's wording, with that of the first case that holds laid over it.
-func (r *reading) wordsFor(m match) wording {
-	var subject *logfacts.Subject
-	if len(m.subjects) > 0 {
-		subject = &m.subjects[0]
-	}
-	at := slices.IndexFunc(m.Cases, func(c special) bool { return r.holds(c.Sign, subject) })
-	if at < 0 {
+// words gives the rule's wording, with that of its case laid over it.
+func (m match) words() wording {
+	if m.special == nil {
 		return m.wording
 	}
-	over := m.Cases[at].wording
+	over := m.special.wording
 	over.Title, over.Cause, over.Fix = cmp.Or(over.Title, m.Title), cmp.Or(over.Cause, m.Cause), cmp.Or(over.Fix, m.Fix)
-	if over.Certainty = cmp.Or(over.Certainty, m.Certainty); over.Maybe == nil {
+	over.Certainty = cmp.Or(over.Certainty, m.Certainty)
+	if over.Maybe == nil {
 		over.Maybe = m.Maybe
 	}
 	if over.Cures == nil {

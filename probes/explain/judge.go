@@ -12,50 +12,100 @@ import (
 type match struct {
 	*rule
 	sign     sign
+	special  *special           // the case that words it, or nil
 	subjects []logfacts.Subject // none for a sign of phrases
 	late     bool               // it is part of the log's last failure
 	calm     bool               // only a warning or a caught error shows it
 }
 
-// holds tests a sign against the log, and against one subject if that is not nil.
-func (r *reading) holds(s sign, subject *logfacts.Subject) bool {
-	return s.holds(r.all.Has, func(name string) string {
-		switch {
-		case subject == nil:
-			return r.Facts[name]
-		case name == subject.Kind:
+// scope is what a sign is tested against.
+type scope struct {
+	has  func(phrase string) bool
+	fact func(name string) string
+}
+
+func (r *reading) wholeLog() scope {
+	return scope{r.all.Has, func(name string) string { return r.Facts[name] }}
+}
+
+// about keeps to a subject's own part of the log, where it has one.
+func (r *reading) about(subject logfacts.Subject) scope {
+	text := r.all
+	if subject.Own != "" {
+		text = r.phrases.In(subject.Own)
+	}
+	return scope{text.Has, func(name string) string {
+		if name == subject.Kind {
 			return cmp.Or(subject.Facts[name], "yes")
 		}
 		return cmp.Or(subject.Facts[name], r.Facts[name])
-	})
+	}}
 }
 
-// matches gives the rules that fit, in the catalogue's order. Each subject goes to the first.
+func (in scope) holds(s sign) bool { return s.holds(in.has, in.fact) }
+
+// caseOf gives the first of a rule's cases that holds, or nil.
+func (in scope) caseOf(rule *rule) *special {
+	for _, special := range rule.Cases {
+		if slices.ContainsFunc(special.Signs, in.holds) {
+			return special
+		}
+	}
+	return nil
+}
+
+// matches gives the rules that fit, by precedence. Subjects share a match only if they share its case too.
 func (r *reading) matches() (all []match) {
-	claimed := make([]bool, len(r.Subjects))
+	for _, subject := range r.Subjects {
+		m, found := r.bySubject(subject)
+		if !found {
+			continue
+		}
+		at := slices.IndexFunc(all, func(other match) bool { return other.rule == m.rule && other.special == m.special })
+		if at < 0 {
+			all = append(all, m)
+			continue
+		}
+		all[at].subjects, all[at].late = append(all[at].subjects, subject), all[at].late || m.late
+	}
 	for _, rule := range r.rules {
-		m := match{rule: rule}
-		for i, subject := range r.Subjects {
-			at := slices.IndexFunc(rule.Signs, func(s sign) bool { return !claimed[i] && s.subject() == subject.Kind && r.holds(s, &subject) })
-			if at >= 0 {
-				claimed[i], m.sign, m.subjects, m.late = true, rule.Signs[at], append(m.subjects, subject), m.late || subject.Late
-			}
+		if slices.ContainsFunc(all, func(m match) bool { return m.rule == rule }) {
+			continue
 		}
-		if m.subjects == nil {
-			m = r.byPhrases(rule)
-		}
+		m := r.byPhrases(rule)
 		if m.sign != "" {
+			m.special = r.wholeLog().caseOf(rule)
 			all = append(all, m)
 		}
 	}
+	slices.SortStableFunc(all, precedence)
 	return all
+}
+
+// bySubject gives a subject to the one rule that takes precedence.
+func (r *reading) bySubject(subject logfacts.Subject) (best match, found bool) {
+	in := r.about(subject)
+	var fitting []match
+	for _, rule := range r.rules {
+		for _, s := range rule.Signs {
+			if s.subject() == subject.Kind && in.holds(s) {
+				fitting = append(fitting, match{rule: rule, sign: s, subjects: []logfacts.Subject{subject}, late: subject.Late})
+			}
+		}
+	}
+	if fitting == nil {
+		return match{}, false
+	}
+	best = slices.MinFunc(fitting, precedence)
+	best.special = in.caseOf(best.rule)
+	return best, true
 }
 
 // byPhrases prefers a sign that shows in the failure itself.
 func (r *reading) byPhrases(rule *rule) match {
-	m := match{rule: rule}
+	m, in := match{rule: rule}, r.wholeLog()
 	for _, s := range rule.Signs {
-		if s.subject() != "" || !r.holds(s, nil) {
+		if s.subject() != "" || !in.holds(s) {
 			continue
 		}
 		always := rule.Warning || rule.Kind == report.Harmless || s.lead()[0] == '@'
@@ -68,7 +118,9 @@ func (r *reading) byPhrases(rule *rule) match {
 			continue
 		}
 		if always || r.failing.Has(s.lead()) {
-			return match{rule: rule, sign: s, late: always || r.last.Has(s.lead())}
+			// A retry that was warned of is not why the program raised something else later.
+			gotPast := rule.Rank == root && r.Exception != nil && r.Facts["offenders"] == ""
+			return match{rule: rule, sign: s, late: always && !gotPast || r.last.Has(s.lead())}
 		}
 		m.sign, m.calm = s, true
 	}
@@ -76,26 +128,26 @@ func (r *reading) byPhrases(rule *rule) match {
 }
 
 // causes leaves out what is only a symptom, and puts the last failure first.
-func (r *reading) causes(matches []match) (causes []match) {
-	matches = slices.DeleteFunc(slices.Clone(matches), func(m match) bool { return m.Hint || m.calm })
+func (r *reading) causes(matches []match) []match {
+	matches = slices.DeleteFunc(slices.Clone(matches), func(m match) bool { return m.Rank == hint || m.calm })
 	troubled := r.Exception != nil || len(r.Subjects) > 0 || slices.ContainsFunc(trouble, r.failing.Has)
+	var late, early []match
 	for _, m := range matches {
-		hidden := m.Vague >= notice && troubled || slices.ContainsFunc(matches, func(other match) bool { return other.hides(m) })
-		repeats := slices.ContainsFunc(causes, func(other match) bool { return other.ID == m.ID && m.sign.subject() != logfacts.Install })
-		if !hidden && !repeats {
-			causes = append(causes, m)
+		hidden := m.Rank >= notice && troubled || slices.ContainsFunc(matches, func(other match) bool { return other.hides(m) })
+		repeats := slices.ContainsFunc(late, m.repeats) || !m.late && slices.ContainsFunc(early, m.repeats)
+		switch {
+		case hidden || repeats:
+		case m.late:
+			late = append(late, m)
+		default:
+			early = append(early, m)
 		}
 	}
-	early := map[bool]int{false: 1}
-	slices.SortStableFunc(causes, func(a, b match) int { return early[a.late] - early[b.late] })
-	return causes
+	return append(late, early...)
 }
 
-func (m match) hides(other match) bool {
-	if m.rule == other.rule {
-		return false
-	}
-	// An earlier failure says nothing against a later one that has a name of its own.
-	outranks := m.Vague < other.Vague && (m.late || !other.late || other.Vague >= inferred)
-	return outranks || slices.Contains(m.Hides, other.ID) || slices.Contains(m.Hides, "@"+other.sign.subject())
+// repeats reports whether a match would give the id of another again, for no other package.
+func (m match) repeats(other match) bool {
+	ofAnotherPackage := m.sign.subject() == logfacts.Install || m.rule == other.rule && m.late
+	return m.ID == other.ID && !ofAnotherPackage
 }

@@ -15,7 +15,10 @@ type sign string
 func (s sign) terms() []string { return strings.Split(string(s), " && ") }
 
 // lead is the term that has to be part of the failure. The others are its setting.
-func (s sign) lead() string { return s.terms()[0] }
+func (s sign) lead() string {
+	lead, _, _ := strings.Cut(string(s), " && ")
+	return lead
+}
 
 // subject gives the kind of subject that the sign judges, or "" if it judges the whole log.
 func (s sign) subject() string {

@@ -3,12 +3,15 @@ package logfacts
 import (
 	"slices"
 	"strings"
+
+	"metalready/probes/pep508"
 )
 
 var (
+	buildClosed = pattern(`[Ff]ailed building (?:wheel|editable) for ` + packageName)
 	// buildsOf name the package whose build failed.
 	buildsOf = []expression{
-		pattern(`[Ff]ailed building (?:wheel|editable) for ` + packageName),
+		buildClosed,
 		pattern(`(?:wheel|editable|install) for ` + packageName + ` (?:\([^)]*\) ?)?(?:\.\.\. ?error|did not run|: finished with status 'error')`),
 		pattern(`Failed to (?:download and )?build '?` + packageName + `(?:==| @ |' when)`),
 		pattern(`not a problem with poetry but with ` + packageName + ` \(`),
@@ -52,8 +55,24 @@ func failedBuilds(text string) (subjects []Subject) {
 	}
 	if subjects = distinct(subjects, "package"); len(subjects) == 1 {
 		subjects[0].Facts.Set("first-error", firstError(text))
+		return subjects
+	}
+	outputs := outputsOfBuilds(text)
+	for i, subject := range subjects {
+		subjects[i].Own = outputs[subject.Facts["package"]] + subject.Said
+		subject.Facts.Set("first-error", firstError(outputs[subject.Facts["package"]]))
 	}
 	return subjects
+}
+
+// outputsOfBuilds cuts a log after each line with which pip closes a failed build's output.
+func outputsOfBuilds(text string) map[string]string {
+	outputs, from := map[string]string{}, 0
+	for _, h := range hits(buildClosed, text) {
+		outputs[pep508.Normalize(h.group(1))] = text[from:h.start()]
+		from = h.end()
+	}
+	return outputs
 }
 
 var (
@@ -108,7 +127,8 @@ func foldIntoBuild(subjects []Subject, text string) []Subject {
 	if build < 0 {
 		return subjects
 	}
-	facts, end := subjects[build].Facts, len(text)
+	builds := slices.DeleteFunc(slices.Clone(subjects), func(s Subject) bool { return !isBuild(s) })
+	end := len(text)
 	if after := prompt().FindStringIndex(text[subjects[build].at:]); after != nil && !strings.HasPrefix(text[subjects[build].at+after[0]:], "python") {
 		end = subjects[build].at + after[0]
 	}
@@ -116,6 +136,7 @@ func foldIntoBuild(subjects []Subject, text string) []Subject {
 		if s.Kind == Install || s.at > end {
 			return false
 		}
+		facts := ownerOf(s, builds)
 		// The error that made someone install a package is not its build's.
 		if s.Facts["package"] != facts["package"] || s.Facts["package"] == "" {
 			facts.Set("lacks-module", s.Facts["module"])
@@ -123,6 +144,16 @@ func foldIntoBuild(subjects []Subject, text string) []Subject {
 		facts.Set("lacks-program", s.Facts["program"])
 		return true
 	})
+}
+
+// ownerOf gives the facts of the build whose output has a complaint, or else facts of no build.
+func ownerOf(complaint Subject, builds []Subject) Facts {
+	for _, build := range builds {
+		if len(builds) == 1 || strings.Contains(build.Own, complaint.Said) {
+			return build.Facts
+		}
+	}
+	return Facts{}
 }
 
 // buildByCommand sees a build in a missing module that follows straight on `pip install`.

@@ -10,7 +10,7 @@ import (
 	"metalready/probes/model/report"
 )
 
-// Facts holds values by name. One that is not known is absent. docs/explain.md lists the names.
+// Facts holds values by name. One that is not known is absent.
 type Facts map[string]string
 
 // Set records a value, unless it is empty.
@@ -46,6 +46,7 @@ type Subject struct {
 	Kind  string
 	Facts Facts
 	Said  string // the log's own words
+	Own   string // the part of the log that is about it, where other parts are about others of its kind
 	Late  bool   // it belongs to the log's last failure
 	at    int
 }
