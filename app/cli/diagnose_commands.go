@@ -43,19 +43,28 @@ func (a *app) explainCommand() *cobra.Command {
 		Use: "explain [FILE]", Short: "Explain an error log, a notebook or a crash report", Args: cobra.MaximumNArgs(1),
 		Example: "  pbpaste | metalready explain\n  metalready explain train.ipynb --env ~/venv-metal",
 		Run: a.action(func(ctx context.Context, args []string) (*report.Report, error) {
-			if len(args) == 1 && args[0] != "-" {
-				return a.engine.Inspect.ExplainFile(ctx, args[0], options)
+			result, err := a.explain(ctx, args, options)
+			if err == nil && len(result.AskOnline) > 0 {
+				result.Notes = append(result.Notes, "Your package index may settle this. Add --online to ask it about "+report.Few(result.AskOnline)+".")
 			}
-			if a.InTerminal {
-				fmt.Fprintln(a.Err, "Paste the log, then press Ctrl-D on a new line.")
-				ctx = progress.With(ctx, progress.Discard) // the meter would write over what is typed
-			}
-			return a.engine.Inspect.Explain(ctx, interruptible(ctx, a.In), options)
+			return result, err
 		}),
 	}
 	command.Flags().StringVar(&options.Env, "env", "", "the environment that it came from, by `name or path`")
+	command.Flags().BoolVar(&options.Online, "online", false, "ask your package index about packages that were not found")
 	fromFlag(command, &options.From)
 	return command
+}
+
+func (a *app) explain(ctx context.Context, args []string, options inspect.ExplainOptions) (*report.Report, error) {
+	if len(args) == 1 && args[0] != "-" {
+		return a.engine.Inspect.ExplainFile(ctx, args[0], options)
+	}
+	if a.InTerminal {
+		fmt.Fprintln(a.Err, "Paste the log, then press Ctrl-D on a new line.")
+		ctx = progress.With(ctx, progress.Discard) // the meter would write over what is typed
+	}
+	return a.engine.Inspect.Explain(ctx, interruptible(ctx, a.In), options)
 }
 
 // interruptible lets Ctrl-C end a read that is waiting for input.

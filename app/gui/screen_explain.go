@@ -33,7 +33,7 @@ func (u *ui) showExplainFrom(recording string) {
 	target := container.NewStack(newPanel(colorCard, 0xff, 10), container.NewCenter(container.NewVBox(
 		sized(widget.NewIcon(theme.NewColoredResource(theme.FileTextIcon(), colorMuted)), 64, 64),
 		centred(strong("Copy the whole error and paste it here, or drop a file on this window")),
-		centred(muted("Logs, notebooks and crash reports all work. Nothing leaves this machine.")),
+		centred(muted("Logs, notebooks and crash reports all work. The log stays on this machine.")),
 	)))
 	choose := widget.NewButton("Choose File…", func() { u.pickFile(open) })
 	u.show(page{
@@ -66,12 +66,25 @@ func (u *ui) explain(options inspect.ExplainOptions, read reader) {
 		envs := u.engine.Inspect.Envs().Envs
 		return func() {
 			u.log = nil
-			u.showResult(result, flow{}, envPicker(envs, cmp.Or(pathOf(result.Env), options.Env), func(picked string) {
+			lead := envPicker(envs, cmp.Or(pathOf(result.Env), options.Env), func(picked string) {
 				options.Env, options.NoEnv = picked, picked == ""
 				u.explain(options, read)
-			})...)
+			})
+			if len(result.AskOnline) > 0 {
+				lead = append(lead, indexOffer(result.AskOnline, func() {
+					options.Online = true
+					u.explain(options, read)
+				}))
+			}
+			u.showResult(result, flow{}, lead...)
 		}
 	})
+}
+
+// indexOffer says what would leave this machine, beside the button that allows it.
+func indexOffer(packages []string, ask func()) fyne.CanvasObject {
+	words := tight(strong("Your package index may settle this"), muted("It is asked about "+report.Few(packages)+". The log is not sent."))
+	return card(container.NewBorder(nil, nil, nil, container.NewCenter(widget.NewButton("Ask the Index", ask)), words))
 }
 
 // envPicker gives nothing where there is no environment to pick.

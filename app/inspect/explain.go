@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -8,6 +9,7 @@ import (
 
 	"metalready/app/home"
 	"metalready/app/job"
+	"metalready/probes/base/lists"
 	"metalready/probes/diagnose"
 	"metalready/probes/explain"
 	"metalready/probes/explain/logtext"
@@ -20,6 +22,7 @@ import (
 type ExplainOptions struct {
 	Env, From string
 	NoEnv     bool // the user has said that it is none of those here, so none is picked by the log's paths
+	Online    bool // the package index may be asked
 }
 
 // Explain explains a log.
@@ -41,7 +44,7 @@ func (e *Inspector) Explain(ctx context.Context, log io.Reader, options ExplainO
 	if options.Env == "" && options.From == "" && !options.NoEnv { // a recorded machine's paths are not this one's
 		t = e.envOfLog(text)
 	}
-	result, err := e.explainText(ctx, text, t, explain.Context{Machine: m})
+	result, err := e.explainAsking(ctx, text, t, inEnv(explain.Context{Machine: m}, t), options)
 	if err != nil || t.Path == "" {
 		return result, err
 	}
@@ -58,19 +61,52 @@ func (e *Inspector) ExplainIn(ctx context.Context, log io.Reader, t home.Target,
 	if err != nil {
 		return nil, err
 	}
-	return e.explainText(ctx, text, t, known)
+	answer, err := text.Explain(inEnv(known, t))
+	if err != nil {
+		return nil, err
+	}
+	return e.reportOn(ctx, answer, t)
 }
 
-func (e *Inspector) explainText(ctx context.Context, text explain.Text, t home.Target, known explain.Context) (*report.Report, error) {
+func inEnv(known explain.Context, t home.Target) explain.Context {
 	if t.Path != "" {
 		known.Env = pyenv.Read(t.Path)
 		known.Platform = diagnose.Platform(known.Env, known.Machine)
 	}
+	return known
+}
+
+// explainAsking looks at what the log leaves open, and then reads it again.
+func (e *Inspector) explainAsking(ctx context.Context, text explain.Text, t home.Target, known explain.Context, options ExplainOptions) (*report.Report, error) {
 	answer, err := text.Explain(known)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case answer.Empty:
+	}
+	questions := answer.Questions
+	if known.Env != nil && options.From == "" { // this Mac's answer would not be the recorded one's
+		known.Learned = e.askEnvironment(ctx, known.Env, questions)
+	}
+	var notes []string
+	if options.Online && len(questions.Packages) > 0 {
+		known.Learned.Offers, notes = e.askIndex(ctx, t, questions.Packages)
+	}
+	answer, err = text.Explain(known)
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		return nil, err
+	}
+	result, err := e.reportOn(ctx, answer, t)
+	if err != nil {
+		return nil, err
+	}
+	result.Notes = append(result.Notes, notes...)
+	if !options.Online {
+		result.AskOnline = lists.Map(questions.Packages, func(wanted explain.Wanted) string { return wanted.Name })
+	}
+	return result, nil
+}
+
+func (e *Inspector) reportOn(ctx context.Context, answer explain.Answer, t home.Target) (*report.Report, error) {
+	if answer.Empty {
 		return nil, report.BadRequest("There is nothing to explain", "Give the text of the error, from its first line to its last.")
 	}
 	result := report.New(report.Warn, "This is not recognised. It may be an ordinary error in the program; a check shows whether the environment is sound.")

@@ -28,7 +28,7 @@ func hasRule(t *testing.T, id string) bool {
 // factsSource is the code that sets facts, in which each one's name has to appear.
 func factsSource() (source string) {
 	paths, _ := filepath.Glob("logfacts/*.go")
-	for _, path := range append(paths, "evidence.go") {
+	for _, path := range append(paths, "evidence.go", "questions.go") {
 		if text, _ := os.ReadFile(path); !strings.HasSuffix(path, "_test.go") {
 			source += string(text)
 		}
@@ -39,7 +39,7 @@ func factsSource() (source string) {
 func TestRulesAreWhole(t *testing.T) {
 	source := factsSource()
 	kinds := []report.Kind{report.Environment, report.Limitation, report.Code, report.Harmless}
-	actions := []string{report.ActionAdd, report.ActionUpgrade, report.ActionSetup, report.ActionProject, report.ActionRepair, report.ActionDoctor, report.ActionJupyter}
+	actions := []string{report.ActionAdd, report.ActionUpgrade, report.ActionSetup, report.ActionProject, report.ActionRepair, report.ActionDoctor, report.ActionJupyter, report.ActionRun, report.ActionCheck}
 	for _, r := range rules(t) {
 		if !slices.Contains(kinds, r.Kind) || r.Title == "" || r.Cause == "" && r.Rank != hint || r.Fix == "" || len(r.Signs) == 0 {
 			t.Errorf("%s is incomplete", r.ID)

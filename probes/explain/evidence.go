@@ -24,6 +24,7 @@ type Context struct {
 	OnGPU     bool
 	// Redirected tells that it ran with --cuda-as-mps, and FallsBack that MPS could hand work to the CPU.
 	Redirected, FallsBack bool
+	Learned               Learned
 }
 
 // fromAnotherPython reports whether the log's own paths lie outside the chosen environment.
@@ -39,6 +40,7 @@ func (c Context) fromAnotherPython(log logfacts.Facts) bool {
 // addTo completes a log's facts. What the log itself says comes first.
 func (c Context) addTo(log logfacts.Facts) {
 	log.Mark("is-own-run", c.OwnRun)
+	log.Set("mps-now", string(c.Learned.MPS))
 	log.Mark("is-redirected", c.Redirected)
 	log.Mark("falls-back", c.FallsBack)
 	log.Set("framework", c.Framework)
@@ -65,6 +67,7 @@ var publicName = strings.NewReplacer("keras._tf_keras.keras", "tensorflow.keras"
 
 // describe adds to a subject what the package table and the environment say of it.
 func (c Context) describe(subject logfacts.Subject, log logfacts.Facts) {
+	c.Learned.addTo(subject)
 	facts := subject.Facts
 	if entry := known.MovedName(facts["dotted"]); entry != nil {
 		needs, _ := pep508.Parse(entry.Needs)
@@ -85,6 +88,7 @@ func (c Context) describe(subject logfacts.Subject, log logfacts.Facts) {
 	if group := known.ForeignAs(name, fromConda); group != nil {
 		facts["foreign"] = group.For
 		facts.Set("loses", group.Loses)
+		log.Mark("lists-foreign", subject.Kind == logfacts.Install)
 	}
 	facts.Mark("own-part", subject.Kind == logfacts.Module && name == log["raised-in"])
 	if subject.Kind == logfacts.Install {

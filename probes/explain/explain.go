@@ -24,6 +24,7 @@ type Answer struct {
 	Vague       bool   // the findings name only a kind of failure, such as a crash
 	OtherPython string // the prefix in the log, where it is not the chosen environment's
 	Empty       bool
+	Questions   Questions
 }
 
 // Read explains a log. It gives no finding rather than a guess.
@@ -54,9 +55,11 @@ func (t Text) Explain(known Context) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	text := string(t)
-	r := c.read(text, known)
-	answer := Answer{Findings: []report.Finding{}, Exception: r.Exception, Empty: len(logtext.Squash(nil, []byte(text))) == 0}
+	return c.read(string(t), known).answer(), nil
+}
+
+func (r *reading) answer() Answer {
+	answer := Answer{Findings: []report.Finding{}, Exception: r.Exception, Empty: r.isEmpty}
 	if r.Facts["is-other-python"] != "" {
 		answer.OtherPython = r.Facts["prefix"]
 	}
@@ -64,12 +67,14 @@ func (t Text) Explain(known Context) (Answer, error) {
 	for _, m := range r.causes(earlier) {
 		answer.Earlier = append(answer.Earlier, r.finding(m))
 	}
-	for _, m := range r.causes(matches) {
+	causes := r.causes(matches)
+	answer.Questions = r.questions(causes)
+	for _, m := range causes {
 		answer.Vague = answer.Vague || m.Rank >= kind && len(answer.Findings) == 0
 		answer.Findings = append(answer.Findings, r.finding(m))
 	}
 	if slices.ContainsFunc(answer.Findings, func(f report.Finding) bool { return f.Kind != report.Harmless }) {
-		return answer, nil
+		return answer
 	}
 	for _, m := range matches {
 		if m.Rank == hint {
@@ -78,7 +83,7 @@ func (t Text) Explain(known Context) (Answer, error) {
 			answer.Warned = append(answer.Warned, r.finding(m))
 		}
 	}
-	return answer, nil
+	return answer
 }
 
 // reading is a log with its facts and phrases.
@@ -87,6 +92,7 @@ type reading struct {
 	logfacts.Log
 	end                logfacts.End
 	all, failing, last logtext.Found
+	isEmpty            bool
 }
 
 func (c *catalogue) read(text string, known Context) *reading {
@@ -95,5 +101,8 @@ func (c *catalogue) read(text string, known Context) *reading {
 	for _, subject := range log.Subjects {
 		known.describe(subject, log.Facts)
 	}
-	return &reading{c, log, known.End, c.phrases.In(text), c.phrases.In(log.Failing), c.phrases.In(log.Last)}
+	return &reading{
+		catalogue: c, Log: log, end: known.End, isEmpty: len(logtext.Squash(nil, []byte(text))) == 0,
+		all: c.phrases.In(text), failing: c.phrases.In(log.Failing), last: c.phrases.In(log.Last),
+	}
 }

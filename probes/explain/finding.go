@@ -110,6 +110,8 @@ func (r *reading) evidence(m match, particulars map[string]string) string {
 		}
 	} else if m.sign.lead() == "@only-warnings" {
 		evidence = "the log has warnings, and no error that stopped the program"
+	} else if strings.HasPrefix(m.sign.lead(), "@loss") {
+		evidence = "the log has no error, and its last training loss is " + r.Facts["latest-loss"]
 	}
 	for _, name := range slices.Sorted(maps.Keys(particulars)) {
 		evidence += "; " + name + ": " + particulars[name]

@@ -22,6 +22,7 @@ type Curve struct {
 	Name   string  // as the program prints it, in lower case
 	Points []Point // of the finite readings
 	Latest float64 // may be NaN or infinite
+	Part   bool    // it is one term of the loss, or one network's
 }
 
 // Tracker collects the losses of one program. Its zero value is ready.
@@ -65,7 +66,7 @@ func (t *Tracker) best(wanted func(kind) bool) *Curve {
 	if best == nil {
 		return nil
 	}
-	return &Curve{Name: best.name, Points: slices.Clone(best.points), Latest: best.latest}
+	return &Curve{Name: best.name, Points: slices.Clone(best.points), Latest: best.latest, Part: best.part}
 }
 
 func (t *Tracker) seriesOf(k kind) *series {

@@ -1,6 +1,7 @@
 package logfacts
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -18,6 +19,7 @@ var (
 		pattern(`Installing ` + packageName + ` \([^)]*\): Failed[^\n]* ChefBuildError`),
 	}
 	buildLists = pattern(`Could not build wheels for ([\w.,\s-]+?),? which|pyproject\.toml based projects \(([^)]+)\)|Failed to build ([a-z][\w.-]*(?:\x20[a-z][\w.-]*)*)[\t\x20]*(?:\n|$)`)
+	isProse    = pattern(`^(?:installable|the|an?)\s`)
 	// inBuild shows that a build failed, without saying whose.
 	inBuild = pattern(`subprocess-exited-with-error|metadata-generation-failed|legacy-install-failure|Command errored out with exit status|` +
 		`egg_info'? failed with error|pip-build-env-|<pip-setuptools-caller>|(?:build wheel|metadata \(\S+\)|build dependencies) \.\.\. error|` +
@@ -44,7 +46,7 @@ func failedBuilds(text string) (subjects []Subject) {
 	}
 	for _, h := range hits(buildLists, text) {
 		for name := range strings.FieldsFuncSeq(h.value(), func(r rune) bool { return r == ',' || r == ' ' || r == '\n' }) {
-			if !strings.HasPrefix(h.value(), "installable") && len(subjects) < mostSubjects {
+			if !isProse().MatchString(h.value()) && len(subjects) < mostSubjects {
 				subjects = append(subjects, h.subject(Install, offender("", buildFailed, name, "")))
 			}
 		}
@@ -89,6 +91,19 @@ func firstError(text string) string {
 		}
 	}
 	return ""
+}
+
+var compilerLacksFile = pattern(`\b(?:clang(?:\+\+)?|gcc|g\+\+|c\+\+): error: no such file or directory: '([^/'\s][^'\n]*)'`)
+
+// splitPath gives the path with a space in it, of which a compiler took the end for a file of its own.
+func splitPath(text string) string {
+	end := first(compilerLacksFile, text)
+	before, _, found := strings.Cut(text, " "+end)
+	start := before[strings.LastIndexAny(before, " \n'")+1:]
+	if end == "" || !found || !strings.Contains(end, "/") || !strings.Contains(start, "/") || strings.HasPrefix(end, ".") || path.Ext(start) != "" {
+		return ""
+	}
+	return strings.TrimLeft(start, "-LI") + " " + end
 }
 
 // builtPackage tells from the text around a build's failure whose it was.

@@ -7,7 +7,7 @@ import (
 
 var (
 	condaList = pattern(`(?:ResolvePackageNotFound|not available from current channels|missing from the target environment|Package missing in current \S+ channels):?((?: - \S+(?: [\d<>=][^\s]*)*)+)`)
-	condaItem = pattern(`(?:^|\s)- (?:\S+::)?` + packageName + `(\S*(?: [\d<>=]\S*)*)`)
+	condaItem = pattern(`(?:^|\s)- (?:\S+::)?(\w(?:[\w.-]*\w)?)(\S*(?: [\d<>=]\S*)*)`)
 	condaLone = pattern(`PackagesNotFoundError: ([a-z][\w.-]*\w)`)
 	// mamba's forms, with the version and build as one group.
 	mambaMissing = pattern(`nothing provides (?:requested )?` + packageName + `((?: [\d<>=]\S*(?: \S*[_\d]\S*)?)?)|` +
@@ -20,6 +20,9 @@ var (
 func condaOffenders(text string) (subjects []Subject) {
 	add := func(h hit, at int, name, rest string) {
 		facts := offender("conda", notFound, name, "")
+		if strings.HasPrefix(name, "_") { // conda's own kind of name, which pip's rules would garble
+			facts["package"], facts["requirement"] = name, name
+		}
 		if version := first(condaAsked, rest); version != "" {
 			facts["requirement"] += " " + version
 			facts["asked"], facts["bound"] = "=="+version+".*", version

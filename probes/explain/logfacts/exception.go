@@ -17,6 +17,8 @@ var (
 	// The forms of Python, of IPython since and before version 8, and of rich.
 	frameLine = pattern(`File '([^'\n]+)', line (\d+)|File (\S+):(\d+)|(?:Cell|Input) (In ?\[\d+\]),(?: line (\d+))?|(\S+\.py) in \S+\(|(\S+\.py):(\d+) in `)
 	inPackage = pattern(`(?:site|dist)-packages/([A-Za-z]\w*)`)
+	// bracketed is how MLX starts its messages: with the function that refused.
+	bracketed = pattern(`^\[([A-Za-z_][\w:.]*)\] `)
 	ofPython  = pattern(`^<|/lib/python\d|/bin/[\w-]+$`)
 )
 
@@ -151,5 +153,6 @@ func (e exception) subject() Subject {
 	// A pattern's star stops at a slash.
 	facts.Set("message", strings.ToLower(strings.ReplaceAll(e.message, "/", " ")))
 	facts.Set("package", e.forPeople().Package)
+	facts.Set("operation", first(bracketed, e.message))
 	return Subject{Kind: Raised, Facts: facts, Said: shorten(e.kind+": "+e.message, 200), Late: true, at: e.start}
 }

@@ -11,7 +11,7 @@ import (
 const (
 	packageName = `([A-Za-z0-9](?:[\w.-]*\w)?)`
 	specifier   = `((?:[<>=!~]=?[\w.*+!-]*[\w*],?)*)`
-	requirement = packageName + `(?:\[[\w,-]*\])?` + specifier
+	requirement = packageName + `(?:\[[\w,-]*\])?(?:\{[^}]*\})?` + specifier // uv puts a marker in braces
 )
 
 // Problems of an install.
@@ -44,13 +44,17 @@ var complaints = []complaint{
 }
 
 var (
-	wheelFile   = pattern(`([\w.]+)-(\d[\w.+%!]*)-(?:\d\w*-)?(\w+(?:\.\w+)*)-\w+-([\w.]+)\.whl`)
-	refusesFile = pattern(`^\S* is not a supported wheel|^\S* ?\): Failed|^\S* is not compatible|^\S* dependency is incompatible`)
-	offered     = pattern(`^(?:;[^\n]*?)?(?: \(from [^\n]*?\))? ?\(from versions: ?([^)]*)\)`)
-	askedBy     = pattern(`^(?:;[^\n]*?)? \(from ([A-Za-z][\w.-]*)(?:[\[=<>~][^)\s]*)?\)`)
-	otherPython = pattern(`require a different python version: ([^\n]*)`)
-	onlyWheels  = pattern(`(?:only has wheels (?:for|with) the following|Wheels are available for [^\n]{0,80}? (?:on|with) the following) [\w\s]+:([^\n]*(?:\n\x20+\w+_[^\n]*)*)`)
-	pythonTags  = pattern(`matching Python (?:ABI|implementation|version) tag|following Python (?:ABI|implementation|version) tag|abi tags were not supported`)
+	wheelFile     = pattern(`([\w.]+)-(\d[\w.+%!]*)-(?:\d\w*-)?(\w+(?:\.\w+)*)-\w+-([\w.]+)\.whl`)
+	refusesFile   = pattern(`^\S* is not a supported wheel|^\S* ?\): Failed|^\S* is not compatible|^\S* dependency is incompatible`)
+	offered       = pattern(`^(?:;[^\n]*?)?(?: \(from [^\n]*?\))? ?\(from versions: ?([^)]*)\)`)
+	askedBy       = pattern(`^(?:;[^\n]*?)? \(from ([A-Za-z][\w.-]*)(?:[\[=<>~][^)\s]*)?\)`)
+	otherPython   = pattern(`require a different python version: ([^\n]*)`)
+	onlyWheels    = pattern(`(?:only has wheels (?:for|with) the following|Wheels are available for [^\n]{0,80}? (?:on|with) the following) [\w\s]+:([^\n]*(?:\n\x20+\w+_[^\n]*)*)`)
+	bareVersion   = pattern(`^(\d+(?:\.\d+)+[\w.]*)$`)
+	intelMarker   = pattern(`platform_machine == 'x86_64'`)
+	collected     = pattern(`(?:Collecting|already satisfied:) ` + packageName + `|(?:Downloading|Using cached) (?:\S*/)?([A-Za-z][\w.]*)-\d`)
+	nextComplaint = pattern(`Because|error: Distribution|satisfies the requirement`)
+	pythonTags    = pattern(`matching Python (?:ABI|implementation|version) tag|following Python (?:ABI|implementation|version) tag|abi tags were not supported`)
 )
 
 func installs(text string) []Subject {
@@ -63,6 +67,8 @@ func installs(text string) []Subject {
 	for _, c := range complaints {
 		for _, h := range hits(c.pattern, text) {
 			facts := offender(c.tool, c.problem, h.group(1), h.group(2))
+			facts.Set("bare-version", first(bareVersion, h.group(1)))
+			facts.Mark("by-intel-marker", intelMarker().MatchString(h.group(0)))
 			noteOffers(facts, h)
 			if !slices.Contains([]string{"python", "it", "versions"}, facts["package"]) { // uv's prose
 				subjects = append(subjects, h.subject(Install, facts))
@@ -101,6 +107,9 @@ func refusedWheel(h hit) Subject {
 // noteOffers compares what was asked with what the installer says that there is.
 func noteOffers(facts Facts, h hit) {
 	after := h.after(4000)
+	if next := nextComplaint().FindStringIndex(after); next != nil && !strings.Contains(after[next[0]:min(len(after), next[1]+100)], h.group(1)) {
+		after = after[:next[0]] // the rest is about another package
+	}
 	facts.Set("asked-by", first(askedBy, after))
 	if list := first(onlyWheels, after[:min(len(after), 1200)]); list != "" {
 		facts["only-wheels"] = shorten(list, 200)
@@ -108,11 +117,7 @@ func noteOffers(facts Facts, h hit) {
 	}
 	facts.Mark("python-tags", pythonTags().MatchString(after[:min(len(after), 1200)]))
 	admitted := func(version string) bool { return pep508.Meets(version, facts["asked"]) }
-	for entry := range strings.SplitSeq(last(otherPython, h.before(4000)), ";") {
-		if version, needs, found := strings.Cut(strings.TrimSpace(entry), " Requires-Python "); found && admitted(version) {
-			facts.Set("needs-python", first(leadingRange, needs))
-		}
-	}
+	noteSkippedReleases(facts, h)
 	match := offered().FindStringSubmatch(after)
 	if match == nil {
 		return
@@ -133,6 +138,23 @@ func noteOffers(facts Facts, h hit) {
 		facts["offered"] = "newer"
 	default:
 		facts["offered"] = "others"
+	}
+}
+
+// noteSkippedReleases reads pip's list of the releases that need another Python. That list names no
+// package, and holds those of every package that pip has looked at. So it counts only where pip shows
+// no other, or where it has the very release that was pinned.
+func noteSkippedReleases(facts Facts, h hit) {
+	isPinned := strings.HasPrefix(facts["asked"], "==") && !strings.Contains(facts["asked"], "*")
+	isOfAnother := func(other hit) bool { return pep508.Normalize(other.value()) != facts["package"] }
+	if !isPinned && slices.ContainsFunc(hits(collected, h.before(len(h.text))), isOfAnother) {
+		return
+	}
+	for entry := range strings.SplitSeq(last(otherPython, h.before(4000)), ";") {
+		version, needs, found := strings.Cut(strings.TrimSpace(entry), " Requires-Python ")
+		if found && pep508.Meets(version, facts["asked"]) {
+			facts.Set("needs-python", first(leadingRange, needs))
+		}
 	}
 }
 

@@ -76,6 +76,8 @@ func ReadEnded(text string, end End) Log {
 	exception.addRefusal(log.Facts)
 	log.Facts.Mark("cut-off", exception.kind == "" && traceback().MatchString(log.Failing))
 	log.Facts.Mark("only-warnings", endsCalmly(text, log.Failing))
+	log.Facts.Set("split-path", splitPath(log.Failing))
+	noteLoss(log.Facts, text)
 	for _, parse := range []func(string) []Subject{installs, libraries, modules, names, programs, crashes} {
 		for _, subject := range parse(log.Failing) {
 			subject.Late = subject.Kind == Install || subject.at >= lastStart && end.mayComeOf(subject.Kind) && !isRemark(subject, log.Failing, exception)

@@ -16,9 +16,9 @@ var (
 	prefixPath     = pattern(`(/[^\s'(]+)/lib/python[\d.]+/site-packages/`)
 	containerBuild = pattern(`(?:^|\n)#\d+ \d+\.\d+ ERROR|executor failed running|process '/bin/sh -c pip|The command '/bin/sh -c pip`)
 	// What an installer picks, and what dyld asks for, show how Python was built.
-	intelPython = pattern(`osx-64|need '?x86_64|(?:cached|Downloading) \S+macosx_[\d_]+x86_64\.whl|on macOS \(macosx_[\d_]+x86_64|\.macosx-[\d.]+-x86_64|` +
+	intelPython = pattern(`osx-64|need '?x86_64|(?:cached|Downloading) \S+macosx_[\d_]+x86_64\.whl|(?:on macOS \(|e\.g\., )macosx_[\d_]+x86_64|\.macosx-[\d.]+-x86_64|` +
 		`x86_64-apple-darwin|macOS-[\d.]+-x86_64|\bi386\b|cpython-[\d.]+-macos-x86_64`)
-	armPython = pattern(`osx-arm64|need '?arm64|(?:cached|Downloading) \S+macosx_[\d_]+arm64\.whl|on macOS \(macosx_[\d_]+arm64|\.macosx-[\d.]+-arm64|` +
+	armPython = pattern(`osx-arm64|need '?arm64|(?:cached|Downloading) \S+macosx_[\d_]+arm64\.whl|(?:on macOS \(|e\.g\., )macosx_[\d_]+arm64|\.macosx-[\d.]+-arm64|` +
 		`arm64-apple-darwin|macOS-[\d.]+-arm64|cpython-[\d.]+-macos-aarch64`)
 	appleChip    = pattern(`Apple M\d|\b(?i:architecture|machine|uname -m)\W+arm64|/opt/homebrew/|RELEASE_ARM64`)
 	neuralEngine = pattern(`(?i)appleneuralengine|\bANE (?:load|eval)|'anec\.`)

@@ -45,12 +45,14 @@ type Report struct {
 	// so they go into no record and no bundle.
 	LastLines []string   `json:"last_lines,omitempty"`
 	Exception *Exception `json:"exception,omitempty"`
-	Before    []Finding  `json:"before,omitempty"` // what a repair set out to fix
-	Next      []Action   `json:"next,omitempty"`   // best first
-	Notes     []string   `json:"notes,omitempty"`
-	Files     []string   `json:"files,omitempty"` // what the command wrote
-	Log       string     `json:"log,omitempty"`   // path of the saved log
-	Error     string     `json:"error,omitempty"` // why the command could not run
+	// AskOnline has the packages about which `explain --online` would ask the package index.
+	AskOnline []string  `json:"ask_online,omitempty"`
+	Before    []Finding `json:"before,omitempty"` // what a repair set out to fix
+	Next      []Action  `json:"next,omitempty"`   // best first
+	Notes     []string  `json:"notes,omitempty"`
+	Files     []string  `json:"files,omitempty"` // what the command wrote
+	Log       string    `json:"log,omitempty"`   // path of the saved log
+	Error     string    `json:"error,omitempty"` // why the command could not run
 }
 
 // New starts a report.
