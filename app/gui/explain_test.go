@@ -35,3 +35,13 @@ func TestPickingAnEnvironmentSettlesAnErrorAndGivesItsCure(t *testing.T) {
 	d.see("torch is not installed\nThe program")
 	d.see("theirs") // the picker shows what the paths gave
 }
+
+func TestThePackageIndexIsAskedOnlyByItsButton(t *testing.T) {
+	d := newDriver(t, nil)
+	d.showExplain()
+	d.app.Clipboard().SetContent("ERROR: No matching distribution found for birdnoise")
+	d.tap("Paste")
+	d.see("It is asked about birdnoise")
+	d.tap("Ask the Index")
+	d.see("Your package index was not asked, since its address comes from pip")
+}
