@@ -1,20 +1,25 @@
 package logfacts
 
 import (
+	"path"
 	"slices"
 	"strings"
+
+	"metalready/probes/pep508"
 )
 
 var (
+	buildClosed = pattern(`[Ff]ailed building (?:wheel|editable) for ` + packageName)
 	// buildsOf name the package whose build failed.
 	buildsOf = []expression{
-		pattern(`[Ff]ailed building (?:wheel|editable) for ` + packageName),
+		buildClosed,
 		pattern(`(?:wheel|editable|install) for ` + packageName + ` (?:\([^)]*\) ?)?(?:\.\.\. ?error|did not run|: finished with status 'error')`),
 		pattern(`Failed to (?:download and )?build '?` + packageName + `(?:==| @ |' when)`),
 		pattern(`not a problem with poetry but with ` + packageName + ` \(`),
 		pattern(`Installing ` + packageName + ` \([^)]*\): Failed[^\n]* ChefBuildError`),
 	}
 	buildLists = pattern(`Could not build wheels for ([\w.,\s-]+?),? which|pyproject\.toml based projects \(([^)]+)\)|Failed to build ([a-z][\w.-]*(?:\x20[a-z][\w.-]*)*)[\t\x20]*(?:\n|$)`)
+	isProse    = pattern(`^(?:installable|the|an?)\s`)
 	// inBuild shows that a build failed, without saying whose.
 	inBuild = pattern(`subprocess-exited-with-error|metadata-generation-failed|legacy-install-failure|Command errored out with exit status|` +
 		`egg_info'? failed with error|pip-build-env-|<pip-setuptools-caller>|(?:build wheel|metadata \(\S+\)|build dependencies) \.\.\. error|` +
@@ -41,7 +46,7 @@ func failedBuilds(text string) (subjects []Subject) {
 	}
 	for _, h := range hits(buildLists, text) {
 		for name := range strings.FieldsFuncSeq(h.value(), func(r rune) bool { return r == ',' || r == ' ' || r == '\n' }) {
-			if !strings.HasPrefix(h.value(), "installable") && len(subjects) < mostSubjects {
+			if !isProse().MatchString(h.value()) && len(subjects) < mostSubjects {
 				subjects = append(subjects, h.subject(Install, offender("", buildFailed, name, "")))
 			}
 		}
@@ -52,8 +57,24 @@ func failedBuilds(text string) (subjects []Subject) {
 	}
 	if subjects = distinct(subjects, "package"); len(subjects) == 1 {
 		subjects[0].Facts.Set("first-error", firstError(text))
+		return subjects
+	}
+	outputs := outputsOfBuilds(text)
+	for i, subject := range subjects {
+		subjects[i].Own = outputs[subject.Facts["package"]] + subject.Said
+		subject.Facts.Set("first-error", firstError(outputs[subject.Facts["package"]]))
 	}
 	return subjects
+}
+
+// outputsOfBuilds cuts a log after each line with which pip closes a failed build's output.
+func outputsOfBuilds(text string) map[string]string {
+	outputs, from := map[string]string{}, 0
+	for _, h := range hits(buildClosed, text) {
+		outputs[pep508.Normalize(h.group(1))] = text[from:h.start()]
+		from = h.end()
+	}
+	return outputs
 }
 
 var (
@@ -70,6 +91,19 @@ func firstError(text string) string {
 		}
 	}
 	return ""
+}
+
+var compilerLacksFile = pattern(`\b(?:clang(?:\+\+)?|gcc|g\+\+|c\+\+): error: no such file or directory: '([^/'\s][^'\n]*)'`)
+
+// splitPath gives the path with a space in it, of which a compiler took the end for a file of its own.
+func splitPath(text string) string {
+	end := first(compilerLacksFile, text)
+	before, _, found := strings.Cut(text, " "+end)
+	start := before[strings.LastIndexAny(before, " \n'")+1:]
+	if end == "" || !found || !strings.Contains(end, "/") || !strings.Contains(start, "/") || strings.HasPrefix(end, ".") || path.Ext(start) != "" {
+		return ""
+	}
+	return strings.TrimLeft(start, "-LI") + " " + end
 }
 
 // builtPackage tells from the text around a build's failure whose it was.
@@ -108,7 +142,8 @@ func foldIntoBuild(subjects []Subject, text string) []Subject {
 	if build < 0 {
 		return subjects
 	}
-	facts, end := subjects[build].Facts, len(text)
+	builds := slices.DeleteFunc(slices.Clone(subjects), func(s Subject) bool { return !isBuild(s) })
+	end := len(text)
 	if after := prompt().FindStringIndex(text[subjects[build].at:]); after != nil && !strings.HasPrefix(text[subjects[build].at+after[0]:], "python") {
 		end = subjects[build].at + after[0]
 	}
@@ -116,6 +151,7 @@ func foldIntoBuild(subjects []Subject, text string) []Subject {
 		if s.Kind == Install || s.at > end {
 			return false
 		}
+		facts := ownerOf(s, builds)
 		// The error that made someone install a package is not its build's.
 		if s.Facts["package"] != facts["package"] || s.Facts["package"] == "" {
 			facts.Set("lacks-module", s.Facts["module"])
@@ -123,6 +159,16 @@ func foldIntoBuild(subjects []Subject, text string) []Subject {
 		facts.Set("lacks-program", s.Facts["program"])
 		return true
 	})
+}
+
+// ownerOf gives the facts of the build whose output has a complaint, or else facts of no build.
+func ownerOf(complaint Subject, builds []Subject) Facts {
+	for _, build := range builds {
+		if len(builds) == 1 || strings.Contains(build.Own, complaint.Said) {
+			return build.Facts
+		}
+	}
+	return Facts{}
 }
 
 // buildByCommand sees a build in a missing module that follows straight on `pip install`.

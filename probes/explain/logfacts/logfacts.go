@@ -10,7 +10,7 @@ import (
 	"metalready/probes/model/report"
 )
 
-// Facts holds values by name. One that is not known is absent. docs/explain.md lists the names.
+// Facts holds values by name. One that is not known is absent.
 type Facts map[string]string
 
 // Set records a value, unless it is empty.
@@ -46,6 +46,7 @@ type Subject struct {
 	Kind  string
 	Facts Facts
 	Said  string // the log's own words
+	Own   string // the part of the log that is about it, where other parts are about others of its kind
 	Late  bool   // it belongs to the log's last failure
 	at    int
 }
@@ -75,6 +76,8 @@ func ReadEnded(text string, end End) Log {
 	exception.addRefusal(log.Facts)
 	log.Facts.Mark("cut-off", exception.kind == "" && traceback().MatchString(log.Failing))
 	log.Facts.Mark("only-warnings", endsCalmly(text, log.Failing))
+	log.Facts.Set("split-path", splitPath(log.Failing))
+	noteLoss(log.Facts, text)
 	for _, parse := range []func(string) []Subject{installs, libraries, modules, names, programs, crashes} {
 		for _, subject := range parse(log.Failing) {
 			subject.Late = subject.Kind == Install || subject.at >= lastStart && end.mayComeOf(subject.Kind) && !isRemark(subject, log.Failing, exception)
