@@ -20,7 +20,7 @@ import (
 func (h *Home) aroundPath(path string) (Target, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
-		return Target{}, nil // the current folder has been deleted
+		return Target{}, nil //nolint:nilerr // a current folder that has been deleted is in no project
 	}
 	records := h.projectRecords()
 	ofFile := slices.DeleteFunc(slices.Clone(records), func(record *state.Record) bool {
@@ -55,7 +55,7 @@ func (h *Home) ofProject(folder string, records []*state.Record) (Target, error)
 	if len(built) > 0 {
 		return h.chosenAmong(built, folder), nil
 	}
-	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+	if info, _ := os.Stat(folder); info == nil || !info.IsDir() {
 		return Target{}, nil
 	}
 	switch envs := pyenv.OfProject(h.System, h.UserHome, folder); len(envs) {

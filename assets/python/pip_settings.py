@@ -53,7 +53,11 @@ def read_settings() -> dict[str, object]:
     return {
         "files": files,
         # On a Mac, pip turns to this folder once it exists.
-        "depends_on": [*listed, os.path.expanduser("~/Library/Application Support/pip"), pip.__file__],
+        "depends_on": [
+            *listed,
+            os.path.expanduser("~/Library/Application Support/pip"),
+            pip.__file__,
+        ],
         "indexes": [] if options.no_index else [options.index_url, *options.extra_index_urls],
         "default_index": command.parser.get_option("--index-url").default,
         "links": options.find_links,

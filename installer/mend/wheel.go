@@ -31,7 +31,7 @@ func mayHave(wheel *zip.Reader, fault proof.Fault) bool {
 	}
 	word, _, _ := strings.Cut(dotted[len(holder)+1:], ".")
 	source, err := contentOf(modules[holder])
-	if err != nil || regexp.MustCompile(`\b` + regexp.QuoteMeta(word) + `\b`).Match(source) {
+	if err != nil || regexp.MustCompile(`\b`+regexp.QuoteMeta(word)+`\b`).Match(source) {
 		return true
 	}
 	return takesFromElsewhere.Match(source) && definedIn(wheel, word)

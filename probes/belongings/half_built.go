@@ -33,7 +33,9 @@ func InHalfBuilt(folder, scratch string) *Found {
 			sizes[file.Path] = file.Size
 		}
 	}
-	unpacked := sync.OnceValue(func() map[string]bool { return likenessesIn(folder, scratch, filepath.Join(scratch, "pkgs"), filepath.Join(folder, "pkgs")) })
+	unpacked := sync.OnceValue(func() map[string]bool {
+		return likenessesIn(folder, scratch, filepath.Join(scratch, "pkgs"), filepath.Join(folder, "pkgs"))
+	})
 	found := Except(folder, func(name string) bool {
 		info, err := os.Lstat(filepath.Join(folder, name))
 		if err != nil {

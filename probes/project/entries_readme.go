@@ -59,7 +59,7 @@ type readmeReading struct {
 
 func (r *readmeReading) takeLine(text string) {
 	// Quoted, a shell takes <a model> for one word, and not for two redirections.
-	line := text
+	var line string
 	if !strings.ContainsAny(text, `'"`) {
 		line = bracketed().ReplaceAllString(text, `'$0'`)
 	} else {
