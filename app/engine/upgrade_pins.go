@@ -73,8 +73,8 @@ func (goal *Goal) wordPin(pin spec.Request) string {
 }
 
 func (goal *Goal) howToLift(pin spec.Request, toUpgrade ...string) string {
-	env := " --env " + shellescape.Quote(goal.Name) + " "
-	upgrade := "`metalready upgrade" + env + strings.Join(toUpgrade, " ") + "`."
+	env := "--env " + shellescape.Quote(goal.Name) + " "
+	upgrade := "`metalready upgrade " + env + strings.Join(toUpgrade, " ") + "`."
 	if goal.Edit.Spec.Project.AsksFor(pin) {
 		return "To lift it, change that line of the project and sync. Then run " + upgrade
 	}
@@ -83,5 +83,5 @@ func (goal *Goal) howToLift(pin spec.Request, toUpgrade ...string) string {
 		requirement, _ := pep508.Parse(pin.Line)
 		unpinned = shellescape.Quote(spec.Request{Line: pin.Name, Extras: requirement.Extras}.String())
 	}
-	return "To lift it, add the package again with no version: `metalready add" + env + unpinned + "`. Then run " + upgrade
+	return "To lift it, add the package again with no version: `metalready add " + env + unpinned + "`. Then run " + upgrade
 }

@@ -39,7 +39,8 @@ func (e *Inspector) askIndex(ctx context.Context, t home.Target, packages []expl
 	return offers, append(notes, index.Notes()...)
 }
 
-// pythonWithPip prefers the environment's own, whose settings the failed install had.
+// pythonWithPip prefers the environment's own, whose settings the failed install had. It runs no Python
+// that the user did not name and MetalReady did not install.
 func (e *Inspector) pythonWithPip(t home.Target) string {
 	prefixes := []string{t.Path}
 	bases, err := e.State.Bases()
@@ -48,7 +49,11 @@ func (e *Inspector) pythonWithPip(t home.Target) string {
 			prefixes = append(prefixes, e.OwnBase(base.Path))
 		}
 	}
-	for _, prefix := range append(prefixes, e.knownEnvs()...) {
+	records, _ := e.State.Records() // one that cannot be read is one Python fewer to try
+	for _, record := range records {
+		prefixes = append(prefixes, record.Path)
+	}
+	for _, prefix := range prefixes {
 		if prefix != "" && pyenv.Read(prefix).Version("pip") != "" {
 			return pyenv.Interpreter(prefix)
 		}
