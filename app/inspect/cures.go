@@ -11,6 +11,7 @@ import (
 	"metalready/app/home"
 	"metalready/probes/base/plainfile"
 	"metalready/probes/model/report"
+	"metalready/probes/model/spec"
 	"metalready/probes/pep508"
 	"metalready/probes/pyenv"
 )
@@ -87,7 +88,7 @@ func (c clinic) changePackages(action report.Action) []report.Action {
 			return instead
 		}
 	}
-	return []report.Action{action.In(c.target.Argument())}
+	return []report.Action{c.pastOwnPins(action).In(c.target.Argument())}
 }
 
 // aroundThePin gives other cures where a stack holds a package to versions that will not do,
@@ -102,6 +103,8 @@ func (c clinic) aroundThePin(action report.Action, line string) (instead []repor
 	switch {
 	case action.ID == report.ActionUpgrade && installed == "", wanted.Specifier != "" && pep508.Meets(installed, wanted.Specifier):
 		return nil, true
+	case c.isTooOldForAPin(wanted):
+		return c.buildFromProject(), true
 	case !limit.Exact():
 		return nil, false
 	case !pep508.Meets(installed, limit.Specifier):
@@ -109,8 +112,57 @@ func (c clinic) aroundThePin(action report.Action, line string) (instead []repor
 	case action.ID == report.ActionUpgrade || strings.HasPrefix(wanted.Specifier, ">"):
 		pins := report.Action{ID: report.ActionUpgrade, Label: "Upgrade to the Latest Tested Versions"}
 		return []report.Action{pins.In(c.target.Argument(), "--pins")}, true
+	case c.target.Record.Project != nil:
+		return nil, false // an addition moves the framework, and building again would not
 	}
-	return c.fit(report.Action{ID: report.ActionProject}), true
+	return c.buildFromProject(), true
+}
+
+// buildFromProject gives nothing for an environment that was built from its project already.
+func (c clinic) buildFromProject() []report.Action {
+	if c.target.Record.Project != nil {
+		return nil
+	}
+	return c.fit(report.Action{ID: report.ActionProject})
+}
+
+// pastOwnPins turns an upgrade into a request for later releases, if the user has pinned one of
+// its packages. An upgrade keeps to such a pin, and a new request replaces it.
+func (c clinic) pastOwnPins(action report.Action) report.Action {
+	isPinned := func(asked spec.Request) bool {
+		line, err := pep508.Parse(asked.Line)
+		isExact := err == nil && strings.HasPrefix(line.Specifier, "==")
+		return isExact && asked.Manager == pyenv.Pip && slices.Contains(action.Packages, asked.Name)
+	}
+	if action.ID != report.ActionUpgrade || c.seen == nil || !slices.ContainsFunc(c.seen.Sealed.Spec.Asked, isPinned) {
+		return action
+	}
+	later := report.Action{ID: report.ActionAdd}
+	for _, name := range action.Packages {
+		later.Packages = append(later.Packages, name+">"+c.seen.Env.Version(name))
+	}
+	return later
+}
+
+// isTooOldForAPin reports whether a pinned package needs a later release than any that is wanted.
+func (c clinic) isTooOldForAPin(wanted pep508.Requirement) bool {
+	target := pep508.NewTarget(c.Machine().Platform(), c.seen.Env.Python)
+	for _, limit := range c.seen.Sealed.Spec.Protected {
+		pinned := c.seen.Env.Find(pyenv.Pip, limit.Name)
+		if pinned == nil || !limit.Exact() {
+			continue
+		}
+		for _, line := range pinned.Requires {
+			need, err := pep508.Parse(line)
+			if err != nil || need.Name != wanted.Name {
+				continue
+			}
+			if applies, _ := target.Applies(need.Marker, ""); applies && pep508.EndsBelow(wanted.Specifier, need.Specifier) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // byHand is the command for an environment that the app never changes, or does not know.

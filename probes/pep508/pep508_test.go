@@ -95,3 +95,17 @@ func FuzzRequirement(f *testing.F) {
 		}
 	})
 }
+
+func TestACeilingUnderAFloorLeavesNoVersion(t *testing.T) {
+	for _, c := range []struct {
+		specifier, other string
+		want             bool
+	}{
+		{"<2", ">=2.2", true}, {"<2", "<3,>=2.0", true}, {">=1,<=1.9", ">2", true},
+		{"<=2", ">=2", false}, {"<2", ">=1.26", false}, {"<2", "", false}, {"", ">=2", false}, {"<x", ">=2", false},
+	} {
+		if got := EndsBelow(c.specifier, c.other); got != c.want {
+			t.Errorf("%q under %q: %t", c.specifier, c.other, got)
+		}
+	}
+}

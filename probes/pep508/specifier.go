@@ -56,6 +56,29 @@ func Admitting(specifier string) func(*Version) bool {
 	}
 }
 
+// EndsBelow reports whether a specifier has a ceiling that lies under the other's floor, so that
+// no version meets both. Only < and <= count as ceilings, and > and >= as floors.
+func EndsBelow(specifier, other string) bool {
+	for _, ceiling := range clausesWith("<", specifier) {
+		for _, floor := range clausesWith(">", other) {
+			if !ceiling.admits(floor.bound) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// clausesWith gives the readable clauses whose operator begins with a sign.
+func clausesWith(sign, specifier string) (found []clause) {
+	for text := range strings.SplitSeq(specifier, ",") {
+		if c, err := clauseOf(text); err == nil && strings.HasPrefix(c.operator, sign) {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
 // IsSpecifier reports whether a text is a PEP 440 specifier, or empty.
 func IsSpecifier(text string) bool {
 	_, err := Allows(text, "1")
