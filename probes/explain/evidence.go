@@ -51,6 +51,7 @@ func (c Context) addTo(log logfacts.Facts) {
 		log.Set("env", filepath.Base(c.Env.Prefix))
 		log.Set("python", cmp.Or(log["python"], pyenv.MinorVersion(c.Env.Python)))
 		log.Set("env-torch", c.Env.Version("torch"))
+		log.Set("env-jax", c.Env.Version("jax"))
 	}
 	arch := cmp.Or(log["python-arch"], map[string]string{machine.AppleSiliconMac: "arm64", machine.IntelMac: "x86_64"}[c.Platform])
 	log.Set("python-arch", arch)
