@@ -114,7 +114,7 @@ func (a *app) action(run func(ctx context.Context, args []string) (*report.Repor
 			ctx = progress.With(ctx, a.meter.show)
 		}
 		// A failed recovery stops the next change, but must not stop a look or a bundle.
-		done := job.Busy(ctx, "recovering a change that was interrupted")
+		done := job.Busy(ctx, "looking for a change that was interrupted")
 		note, err := a.engine.Inspect.Recover(ctx)
 		if done(); err != nil {
 			a.notes = []string{"An interrupted change could not be recovered: " + err.Error()}

@@ -67,6 +67,10 @@ func (c clinic) fit(action report.Action) []report.Action {
 			return nil
 		}
 		return []report.Action{RepairAction(c.target.Path)}
+	case report.ActionProject:
+		if c.target.Record != nil && c.target.Record.Project != nil { // it was built that way already
+			return nil
+		}
 	case report.ActionDoctor:
 		if !chosen {
 			return nil
@@ -104,7 +108,7 @@ func (c clinic) aroundThePin(action report.Action, line string) (instead []repor
 	case action.ID == report.ActionUpgrade && installed == "", wanted.Specifier != "" && pep508.Meets(installed, wanted.Specifier):
 		return nil, true
 	case c.isTooOldForAPin(wanted):
-		return c.buildFromProject(), true
+		return c.fit(report.Action{ID: report.ActionProject}), true
 	case !limit.Exact():
 		return nil, false
 	case !pep508.Meets(installed, limit.Specifier):
@@ -115,15 +119,7 @@ func (c clinic) aroundThePin(action report.Action, line string) (instead []repor
 	case c.target.Record.Project != nil:
 		return nil, false // an addition moves the framework, and building again would not
 	}
-	return c.buildFromProject(), true
-}
-
-// buildFromProject gives nothing for an environment that was built from its project already.
-func (c clinic) buildFromProject() []report.Action {
-	if c.target.Record.Project != nil {
-		return nil
-	}
-	return c.fit(report.Action{ID: report.ActionProject})
+	return c.fit(report.Action{ID: report.ActionProject}), true
 }
 
 // pastOwnPins turns an upgrade into a request for later releases, if the user has pinned one of

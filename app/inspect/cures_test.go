@@ -57,6 +57,9 @@ func TestAReleaseThatThePinnedFrameworkRefusesIsNotOffered(t *testing.T) {
 func TestAProjectsEnvironmentIsNotSentToBeBuiltAgain(t *testing.T) {
 	c := jaxClinic("numpy>=2.2")
 	c.target.Record.Project = &spec.Project{}
+	if got := c.fit(report.Action{ID: report.ActionProject}); got != nil {
+		t.Errorf("got %+v", got)
+	}
 	for line, want := range map[string]string{"jax<0.6": "metalready add --env a 'jax<0.6'", "numpy<2": ""} {
 		if got := offered(c, report.ActionAdd, line); got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)

@@ -62,11 +62,21 @@ func (t *Translation) objectionsToPython() []objection {
 		{count(kept != nil && !t.in.FollowsPython && python != pyenv.MinorVersion(kept.Version("python"))), "the environment has it"},
 		{t.lacking(anyOf), "the most of the project's packages are built for it"},
 		{unless(project.Selected), wanted},
+		t.lackedModules(),
 		{t.lacking(t.aimedAt), "the most of the project's packages are built for it, in the versions of its time"},
 		{unless(project.Mentioned) + unless(project.LastRun), "the authors used it, by " + read.PythonFrom},
 		{t.mendableFaults(), "it can have a PyTorch with fewer faults on this GPU"},
 		{distance, usual},
 	}
+}
+
+// lackedModules counts the modules that the code imports and this Python has dropped.
+func (t *Translation) lackedModules() objection {
+	lacked := objection{reason: "the code imports modules that later ones have dropped"}
+	for _, dropped := range t.in.Project.Code.Dropped {
+		lacked.weight += count(pep508.Meets(pyenv.MinorVersion(t.Target.Python), ">="+dropped.Since))
+	}
+	return lacked
 }
 
 // wantedPython gives the project's versions. For one that cannot be had it is the nearest, unless that was only in passing.

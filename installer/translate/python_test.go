@@ -50,6 +50,9 @@ func TestThePythonAndItsReason(t *testing.T) {
 	}{
 		{file: "a.py", want: "3.12, since it is the usual one"},
 		{file: "a.py", date: "2023-05-01", want: "3.10, since it is the one of the project's time"},
+		{file: "a.py", content: "import imp", want: "3.11, since the code imports modules that later ones have dropped"},
+		{file: "a.py", content: "try:\n    import imp\nexcept ImportError:\n    pass", want: "3.12, since it is the usual one"},
+		{file: "a.py", content: "import cgi", want: "3.12, since it is the usual one"},
 		{file: "a.py", chosen: "3.9", want: "3.9, since you chose it"},
 		{file: "a.ipynb", content: notebook("3.8.10"), want: "3.12, since it is the usual one for this framework; a.ipynb has Python 3.8"},
 		{file: "a.ipynb", content: notebook("3.10.1"), want: "3.12, since the most of the project's packages are built for it"},
@@ -63,6 +66,13 @@ func TestThePythonAndItsReason(t *testing.T) {
 		if got := mustTranslate(t, in).Python().String(); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%+v gave %q", c, got)
 		}
+	}
+}
+
+func TestTheProjectsOwnModuleIsNotADroppedOne(t *testing.T) {
+	in := inputFor(t, map[string]string{"requirements.txt": "torch", "train.py": "import parser", "parser.py": "x = 1"})
+	if got := mustTranslate(t, in).Python().Version; got != "3.12" {
+		t.Errorf("got %s", got)
 	}
 }
 

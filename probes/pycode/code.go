@@ -10,6 +10,7 @@ import (
 type Code struct {
 	// Imports lists what they import, less the standard library and the project's own modules.
 	Imports []Module
+	Dropped []Dropped
 	// Keras2 and TensorFlow1 give a place, with what stands there, that works only with those.
 	Keras2, TensorFlow1 string
 	// KerasBackend is the one that the code chooses by KERAS_BACKEND, if it does.
@@ -36,7 +37,7 @@ func CodeOf(scripts []*Script, own *OwnModules) Code {
 	for _, s := range scripts {
 		code.Keras2, code.KerasBackend = cmp.Or(code.Keras2, s.code.Keras2), cmp.Or(code.KerasBackend, s.code.KerasBackend)
 	}
-	code.Widgets = widgetsIn(scripts)
+	code.Widgets, code.Dropped = widgetsIn(scripts), droppedImports(scripts, own)
 	return code
 }
 
