@@ -82,9 +82,9 @@ def is_written(dotted: str) -> bool:
         for node in statements(ast.parse(path.read_bytes())):
             if word in bound_by(node):
                 return True
-            if isinstance(node, ast.ImportFrom) and "*" in bound_by(node):
-                if is_written(source_of(node, path) + "." + word):
-                    return True
+            imports_all = isinstance(node, ast.ImportFrom) and "*" in bound_by(node)
+            if imports_all and is_written(source_of(node, path) + "." + word):
+                return True
     return False
 
 
