@@ -99,7 +99,7 @@ type Verifier interface {
 func (e *Engine) realTools() Tools {
 	return Tools{
 		Base: func(ctx context.Context, prefix, platform string) (miniforge.Base, error) {
-			return miniforge.Inspect(ctx, e.Runner(), prefix, platform)
+			return miniforge.InspectIfChanged(ctx, e.Runner(), e.Store().Memo(), prefix, platform)
 		},
 		InstallBase: func(ctx context.Context, j *job.Job, installer *miniforge.Installer, prefix, scratch string) error {
 			return installer.Install(ctx, j.Run, prefix, scratch, j.Sink)

@@ -67,7 +67,7 @@ func ReadConda(tool, public string, system Route) (CondaSettings, error) {
 	if filepath.Base(tool) == "micromamba" {
 		base = absolute(cmp.Or(os.Getenv("MAMBA_ROOT_PREFIX"), "~/.local/share/mamba"))
 	}
-	rc, err := readCondarc(slices.Concat(sharedCondarcs(base), ownCondarcs(absolute("~"))))
+	rc, err := readCondarc(slices.Concat(SharedCondarcs(base), ownCondarcs(absolute("~"))))
 	if err != nil {
 		return CondaSettings{}, err
 	}

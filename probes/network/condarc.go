@@ -159,7 +159,7 @@ func firstBadLine(text string) int {
 // BlameCondarc gives the mistake that made a conda fail with that output although it had an empty
 // home, or nil if there is none.
 func BlameCondarc(base, output string) error {
-	for _, file := range sharedCondarcs(base) {
+	for _, file := range SharedCondarcs(base) {
 		entries, err := readYAML(file)
 		if err != nil {
 			return err

@@ -27,8 +27,8 @@ func yamlFiles(folder string) []string {
 	})
 }
 
-// sharedCondarcs are those that conda reads whatever the home folder is.
-func sharedCondarcs(base string) []string { return slices.Concat(systemCondarcs(), condarcsIn(base)) }
+// SharedCondarcs are those that conda reads whatever the home folder is.
+func SharedCondarcs(base string) []string { return slices.Concat(systemCondarcs(), condarcsIn(base)) }
 
 func systemCondarcs() []string { return condarcsIn("/etc/conda", "/var/lib/conda") }
 
