@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"metalready/app/engine"
+	"metalready/probes/sharedtest"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -17,6 +18,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
+	sharedtest.ResetSignalsForChildren()
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {

@@ -46,6 +46,7 @@ func TestMain(m *testing.M) {
 	if root, err = os.MkdirTemp("", "e2e"); err != nil {
 		panic(err)
 	}
+	sharedtest.ResetSignalsForChildren()
 	status := m.Run()
 	_ = tree.Remove(root)
 	os.Exit(status)
