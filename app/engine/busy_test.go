@@ -40,8 +40,8 @@ func TestSlowWorkSaysWhatItDoesAndStopsWhenCancelled(t *testing.T) {
 		"packages": {files, func(ctx context.Context) error { return errorOf(in.Packages(ctx, "")) }},
 		"setup":    {tryingMiniforge, func(ctx context.Context) error { return errorOf(w.PlanSetup(ctx, SetupOptions{Name: "other"})) }},
 		"open":     {"listing the packages of work", func(ctx context.Context) error { return errorOf(w.PlanOpen(ctx, OpenOptions{Program: Jupyter})) }},
-		"remove":   {"measuring the environment work", func(ctx context.Context) error { return errorOf(w.PlanRemove(ctx, "work")) }},
-		"clean":    {"measuring work as it was", func(ctx context.Context) error { return errorOf(w.PlanClean(ctx, CleanOptions{})) }},
+		"remove":   {"listing the files of the environment work", func(ctx context.Context) error { return errorOf(w.PlanRemove(ctx, "work")) }},
+		"clean":    {"listing the files of work as it was", func(ctx context.Context) error { return errorOf(w.PlanClean(ctx, CleanOptions{})) }},
 		"bundle":   {"collecting logs and settings, and hiding what is private", func(ctx context.Context) error { return errorOf(in.Bundle(ctx, "", nil)) }},
 	} {
 		ctx, cancel := context.WithCancel(t.Context())

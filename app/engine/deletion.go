@@ -84,7 +84,9 @@ func (d *deletion) add(ctx context.Context, what, where string, doomed ...txn.Do
 	}
 	var total int64
 	for _, one := range doomed {
-		if d.sizes[one.Path], d.err = job.Await(ctx, "measuring "+what, func() int64 { return tree.Size(one.Path) }); d.err != nil {
+		if one.Inventory != "" {
+			d.sizes[one.Path] = one.Bytes
+		} else if d.sizes[one.Path], d.err = job.Await(ctx, "measuring "+what, func() int64 { return tree.Size(one.Path) }); d.err != nil {
 			return
 		}
 		total += d.sizes[one.Path]

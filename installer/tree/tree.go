@@ -16,13 +16,18 @@ import (
 )
 
 // Size adds up the files under root. A missing root has size 0.
-func Size(root string) (total int64) {
+func Size(root string) int64 {
 	if info, err := os.Lstat(root); err != nil || info.Mode()&fs.ModeSymlink != 0 {
 		return 0
 	} else if info.Mode().IsRegular() {
 		return info.Size()
 	}
-	for _, entry := range listing.Of(root) {
+	return SizeOf(listing.Of(root))
+}
+
+// SizeOf is Size for files that are already listed.
+func SizeOf(entries []listing.Entry) (total int64) {
+	for _, entry := range entries {
 		if entry.Mode().IsRegular() {
 			total += entry.Size()
 		}

@@ -13,6 +13,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"metalready/installer/tree"
+	"metalready/probes/base/listing"
 	"metalready/probes/belongings"
 	"metalready/probes/drift"
 )
@@ -24,13 +25,16 @@ type Doomed struct {
 	Inventory string `json:"inventory,omitempty"`
 	// Cache marks a folder that only the app's tools write to, and that goes whatever it holds.
 	Cache bool `json:"cache,omitempty"`
+	// Bytes is the size of a folder that has an Inventory.
+	Bytes int64 `json:"-"`
 }
 
 // Doom takes stock of a path. Call it before looking for the user's things there, so that
 // whatever that look misses also stops the deletion.
 func Doom(path string) Doomed {
 	if isFolder(path) {
-		return Doomed{Path: path, Inventory: drift.Inventory(path)}
+		entries := listing.Of(path)
+		return Doomed{Path: path, Inventory: drift.InventoryOf(entries), Bytes: tree.SizeOf(entries)}
 	}
 	return Doomed{Path: path}
 }

@@ -89,13 +89,16 @@ func (d *Drift) Strays(prefix string) []string {
 
 // Inventory is a digest of the names, sizes and times of an environment's files. It
 // changes with almost anything that a user could do there.
-func Inventory(prefix string) string {
+func Inventory(prefix string) string { return InventoryOf(listing.Of(prefix)) }
+
+// InventoryOf is Inventory for files that are already listed.
+func InventoryOf(entries []listing.Entry) string {
 	hash := sha256.New()
-	Walk(prefix, func(name string, entry fs.DirEntry) {
-		if info, err := entry.Info(); err == nil && !Disposable(name) && entry.Name() != "__pycache__" {
-			fmt.Fprintln(hash, name, info.Size(), info.Mode(), info.ModTime().UnixNano())
+	for _, entry := range entries {
+		if !Disposable(entry.Path) && entry.Name() != "__pycache__" {
+			fmt.Fprintln(hash, entry.Path, entry.Size(), entry.Mode(), entry.ModTime().UnixNano())
 		}
-	})
+	}
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
