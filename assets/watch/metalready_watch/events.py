@@ -78,5 +78,8 @@ class shielded:
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
         if not isinstance(error, Exception):
             return False
-        emit("blind", framework=self.framework, reason=f"{type(error).__name__}: {error}")
+        self.report(error)
         return True
+
+    def report(self, error: Exception) -> None:
+        emit("blind", framework=self.framework, reason=f"{type(error).__name__}: {error}")

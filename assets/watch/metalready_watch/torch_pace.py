@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 # Totals are noted as they go, since a program may be killed: each time that the steps or the
 # time have grown by this factor. So a week's run leaves a few hundred events.
 NOTE_AT = 1.05
+# A step that follows the last look within this many seconds is only counted.
+LOOK_EVERY = 0.002
 
 
 class Pace:
@@ -38,7 +40,8 @@ class Pace:
         self.steps = -1
         self.totals: dict[str, str | int] = {}  # as of the latest step
         self.began = self.latest = 0.0
-        self.due_steps = self.due_seconds = 0.0
+        self.due_steps = self.due_seconds = self.look_due = 0.0
+        self.graph_task = getattr(torch._C, "_current_graph_task_id", lambda: -1)
 
     def is_stepping(self) -> bool:
         """Another thread or process that loads data holds no step up."""
@@ -50,13 +53,18 @@ class Pace:
 
     def backward(self, outputs: Any) -> None:
         torch = self.torch
-        # The compiler traces with tensors of other types, and checkpoints nest their passes.
+        if self.graph_task() != -1:  # checkpoints nest their passes
+            return
+        now = perf_counter()
+        if now < self.look_due:
+            self.steps, self.latest = self.steps + 1, now
+            return
         if not outputs or not isinstance(outputs[0], torch.Tensor):
             return
         loss = outputs[0]
+        # The compiler traces with tensors of other types.
         is_traced = type(loss).__module__.startswith("torch._subclasses")
-        is_nested = getattr(torch._C, "_current_graph_task_id", lambda: -1)() != -1
-        if is_traced or is_nested or torch._C._get_tracing_state():
+        if is_traced or torch._C._get_tracing_state():
             return
         if not self.trains:
             self.trains, self.steps, self.process = True, -1, os.getpid()
@@ -64,6 +72,7 @@ class Pace:
             self.thread = get_ident()
             self.growth.see_graph(loss)
             self.step()
+            self.look_due = self.latest + LOOK_EVERY
 
     def batch(self, batch: Any) -> None:
         self.growth.see_batch(batch)

@@ -11,15 +11,26 @@ if TYPE_CHECKING:
 
 SHIELD = events.shielded("pytorch")
 
+_callbacks: list[Callable[[Any], None]] = []
+
 
 def before_backward(torch: Any, callback: Callable[[Any], None]) -> None:
     """Calls back with the outputs whose gradients are about to be taken."""
+    if not _callbacks:
+        wrap_backward(torch)
+    _callbacks.insert(0, callback)
+
+
+def wrap_backward(torch: Any) -> None:
     # Both backward() and grad() begin with this, and it has returned before they do their work.
     make_grads = torch.autograd._make_grads
 
     def call_back_then_make_grads(outputs: Any, *args: Any, **options: Any) -> Any:
-        with SHIELD:
-            callback(outputs)
+        for callback in _callbacks:
+            try:  # `with SHIELD` would take longer than a quick step's callback
+                callback(outputs)
+            except Exception as error:
+                SHIELD.report(error)
         try:
             return make_grads(outputs, *args, **options)
         except BaseException as error:

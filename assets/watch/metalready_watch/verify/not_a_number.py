@@ -32,8 +32,8 @@ from .tensors import (
 from .values import outputs, read_by
 
 # Reading a loss empties the GPU's queue, and the GPU then idles until it is filled again. That is
-# taken to cost as long as the wait, up to this many seconds.
-MOST_READ_COST = 0.002
+# taken to cost as long as the wait, up to the most. The least is for getting as far as the read.
+LEAST_READ_COST, MOST_READ_COST = 25e-6, 0.002
 # Reading may cost this many seconds, and this share of the run's time. Steps beyond go unread.
 READ_GRANT, READ_SHARE = 0.25, 0.003
 HUNTED_PASSES = 2
@@ -68,7 +68,8 @@ class Hunt:
         if self.step or loss.numel() != 1 or not is_due:
             return False
         value = loss.item()
-        self.read_due += min(monotonic() - began, MOST_READ_COST) / READ_SHARE
+        cost = min(LEAST_READ_COST + monotonic() - began, MOST_READ_COST)
+        self.read_due += cost / READ_SHARE
         if isfinite(abs(value)):
             # The forward pass is cleared. A NaN in the last gradients would have shown by now too.
             self.suspect = {}

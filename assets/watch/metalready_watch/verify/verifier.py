@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Hashable
-from time import perf_counter
+from time import monotonic, perf_counter
 from typing import Any
 
 import torch
@@ -67,12 +67,17 @@ class Verifier:
             self.ledger.sum_up(self.schedule)
 
     def before_backward(self, outputs: Any) -> None:
+        if is_in_backward():
+            return
+        if not self.schedule.is_open and monotonic() < self.hunt.read_due:
+            self.schedule.steps += 1
+            return
         losses = tensors_in(outputs)
         device = gpu_of(losses)
         is_of_interest = device or (losses and self.schedule.is_begun)  # a loss may be on the CPU
         if not is_of_interest or self.compiled_depth or self.has_left:
             return
-        if is_in_backward() or is_recording(device) or not is_plain(losses[0]):
+        if is_recording(device) or not is_plain(losses[0]):
             return
         self.schedule.count_pass()
         self.tap.pause()
