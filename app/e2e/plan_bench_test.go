@@ -13,6 +13,7 @@ import (
 )
 
 // Each side plans with an empty cache, and then again. uv gets the wheels that the plan chose, as pins.
+// PROJECTS may name more folders, in the form of PATH.
 func BenchmarkPlanAProject(b *testing.B) {
 	u := newUser(b)
 	u.run(b, 0, "setup", "--yes", "--no-check", "--stack", "mlx") // brings Miniforge and uv
@@ -25,6 +26,9 @@ func BenchmarkPlanAProject(b *testing.B) {
 			u.write(b, size.name+"/requirements.txt", linesOfFreeze(b, size.every))
 			comparePlanning(b, u, filepath.Join(u.home, size.name))
 		})
+	}
+	for _, folder := range filepath.SplitList(os.Getenv("PROJECTS")) {
+		b.Run("own-"+filepath.Base(folder), func(b *testing.B) { comparePlanning(b, u, folder) })
 	}
 }
 

@@ -172,8 +172,11 @@ func (i installed) testVerifying(t *testing.T) {
 // that a model of half the machine takes with and without verifying.
 func BenchmarkVerifying(b *testing.B) {
 	i := onStandInMPS(b, "2.13.0")
-	b.Run("quick steps", func(b *testing.B) { compareWatched(b, i, "pytorch", "torch_train.py", 4000) })
-	b.Run("large steps", func(b *testing.B) { compareWatched(b, i, "pytorch", "torch_large.py", 8) })
+	// A GPU's allocator keeps what is freed. The stand-in's is malloc, whose page faults vary by more than verifying costs.
+	keeping := i
+	keeping.user = i.with("MALLOC_MMAP_MAX_=0", "MALLOC_TRIM_THRESHOLD_=4000000000")
+	b.Run("quick steps", func(b *testing.B) { compareWatched(b, keeping, "pytorch", "torch_train.py", 4000) })
+	b.Run("large steps", func(b *testing.B) { compareWatched(b, keeping, "pytorch", "torch_large.py", 8) })
 	b.Run("memory", func(b *testing.B) {
 		memory, err := mem.VirtualMemory()
 		must(b, err)
