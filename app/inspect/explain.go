@@ -90,7 +90,9 @@ func (e *Inspector) explainAsking(ctx context.Context, text explain.Text, t home
 	if options.Online && len(questions.Packages) > 0 {
 		known.Learned.Offers, notes = e.askIndex(ctx, t, questions.Packages)
 	}
-	answer, err = text.Explain(known)
+	if !known.Learned.IsEmpty() {
+		answer, err = text.Explain(known)
+	}
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return nil, err
 	}

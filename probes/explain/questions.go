@@ -29,6 +29,9 @@ type Learned struct {
 	MPS     MPS
 }
 
+// IsEmpty reports that no question was answered.
+func (l Learned) IsEmpty() bool { return len(l.Offers) == 0 && len(l.Imports) == 0 && l.MPS == "" }
+
 // Offer is what the package index has of a Wanted package.
 type Offer struct {
 	Lacks   Lack   // "" where that does not show why the install failed
