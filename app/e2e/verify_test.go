@@ -166,6 +166,13 @@ func (i installed) testVerifying(t *testing.T) {
 			}
 		}
 	})
+
+	t.Run("quick steps are all counted, and a late NaN is placed among them", func(t *testing.T) {
+		result, _ := i.withFaults(t, "").watch(t, 0, "verify_nan.py data 20000 25000")
+		if nan := result.Run.NaN; nan == nil || nan.EarliestStep > 20000 || nan.Step < 20000 || result.Run.Steps.Count != 24999 {
+			t.Errorf("got %+v in %+v", nan, result.Run.Steps)
+		}
+	})
 }
 
 // BenchmarkVerifying compares a minute's training under run with plain Python's, and the memory

@@ -20,7 +20,7 @@ type event struct {
 	//	unverified a call of Name was not, for Reason
 	//	tally      a Process has had Count different calls verified; Reason is time if that ran out
 	//	wrong      the CPU disagrees on Name, in the way of Reason, by Error
-	//	nan        the loss was lost at Step; Reason says what is known of Name, where that began
+	//	nan        the loss was lost at Step, or in the Unread steps before; Reason says what is known of Name, where that began
 	//	no-operator  Name cannot be moved to the CPU, since there is none such
 	//	guard      the guard was put on for this run
 	//	blind      Framework could not be watched, for Reason
@@ -40,10 +40,11 @@ type event struct {
 	Line   int    `json:"line"`
 	Bytes  int64  `json:"bytes"`
 
-	Count int     `json:"count"`
-	Step  int     `json:"step"`
-	Error float64 `json:"error"`
-	Of    string  `json:"of"` // in a backward pass, the operation whose gradient Name serves
+	Count  int     `json:"count"`
+	Step   int     `json:"step"`
+	Unread int     `json:"unread"`
+	Error  float64 `json:"error"`
+	Of     string  `json:"of"` // in a backward pass, the operation whose gradient Name serves
 
 	pace
 }

@@ -26,11 +26,11 @@ func (a *Account) judgeNaN(o *Observed) {
 	place := origin.place().After(name)
 	finding := report.Finding{
 		ID: report.LossNotFinite, Kind: report.Code, Severity: report.Warn,
-		Title: fmt.Sprintf("The loss stopped being a finite number at step %d", origin.Step),
+		Title: lossLost(origin),
 		Fix:   "Keep that operation's input within its range, or lower the learning rate if the numbers had been growing.",
 	}
 	const traceIt = "Run it again with every operation watched, which is slower and finds the very line."
-	nan := &report.NaN{Step: origin.Step, Name: origin.Name, Place: origin.place()}
+	nan := &report.NaN{Step: origin.Step, EarliestStep: origin.Step - origin.Unread, Name: origin.Name, Place: origin.place()}
 	agrees := origin.Reason == "cpu-too" || origin.Reason == "data"
 	isMadeByGPU := slices.ContainsFunc(a.Run.Wrong, func(w report.Wrong) bool { return w.How == "nan" && w.Name == origin.Name })
 	switch {
@@ -54,6 +54,15 @@ func (a *Account) judgeNaN(o *Observed) {
 	a.Run.NaN = nan
 	afterWrong := slices.IndexFunc(append(a.Findings, finding), func(f report.Finding) bool { return f.ID != report.SilentWrongResult })
 	a.Findings = slices.Insert(a.Findings, afterWrong, finding)
+}
+
+// lossLost names one step only if the loss of the step before it was read.
+func lossLost(e event) string {
+	when := fmt.Sprintf("at step %d", e.Step)
+	if e.Unread > 0 {
+		when = fmt.Sprintf("between steps %d and %d", e.Step-e.Unread, e.Step)
+	}
+	return "The loss stopped being a finite number " + when
 }
 
 func (a *Account) restAgrees() string {

@@ -84,3 +84,13 @@ func TestAWrongResultIsToldOnceWhileTheProgramRuns(t *testing.T) {
 		t.Errorf("%+v %v", events, told)
 	}
 }
+
+func TestALostLossIsPlacedNoMoreExactlyThanItWasRead(t *testing.T) {
+	for unread, want := range map[int]string{0: "at step 50", 9: "between steps 41 and 50"} {
+		lost := event{Event: "nan", Step: 50, Unread: unread, Reason: "weights"}
+		a := judged(Setting{}, "2.6.0", lost)
+		if !strings.HasSuffix(a.finding(report.LossNotFinite).Title, want) || !strings.Contains(alertOf(lost), want) || a.Run.NaN.EarliestStep != 50-unread {
+			t.Errorf("want %q, got %+v", want, a.Findings)
+		}
+	}
+}

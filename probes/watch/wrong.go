@@ -55,7 +55,7 @@ func alertOf(e event) string {
 	case "wrong":
 		return "The GPU disagrees with the CPU on " + describe(wrongOf(e)) + "."
 	case "nan":
-		return fmt.Sprintf("The loss is no longer a finite number, at step %d.", e.Step)
+		return lossLost(e) + "."
 	case "no-operator":
 		return "PyTorch has no operation " + e.Name + " to move to the CPU."
 	}

@@ -65,8 +65,9 @@ type Wrong struct {
 
 // NaN is where a loss stopped being a finite number.
 type NaN struct {
-	Step int    `json:"step"`
-	Name string `json:"name,omitempty"`
+	Step         int    `json:"step"` // at which it was seen
+	EarliestStep int    `json:"earliest_step"`
+	Name         string `json:"name,omitempty"`
 	Place
 	CPUAgrees *bool `json:"cpu_agrees,omitempty"`
 }

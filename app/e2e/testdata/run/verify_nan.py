@@ -1,4 +1,7 @@
-"""Loses its loss in the way and at the step that it is told. "nan: WAY" marks the line."""
+"""Loses its loss in the way and at the step that it is told: verify_nan.py WAY STEP [STEPS].
+
+"nan: WAY" marks the line.
+"""
 
 import sys
 
@@ -9,7 +12,7 @@ way = sys.argv[1]
 torch.manual_seed(0)
 model = nn.Sequential(nn.Linear(8, 16), nn.ReLU(), nn.Linear(16, 1)).to("mps")
 optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
-for step in range(1, 121):
+for step in range(1, int(sys.argv[3]) + 1 if len(sys.argv) > 3 else 121):
     is_due = step == int(sys.argv[2])
     x = torch.randn(32, 8)
     if is_due and way == "data":

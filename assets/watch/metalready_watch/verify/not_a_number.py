@@ -43,7 +43,8 @@ MOST_NUMBERS = 1 << 24
 class Hunt:
     def __init__(self, from_the_start: bool) -> None:
         self.from_the_start = from_the_start
-        self.step = 0  # at which the loss was lost
+        self.step = 0  # at which the loss was found lost
+        self.last_sound_step = 0
         self.passes_left = 0
         self.read_due = monotonic() - READ_GRANT / READ_SHARE
         self.is_found = False
@@ -72,7 +73,7 @@ class Hunt:
         self.read_due += cost / READ_SHARE
         if isfinite(abs(value)):
             # The forward pass is cleared. A NaN in the last gradients would have shown by now too.
-            self.suspect = {}
+            self.suspect, self.last_sound_step = {}, step
             return False
         self.step, self.passes_left = step, HUNTED_PASSES
         self.tell(self.suspect or self.search_graph(loss))
@@ -80,7 +81,7 @@ class Hunt:
 
     def tell(self, origin: dict[str, Any]) -> None:
         self.is_found = origin["reason"] in ("cpu-too", "gpu-only", "data")
-        events.emit("nan", step=self.step, **origin)
+        events.emit("nan", step=self.step, unread=self.step - self.last_sound_step - 1, **origin)
 
     def look_at(self, operator: Operator, call: dict[str, Any]) -> list[Callable[[Any], None]]:
         """Gives what to do with the result, if this call could be the first to lose a number."""
